@@ -1,0 +1,2 @@
+// Package shell finds every program that a command line may start.
+package shell
