@@ -1,0 +1,87 @@
+package project
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+)
+
+// OutputDir is the folder of a project that `lua compile` writes.
+const OutputDir = "dist-v2"
+
+const maxManifest = 64 << 20
+
+// ErrNotCompiled reports a project that has no manifest.
+var ErrNotCompiled = errors.New("the project is not compiled: run `lua compile --ci`")
+
+// A Manifest is the result of the last `lua compile`.
+type Manifest struct {
+	Primitives []Compiled `json:"primitives"`
+}
+
+// Compiled is one primitive of a manifest.
+type Compiled struct {
+	Kind        Kind   `json:"kind"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	SourcePath  string `json:"sourcePath"`
+	// Hash identifies the bundled code.
+	Hash string `json:"hash"`
+	// Tools names a skill's tools.
+	Tools []string `json:"tools"`
+	// Raw is the whole entry, for the fields that only one kind has. That of a
+	// webhook or an MCP server may hold a secret.
+	Raw json.RawMessage `json:"-"`
+}
+
+// UnmarshalJSON decodes an entry and keeps its text.
+func (c *Compiled) UnmarshalJSON(data []byte) error {
+	type fields Compiled
+	if err := json.Unmarshal(data, (*fields)(c)); err != nil {
+		return err
+	}
+	if c.Kind == "mcp-server" { // the compiler's word for it
+		c.Kind = MCP
+	}
+	return c.Raw.UnmarshalJSON(data)
+}
+
+// LoadManifest reads the manifest of the project in dir.
+func LoadManifest(dir string) (Manifest, error) {
+	path := filepath.Join(dir, OutputDir, "manifest.json")
+	data, err := readFile(path, maxManifest)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Manifest{}, ErrNotCompiled
+	}
+	if err != nil {
+		return Manifest{}, err
+	}
+	var m Manifest
+	if err := json.Unmarshal(data, &m); err != nil {
+		return Manifest{}, fmt.Errorf("%s is damaged, so run `lua compile --ci` again: %w", path, err)
+	}
+	return m, nil
+}
+
+// OfKind returns the compiled primitives of one kind.
+func (m Manifest) OfKind(kind Kind) []Compiled {
+	var found []Compiled
+	for _, c := range m.Primitives {
+		if c.Kind == kind {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// Primitive returns the compiled primitive of that kind and name.
+func (m Manifest) Primitive(kind Kind, name string) (Compiled, bool) {
+	for _, c := range m.Primitives {
+		if c.Kind == kind && c.Name == name {
+			return c, true
+		}
+	}
+	return Compiled{}, false
+}

@@ -1,0 +1,121 @@
+// Package project reads a Lua agent's project folder: lua.skill.yaml, which
+// lua-cli keeps, and the manifest that its compiler writes.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// ConfigFile is the file that makes a folder a project.
+const ConfigFile = "lua.skill.yaml"
+
+// maxConfig is far above the few kilobytes that a large agent needs.
+const maxConfig = 4 << 20
+
+var (
+	// ErrNotFound reports a folder that is no project.
+	ErrNotFound = errors.New("no " + ConfigFile)
+	// ErrNoAgent reports a project that is not linked to an agent yet.
+	ErrNoAgent = errors.New(ConfigFile + " names no agent: link the project to one with `lua init`")
+)
+
+// A Project is a folder and what its lua.skill.yaml says.
+type Project struct {
+	Dir string `json:"dir"`
+	// AgentID and OrgID are empty until `lua init` has linked the project.
+	AgentID    string      `json:"agentId"`
+	OrgID      string      `json:"orgId"`
+	Primitives []Primitive `json:"primitives"`
+	// BackupVersion numbers the last source backup. It is 0 before the first.
+	BackupVersion int `json:"backupVersion"`
+}
+
+// A Primitive is one skill, webhook, job or the like, as lua-cli last left it.
+type Primitive struct {
+	Kind Kind   `json:"kind"`
+	Name string `json:"name"`
+	// Version is the one last pushed or deployed from this folder.
+	Version string `json:"version,omitempty"`
+	// ID is empty until the platform knows the primitive.
+	ID string `json:"id,omitempty"`
+}
+
+// Load reads the project in dir. Like lua-cli, it looks nowhere else.
+func Load(dir string) (Project, error) {
+	path := filepath.Join(dir, ConfigFile)
+	data, err := readFile(path, maxConfig)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Project{}, fmt.Errorf("%w in %s: change to the agent's project, or create one with `lua init`", ErrNotFound, dir)
+	}
+	if err != nil {
+		return Project{}, err
+	}
+	p, err := parseConfig(data)
+	if err != nil {
+		return Project{}, fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	p.Dir = dir
+	return p, nil
+}
+
+// Find reads the nearest project at or above dir.
+func Find(dir string) (Project, error) {
+	for at := dir; ; at = filepath.Dir(at) {
+		p, err := Load(at)
+		if !errors.Is(err, ErrNotFound) {
+			return p, err
+		}
+		if filepath.Dir(at) == at {
+			return Load(dir)
+		}
+	}
+}
+
+// FindLinked is Find for work that needs an agent. It may return ErrNoAgent.
+func FindLinked(dir string) (Project, error) {
+	p, err := Find(dir)
+	if err == nil && p.AgentID == "" {
+		err = ErrNoAgent
+	}
+	return p, err
+}
+
+// OfKind returns the primitives of one kind, in the file's order.
+func (p Project) OfKind(kind Kind) []Primitive {
+	var found []Primitive
+	for _, primitive := range p.Primitives {
+		if primitive.Kind == kind {
+			found = append(found, primitive)
+		}
+	}
+	return found
+}
+
+// Primitive returns the primitive of that kind and name.
+func (p Project) Primitive(kind Kind, name string) (Primitive, bool) {
+	for _, primitive := range p.Primitives {
+		if primitive.Kind == kind && primitive.Name == name {
+			return primitive, true
+		}
+	}
+	return Primitive{}, false
+}
+
+// readFile reads a regular file of at most limit bytes. Hooks call it in
+// folders that nobody has vetted, where opening a pipe would hang them.
+func readFile(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s is larger than the limit of %d MB", path, limit>>20)
+	}
+	return os.ReadFile(path)
+}
