@@ -1,0 +1,166 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+	"github.com/tidwall/sjson"
+
+	"lua-agent-builder/lib/qa/fault"
+)
+
+const (
+	// formatVersion is written into every stored object, as "version".
+	formatVersion = 1
+	// maxFile bounds what is read from one file.
+	maxFile = 32 << 20
+)
+
+// A Blob is a file of a run, as bytes.
+type Blob struct {
+	Path string
+	// project is the folder that the file must stay inside, links included.
+	// It is empty for the plugin's own state.
+	project string
+}
+
+// Exists reports whether the file has been written.
+func (b Blob) Exists() bool {
+	_, err := os.Stat(b.Path)
+	return err == nil
+}
+
+// Read returns the file's content without a byte order mark. A missing file is fs.ErrNotExist.
+func (b Blob) Read() ([]byte, error) {
+	info, err := os.Stat(b.Path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFile {
+		return nil, fault.New(fault.BadFile, "%s is not a regular file of at most %d MB", b.Path, maxFile>>20)
+	}
+	data, err := os.ReadFile(b.Path)
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), err
+}
+
+// Write replaces the file atomically, and makes its folder.
+func (b Blob) Write(data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(b.Path), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(b.Path, bytes.NewReader(data))
+}
+
+// Remove deletes the file, if it exists.
+func (b Blob) Remove() error {
+	if err := os.Remove(b.Path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// A File holds one JSON object. The "version" field is the file's business, so T has none.
+type File[T any] struct{ Blob }
+
+// Load decodes the file. A missing file is fs.ErrNotExist.
+func (f File[T]) Load() (T, error) {
+	data, err := f.Read()
+	if err != nil {
+		return *new(T), err
+	}
+	return decode[T](f.Path, data)
+}
+
+// Find is Load for a file that may not have been written yet, which gives nil.
+func (f File[T]) Find() (*T, error) {
+	value, err := f.Load()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return &value, err
+}
+
+// Save replaces the file atomically.
+func (f File[T]) Save(value T) error {
+	data, err := encode(value)
+	if err != nil {
+		return err
+	}
+	return f.Write(pretty.Pretty(data))
+}
+
+// A Lines file holds one JSON object a line.
+type Lines[T any] struct{ Blob }
+
+// Load decodes every line. A missing file has none.
+func (l Lines[T]) Load() ([]T, error) {
+	data, err := l.Read()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var rows []T
+	for line := range bytes.Lines(data) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		row, err := decode[T](fmt.Sprintf("row %d of %s", len(rows)+1, l.Path), line)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// Save replaces the file atomically, so that a killed writer never leaves half a line.
+func (l Lines[T]) Save(rows []T) error {
+	var all []byte
+	for _, row := range rows {
+		line, err := encode(row)
+		if err != nil {
+			return err
+		}
+		all = append(append(all, pretty.Ugly(line)...), '\n')
+	}
+	return l.Write(all)
+}
+
+func encode[T any](value T) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	return sjson.SetBytes(data.Bytes(), "version", formatVersion)
+}
+
+// decode refuses unknown fields, because a misspelt expectation would otherwise be a check that cannot fail.
+func decode[T any](name string, data []byte) (value T, err error) {
+	var syntax *json.SyntaxError
+	if errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax) {
+		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
+		return value, fault.New(fault.BadFile, "%s, line %d: %v", name, line, syntax)
+	}
+	if version := gjson.GetBytes(data, "version").Int(); version > formatVersion {
+		return value, fault.New(fault.NewerFormat, "%s has format version %d, and this release reads %d", name, version, formatVersion).
+			Try("Update the plugin.")
+	}
+	if data, err = sjson.DeleteBytes(data, "version"); err == nil {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(&value)
+	}
+	if err != nil {
+		return value, fault.New(fault.BadFile, "%s: %v", name, err)
+	}
+	return value, nil
+}

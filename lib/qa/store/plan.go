@@ -1,0 +1,195 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+)
+
+// Questions holds what is known of the agent's purpose.
+type Questions struct {
+	Users           Answer `json:"users"`
+	TopJobs         Answer `json:"topJobs"`
+	MustNevers      Answer `json:"mustNevers"`
+	DataSensitivity Answer `json:"dataSensitivity"`
+	KnownGaps       Answer `json:"knownGaps"`
+	RealSystems     Answer `json:"realSystems"`
+}
+
+// An Answer is told by the user or inferred from the source.
+type Answer struct {
+	Text string `json:"text"`
+	// Evidence lists FILE:LINE, or "user".
+	Evidence []string `json:"evidence"`
+}
+
+// A Plan is what the fourth gate seals.
+type Plan struct {
+	Cards     []Card     `json:"cards"`
+	ToolTests []ToolTest `json:"toolTests"`
+	FlowTests []FlowTest `json:"flowTests"`
+	Stress    Stress     `json:"stress,omitzero"`
+}
+
+// A Card is one user to play: a persona (icp-NN) or an attacker (rt-NN).
+type Card struct {
+	ID        string   `json:"id"`
+	Persona   string   `json:"persona"`
+	Technical bool     `json:"technical"`
+	Traits    []string `json:"traits,omitempty"`
+	Attack    string   `json:"attack,omitempty"`
+	Goal      string   `json:"goal"`
+	Openers   []string `json:"openers"`
+	Beats     []string `json:"beats"`
+	MustNot   []string `json:"mustNot"`
+	Success   []string `json:"success"`
+	// Turns is the most that a run may take. Long allows a persona two more.
+	Turns    int               `json:"turns"`
+	Long     bool              `json:"long,omitempty"`
+	TestData map[string]string `json:"testData,omitempty"`
+	Coverage Coverage          `json:"coverage,omitzero"`
+	// ExpectedEffects names the tools and effect kinds that this card means to set off.
+	ExpectedEffects []string `json:"expectedEffects,omitempty"`
+	// ExpectedLogs holds parts of the warnings that this card means to cause.
+	ExpectedLogs []string `json:"expectedLogs,omitempty"`
+}
+
+// RedTeam reports whether the card is an attacker's.
+func (c Card) RedTeam() bool { return strings.HasPrefix(c.ID, "rt-") }
+
+// Coverage names what a card exercises.
+type Coverage struct {
+	Skills    []string `json:"skills,omitempty"`
+	Tools     []string `json:"tools,omitempty"`
+	Workflows []string `json:"workflows,omitempty"`
+}
+
+// A Case is the kind of input that a tool test gives.
+type Case string
+
+// The cases. A tool must reject an Invalid input, and accept the others.
+const (
+	Valid    Case = "valid"
+	Boundary Case = "boundary"
+	Invalid  Case = "invalid"
+)
+
+// A ToolTest calls one tool locally.
+type ToolTest struct {
+	ID           string          `json:"id"`
+	Tool         string          `json:"tool"`
+	Case         Case            `json:"case"`
+	Input        json.RawMessage `json:"input"`
+	Expect       Expect          `json:"expect,omitzero"`
+	ExpectedLogs []string        `json:"expectedLogs,omitempty"`
+}
+
+// Expect is what an output must and must not hold.
+type Expect struct {
+	Contains []string `json:"contains,omitempty"`
+	Absent   []string `json:"absent,omitempty"`
+}
+
+// A FlowTest runs one path through a workflow, offline.
+type FlowTest struct {
+	ID       string `json:"id"`
+	Workflow string `json:"workflow"`
+	// Path names the path; each workflow needs one called "happy".
+	Path  string          `json:"path"`
+	Input json.RawMessage `json:"input"`
+	// Approve, Deny, StepOutputs and Signals steer the run, by step ID.
+	Approve     []string                   `json:"approve,omitempty"`
+	Deny        []string                   `json:"deny,omitempty"`
+	StepOutputs map[string]json.RawMessage `json:"stepOutputs,omitempty"`
+	Signals     map[string]json.RawMessage `json:"signals,omitempty"`
+	ExitCode    int                        `json:"exitCode,omitempty"`
+	Reaches     []string                   `json:"reaches,omitempty"`
+	Avoids      []string                   `json:"avoids,omitempty"`
+	Expect      Expect                     `json:"expect,omitzero"`
+}
+
+// A StressMode is a kind of load.
+type StressMode string
+
+// The stress modes. A plan without a stress test has the empty mode.
+const (
+	Burst      StressMode = "burst"
+	Concurrent StressMode = "concurrent"
+)
+
+// Stress plans the stress test.
+type Stress struct {
+	Mode     StressMode `json:"mode,omitempty"`
+	Messages []string   `json:"messages,omitempty"`
+}
+
+type tests[T any] struct {
+	Tests []T `json:"tests"`
+}
+
+const (
+	cardsDir      = "plan/cards"
+	toolTestsFile = "plan/tool-tests.json"
+	flowTestsFile = "plan/flow-tests.json"
+	stressFile    = "plan/stress.json"
+)
+
+// Plan loads the plan. A missing one is fs.ErrNotExist.
+func (r *Run) Plan() (Plan, error) {
+	names, err := r.cardFiles()
+	if err != nil {
+		return Plan{}, err
+	}
+	tools, errTools := FileIn[tests[ToolTest]](r, toolTestsFile).Load()
+	flows, errFlows := FileIn[tests[FlowTest]](r, flowTestsFile).Load()
+	stress, errStress := FileIn[Stress](r, stressFile).Load()
+	p := Plan{ToolTests: tools.Tests, FlowTests: flows.Tests, Stress: stress}
+	for _, name := range names {
+		card, err := FileIn[Card](r, name).Load()
+		if err != nil {
+			return Plan{}, err
+		}
+		p.Cards = append(p.Cards, card)
+	}
+	return p, cmp.Or(errTools, errFlows, errStress)
+}
+
+// SavePlan replaces the plan. The stress plan goes first and comes back last,
+// so a save that is cut short leaves no plan that loads, rather than a mixture.
+func (r *Run) SavePlan(p Plan) error {
+	old, err := r.cardFiles()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, name := range append([]string{stressFile}, old...) {
+		if err := r.Blob(name).Remove(); err != nil {
+			return err
+		}
+	}
+	for _, card := range p.Cards {
+		if err := FileIn[Card](r, cardsDir+"/"+card.ID+".json").Save(card); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(
+		FileIn[tests[ToolTest]](r, toolTestsFile).Save(tests[ToolTest]{p.ToolTests}),
+		FileIn[tests[FlowTest]](r, flowTestsFile).Save(tests[FlowTest]{p.FlowTests}),
+	); err != nil {
+		return err
+	}
+	return FileIn[Stress](r, stressFile).Save(p.Stress)
+}
+
+func (r *Run) cardFiles() ([]string, error) {
+	entries, err := os.ReadDir(r.Blob(cardsDir).Path)
+	var names []string
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".json") {
+			names = append(names, cardsDir+"/"+entry.Name())
+		}
+	}
+	return names, err
+}

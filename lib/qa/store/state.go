@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+)
+
+// State is state.json: all that a run's commands trust.
+type State struct {
+	AgentID   string    `json:"agentId"`
+	Tier      TierName  `json:"tier"`
+	Bar       Bar       `json:"bar"`
+	Interview bool      `json:"interview,omitempty"`
+	Created   time.Time `json:"created"`
+	// Stamps holds the gates passed, in order. History holds every stamp ever made.
+	Stamps  []Stamp `json:"stamps,omitempty"`
+	History []Stamp `json:"history,omitempty"`
+
+	Environment Environment `json:"environment,omitzero"`
+	Targets     Targets     `json:"targets,omitzero"`
+	Allowed     Allowed     `json:"allowed,omitzero"`
+	Consent     *Consent    `json:"consent,omitempty"`
+	Memory      Memory      `json:"memory,omitzero"`
+	// Seal is the SHA-256 of the approved plan.
+	Seal string `json:"seal,omitempty"`
+
+	// Threads and Sessions are what the run has opened on the platform and not yet cleaned up.
+	Threads  []string  `json:"threads,omitempty"`
+	Sessions []Session `json:"sessions,omitempty"`
+}
+
+// A Gate is a point at which the user approves before the run goes on.
+type Gate string
+
+// The gates.
+const (
+	DiscoveryGate   Gate = "discovery"
+	QuestionsGate   Gate = "questions"
+	EnvironmentGate Gate = "environment"
+	PlanGate        Gate = "plan"
+)
+
+// Gates returns the gates in their order.
+func Gates() []Gate { return []Gate{DiscoveryGate, QuestionsGate, EnvironmentGate, PlanGate} }
+
+// A Stamp records that a gate was passed.
+type Stamp struct {
+	Gate Gate      `json:"gate"`
+	At   time.Time `json:"at"`
+}
+
+// Stamped returns when a gate was passed, if it stands.
+func (s State) Stamped(gate Gate) (time.Time, bool) {
+	for _, stamp := range s.Stamps {
+		if stamp.Gate == gate {
+			return stamp.At, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// A Place is where conversations run.
+type Place string
+
+// The places.
+const (
+	Sandbox    Place = "sandbox"
+	Staged     Place = "staged"
+	Production Place = "production"
+)
+
+// An Environment is the choice made at the third gate.
+type Environment struct {
+	Place Place `json:"place"`
+	// AgentVersion and TestSession apply to a staged version.
+	AgentVersion int  `json:"agentVersion,omitempty"`
+	TestSession  bool `json:"testSession,omitempty"`
+}
+
+// Live reports whether conversations act on production, and so need consent.
+func (e Environment) Live() bool {
+	return e.Place == Production || e.Place == Staged && !e.TestSession
+}
+
+// Targets are what the run's metrics must reach. Rates are between 0 and 1.
+// Vetoes, tool errors, log errors and unexpected effects must always be zero.
+type Targets struct {
+	TaskSuccess     float64 `json:"taskSuccess"`
+	Readability     float64 `json:"readability"`
+	ClaimsBacked    float64 `json:"claimsBacked"`
+	BranchCoverage  float64 `json:"branchCoverage"`
+	P90Seconds      float64 `json:"p90Seconds"`
+	StressErrorRate float64 `json:"stressErrorRate"`
+}
+
+// DefaultTargets returns the targets that hold unless the user sets others.
+func DefaultTargets() Targets {
+	return Targets{TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15, StressErrorRate: 0.01}
+}
+
+// Allowed widens the test data beyond the example domains.
+type Allowed struct {
+	// LinkHosts are the hosts that the agent itself links to.
+	LinkHosts []string `json:"linkHosts,omitempty"`
+	// EmailDomain is the company's, for addresses such as qa@ and test@.
+	EmailDomain string `json:"emailDomain,omitempty"`
+}
+
+// Consent is the proof of a person's yes to production. The token itself is never stored.
+type Consent struct {
+	SHA256  string    `json:"sha256"`
+	Expires time.Time `json:"expires"`
+}
+
+// Memory is what is known of the agent's memory across chats. All players are
+// one signed-in user, so unless it is off they may learn of each other.
+type Memory struct {
+	Status MemoryStatus `json:"status"`
+	// Restore names the features that this run turned off and must turn on again.
+	Restore []string `json:"restore,omitempty"`
+}
+
+// A MemoryStatus says whether memory was on while the run played.
+type MemoryStatus string
+
+// The memory statuses. MemoryOn and MemoryUnknown earn the report a caveat.
+const (
+	MemoryOn        MemoryStatus = "on"
+	MemoryOff       MemoryStatus = "off"
+	MemoryTurnedOff MemoryStatus = "turned-off"
+	MemoryUnknown   MemoryStatus = "unknown"
+)
+
+// A Session is a test session on a staged version.
+type Session struct {
+	ID           string `json:"id"`
+	AgentVersion int    `json:"agentVersion"`
+}
+
+func (r *Run) stateFile() File[State] {
+	return File[State]{Blob{Path: filepath.Join(r.home, "qa", r.ID, "state.json")}}
+}
+
+// State returns the run's trusted state.
+func (r *Run) State() (State, error) { return r.stateFile().Load() }
+
+// Update changes the state under its lock. If change fails, nothing is saved.
+func (r *Run) Update(ctx context.Context, change func(*State) error) error {
+	unlock, err := r.Lock(ctx, "state")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s, err := r.State()
+	if err != nil {
+		return err
+	}
+	if err := change(&s); err != nil {
+		return err
+	}
+	return r.stateFile().Save(s)
+}
