@@ -1,0 +1,103 @@
+# What hooks/launch does when the executable $name is not there: it starts the
+# build, then waits for it or answers in the hook's place.
+
+PATH=${PATH:+$PATH:}/usr/bin:/bin
+wait_seconds=900
+
+# start_build sets $status to a sentence for the user. It fails if no build is coming.
+start_build() {
+	if [ ! -d "$root/cmd/$name" ]; then
+		status="This copy of the plugin has neither $name nor its source. Install the plugin again."
+	elif [ "$outcome" = failed ]; then
+		status="The plugin's build failed; the reason is in $build/log. Each new session tries again."
+	elif ! command -v go >/dev/null; then
+		status="The plugin is not built, and Go is not on the PATH. Install Go, or use the plugin's release zip."
+	elif ! { mkdir -p "$build" && [ -w "$build" ]; } 2>/dev/null; then
+		status="The plugin cannot be built, because $builds is not writable. Set XDG_CACHE_HOME to a folder that is."
+	else
+		status="The plugin is being built for its first use, which takes about a minute."
+		# Finding the executable missing from a finished build means that it was deleted.
+		[ "$outcome" = built ] && [ ! -e "$build/bin/$name" ] && rm -f "$build/outcome"
+		# The build must outlive a caller that Claude Code ends.
+		("$(command -v setsid || command -v nohup)" sh "$root/hooks/first-use/build.sh" "$root" &) </dev/null >/dev/null 2>&1
+		return 0
+	fi
+	return 1
+}
+
+forget_failure() {
+	[ "$outcome" = failed ] && rm -f "$build/outcome" && outcome=
+}
+
+fail() {
+	printf '%s: %s\n' "$name" "$1" >&2
+	exit 1
+}
+
+wait_and_run() {
+	forget_failure
+	waited=0
+	# Starting again each time replaces a builder that was killed.
+	while start_build; do
+		[ $waited = 0 ] && printf '%s: %s\n' "$name" "$status" >&2
+		[ $((waited += 1)) -gt $wait_seconds ] && fail "The build has not ended; see $build/log."
+		sleep 1
+		read_outcome
+		[ "$outcome" = built ] || continue
+		run_from "$build/bin" "$@"
+		fail "The build in $build/bin cannot be run. Set XDG_CACHE_HOME to a folder that allows programs."
+	done
+	[ "$outcome" = failed ] && tail -n 20 "$build/log" >&2
+	fail "$status"
+}
+
+announce() {
+	forget_failure && earlier=" The last attempt failed: $(tail -n 1 "$build/log")"
+	if start_build; then
+		case ${LUA_PLUGIN_HEADLESS-} in
+		1 | [Tt][Rr][Uu][Ee] | [Yy][Ee][Ss] | [Oo][Nn]) reconnect="To have it ready in time, run $root/bin/lua-builder --version before the session." ;;
+		*) reconnect="If its MCP servers then show as failed, run /mcp, select lua-platform and vulcan-lua in turn, and choose Reconnect." ;;
+		esac
+		status="$status${earlier-} $reconnect"
+	fi
+	note=$(printf 'lua-agent-builder: %s Until it is built, every command that names lua-cli is blocked.' "$status" |
+		tr '[:cntrl:]' ' ' | sed 's/["\\]/\\&/g')
+	printf '{"systemMessage":"%s","hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"%s"}}\n' "$note" "$note"
+}
+
+# block_if KEYS PATTERN WHAT blocks the call if a string under one of the
+# payload's KEYS matches. Escapes are undone first, as far as word ends need it:
+# after that a double quote is always JSON's own, so no text can pose as a key.
+block_if() {
+	export LC_ALL=C
+	tr -d '\r\n' |
+		sed -E -e 's,\\\\,/,g' -e 's,\\/,/,g' -e 's/\\(u....|.)/ /g' |
+		grep -Eo "\"($1)\"[[:space:]]*:[[:space:]]*\"[^\"]*" |
+		grep -Ei "$2" >/dev/null
+	[ $? = 1 ] && return
+	printf 'GATE_UNAVAILABLE: Blocked, because %s and cannot be checked yet. %s\n' "$3" "$status" >&2
+	exit 2
+}
+
+word_end='[^[:alnum:]_.-]'
+names_lua_cli="($word_end|:-)(lua|heylua|lua-ai|lua-cli)(\\.(cmd|bat|exe|ps1))?\\.?($word_end|\$)"
+is_credential_file='[/"](\.lua-cli/*$|\.lua-cli/+(credentials|auth\.json|sessions)|\.env\.device[^/]*$)'
+
+case "$name ${1-} ${2-}" in
+"lua-builder hook session-start") announce ;;
+"lua-builder hook "*) start_build ;;
+"lua-builder "* | "lua-mcp "*) wait_and_run "$@" ;;
+"confirm-deploy "*)
+	start_build
+	block_if command "$names_lua_cli" "the command names lua-cli"
+	;;
+"guard-files "*)
+	start_build
+	block_if 'file_path|notebook_path|path|glob' "$is_credential_file" "the path is named like a credential file"
+	;;
+*) start_build ;;
+esac
+
+# Claude Code counts a payload that nobody read as a failed hook.
+[ -t 0 ] || cat >/dev/null
+exit 0
