@@ -1,0 +1,109 @@
+// Package credential finds the user's sign-in as lua-cli does. The first match
+// wins: LUA_API_KEY in the environment, LUA_API_KEY in the project's .env, the
+// stored session, the stored API key.
+//
+// It differs from lua-cli on one point. A project is other people's files, so a
+// host that only its .env names gets no credential but the key in that file.
+//
+// Nothing here touches the network or caches: hooks link the package, and a new
+// sign-in takes effect on the next call. Package session renews a session.
+package credential
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+
+	"lua-agent-builder/lib/credential/dotenv"
+	"lua-agent-builder/lib/credential/secretfile"
+)
+
+// A Source is where a credential was found, in words that follow "signed in with".
+type Source string
+
+// The sources, in the order of the search.
+const (
+	FromEnvironment Source = "LUA_API_KEY in the environment"
+	FromDotenv      Source = "LUA_API_KEY in .env"
+	FromSession     Source = "lua-cli's stored session"
+	FromFile        Source = "lua-cli's stored API key"
+)
+
+// SignInHint is the next step for a user whose sign-in is missing or stale.
+const SignInHint = "Run `lua auth configure` in a private terminal, outside this conversation, then try again."
+
+// ErrSignedOut reports that no source holds a credential.
+var ErrSignedOut = errors.New("not signed in to Lua")
+
+// A Credential is a sign-in, and the hosts that it may be sent to.
+type Credential struct {
+	Source    Source
+	Endpoints Endpoints
+	// Key is the API key. It is empty for a session.
+	Key Secret
+	// Session is set if Source is FromSession.
+	Session Session
+	// IgnoredURL is an API or auth URL from the project's .env that may not have
+	// this credential. lua-cli, run directly, would send it there.
+	IgnoredURL string
+}
+
+// A Secret is text that does not show when it is printed or encoded.
+type Secret string
+
+const hidden = "[secret]"
+
+func (Secret) String() string { return hidden }
+
+// GoString hides the secret from %#v.
+func (Secret) GoString() string { return hidden }
+
+// MarshalText hides the secret from encoders.
+func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
+
+// Find returns the credential that lua-cli would use in dir, under an
+// environment of NAME=VALUE entries. The error is ErrSignedOut, or says which
+// file is damaged; Endpoints is set even then.
+func Find(environ []string, dir string) (Credential, error) {
+	env := environmentOf(environ)
+	trusted := endpointsOf(env.get)
+	text, _ := secretfile.Read(dotenv.Path(dir, env.get)) // lua-cli too goes on without it
+	merged := env.with(dotenv.Parse(text))
+	named := endpointsOf(merged.get)
+
+	found := Credential{Endpoints: trusted, IgnoredURL: named.urlNotIn(trusted)}
+	if key := merged.get(secretfile.APIKeyVariable); trim(key) != "" {
+		if key != env.get(secretfile.APIKeyVariable) {
+			return Credential{Source: FromDotenv, Endpoints: named, Key: trim(key)}, nil
+		}
+		found.Source, found.Key = FromEnvironment, trim(key)
+		return found, nil
+	}
+
+	// A session file names its own hosts, so .env may choose among the sessions.
+	store := secretfile.StoreOf(env.get)
+	for _, endpoints := range []Endpoints{named, trusted} {
+		session, err := ReadSession(endpoints.sessionPath(store), endpoints)
+		if err == nil {
+			return Credential{Source: FromSession, Endpoints: endpoints, Session: session, IgnoredURL: named.urlNotIn(endpoints)}, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return found, err
+		}
+	}
+
+	if key := storedKey(store); key != "" {
+		found.Source, found.Key = FromFile, key
+		return found, nil
+	}
+	return found, ErrSignedOut
+}
+
+func storedKey(store secretfile.Store) Secret {
+	text, _ := secretfile.Read(store.APIKey) // to lua-cli, unreadable is absent
+	return trim(text)
+}
+
+func trim(key string) Secret {
+	return Secret(strings.TrimSpace(strings.TrimPrefix(key, "\uFEFF")))
+}

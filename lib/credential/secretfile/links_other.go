@@ -1,0 +1,8 @@
+//go:build !unix
+
+package secretfile
+
+import "io/fs"
+
+// mayHaveOtherNames is always true here, where a stat does not count links.
+func mayHaveOtherNames(fs.FileInfo) bool { return true }

@@ -1,0 +1,190 @@
+// Package secretfile says whether a path leads to a file that holds a Lua
+// credential. The gate links it, so it imports little and starts nothing.
+//
+// A file is known by its name, in any letter case and at every step of a chain
+// of links, even before it exists; by being the same file as one of lua-cli's;
+// or, if it is like .env or has other names, by what it assigns.
+package secretfile
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/credential/dotenv"
+	"lua-agent-builder/lib/state"
+)
+
+// A Kind is a kind of credential file.
+type Kind int
+
+// The kinds.
+const (
+	None    Kind = iota // no credential file
+	APIKey              // ~/.lua-cli/credentials
+	Session             // ~/.lua-cli/sessions/*
+	Tokens              // ~/.lua-cli/auth.json
+	Device              // .env.device*, or a file that assigns LUA_DEVICE_CREDENTIAL
+	Env                 // a file like .env that assigns LUA_API_KEY
+)
+
+// String names the kind in words that complete "PATH is ...".
+func (k Kind) String() string {
+	return [...]string{
+		None:    "no credential file",
+		APIKey:  "lua-cli's stored API key",
+		Session: "lua-cli's sign-in session",
+		Tokens:  "lua-cli's store of access tokens",
+		Device:  "a device credential file",
+		Env:     "an env file that holds LUA_API_KEY",
+	}[k]
+}
+
+const (
+	folderName   = ".lua-cli"
+	keyName      = "credentials"
+	tokensName   = "auth.json"
+	sessionsName = "sessions"
+)
+
+// A Store is the place of each of lua-cli's own credential files.
+type Store struct{ Folder, APIKey, Tokens, Sessions string }
+
+// StoreOf returns the user's store. Without a home folder, its paths are empty.
+func StoreOf(getenv func(string) string) Store {
+	home := state.Home(getenv)
+	if home == "" {
+		return Store{}
+	}
+	in := func(name string) string { return filepath.Join(home, folderName, name) }
+	return Store{Folder: in(""), APIKey: in(keyName), Tokens: in(tokensName), Sessions: in(sessionsName)}
+}
+
+// SessionFiles lists the stored sessions, one for each platform signed in to.
+func (s Store) SessionFiles() []string {
+	entries, _ := os.ReadDir(s.Sessions) // no folder, no sessions
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(s.Sessions, entry.Name())
+	}
+	return paths
+}
+
+// Of returns the kind of credential file at path, which is relative to dir
+// unless it is absolute. It expands neither ~ nor patterns.
+func Of(path, dir string, getenv func(string) string) Kind {
+	path = under(dir, path)
+	names := namesOf(path)
+	for _, name := range names {
+		if kind := byName(name); kind != None {
+			return kind
+		}
+	}
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return None
+	}
+	if kind := StoreOf(getenv).byIdentity(info); kind != None {
+		return kind
+	}
+	envLike, inUse := false, isFile(info, dotenv.Path(dir, getenv))
+	for _, name := range names {
+		if base := filepath.Base(name); IsEnvName(base) {
+			envLike, inUse = true, inUse || !isSample(base)
+		}
+	}
+	if envLike || inUse || mayHaveOtherNames(info) {
+		return byContent(path, inUse)
+	}
+	return None
+}
+
+// IsFolder reports whether path is lua-cli's credential folder, or the folder
+// of sessions in it: searching, copying or archiving either reads credentials.
+func IsFolder(path, dir string, getenv func(string) string) bool {
+	path = under(dir, path)
+	if slices.ContainsFunc(namesOf(path), func(name string) bool {
+		rest, ok := inStore(name)
+		return ok && (rest == "" || rest == sessionsName)
+	}) {
+		return true
+	}
+	info, err := os.Stat(path)
+	store := StoreOf(getenv)
+	return err == nil && info.IsDir() && (isFile(info, store.Folder) || isFile(info, store.Sessions))
+}
+
+// under joins without cleaning, since link/.. is not the folder that holds link.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) || dir == "" {
+		return path
+	}
+	return dir + string(filepath.Separator) + path
+}
+
+// namesOf returns the path as written, and as it stands after each link. The
+// last may not exist yet.
+func namesOf(path string) []string {
+	const maxLinks = 40 // where Linux gives up
+	names := []string{filepath.Clean(path)}
+	for range maxLinks {
+		dir, base := filepath.Split(path)
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = resolved
+		}
+		path = filepath.Join(dir, base)
+		names = append(names, path)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		path = under(dir, target)
+	}
+	return names
+}
+
+// inStore returns what follows .lua-cli in a clean path, in lower case.
+func inStore(path string) (rest string, ok bool) {
+	const marker = "/" + folderName + "/"
+	path = "/" + strings.ToLower(filepath.ToSlash(path)) + "/"
+	at := strings.LastIndex(path, marker)
+	if at < 0 {
+		return "", false
+	}
+	return strings.TrimSuffix(path[at+len(marker):], "/"), true
+}
+
+// byName goes by prefixes, which take in backups such as credentials.bak.
+func byName(path string) Kind {
+	rest, _ := inStore(path)
+	switch {
+	case strings.HasPrefix(rest, keyName):
+		return APIKey
+	case strings.HasPrefix(rest, tokensName):
+		return Tokens
+	case strings.HasPrefix(rest, sessionsName+"/"):
+		return Session
+	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), ".env.device"):
+		return Device
+	}
+	return None
+}
+
+func (s Store) byIdentity(info fs.FileInfo) Kind {
+	switch {
+	case isFile(info, s.APIKey):
+		return APIKey
+	case isFile(info, s.Tokens):
+		return Tokens
+	case slices.ContainsFunc(s.SessionFiles(), func(path string) bool { return isFile(info, path) }):
+		return Session
+	}
+	return None
+}
+
+func isFile(info fs.FileInfo, path string) bool {
+	other, err := os.Stat(path)
+	return err == nil && os.SameFile(info, other)
+}
