@@ -24,9 +24,9 @@ lint: $(GOLANGCI_LINT)
 demo: build $(NPM_TOOLS)
 	go run ./test/demo
 
-# make bench GROUP=gate runs only the groups whose names match.
+# make bench GROUP=Gate runs only the groups whose names match.
 bench: build $(NPM_TOOLS)
-	go run ./test/bench $(GROUP)
+	go test ./test/bench -run '^$$' -bench '(?i)$(GROUP)' -benchtime 1x -timeout 30m
 
 # Rewrites every file that is derived from the code.
 generate:

@@ -1,0 +1,90 @@
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"lua-agent-builder/lib/hook"
+)
+
+const ordinaryCommand = `git status --short && npm test -- --grep "order total" | tail -n 20`
+
+// onCommand is a hook's process, given one Bash call.
+func onCommand(b *testing.B, event hook.Event, command string, argv ...string) process {
+	b.Helper()
+	payload := hook.Payload{Event: event, SessionID: "bench", Dir: b.TempDir(), Tool: "Bash", Input: hook.ToolInput{Command: command}}
+	if event == hook.PostToolUse {
+		payload.Response = json.RawMessage(`{"stdout":"` + strings.Repeat(`  ok: the order total includes tax\n`, 20) + `","stderr":"","interrupted":false}`)
+	}
+	stdin, err := json.Marshal(payload)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return process{argv: argv, stdin: string(stdin), dir: payload.Dir}
+}
+
+// emptyProgram is built as `make build` builds the hooks.
+func emptyProgram(b *testing.B) string {
+	b.Helper()
+	dir := b.TempDir()
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir, "./testdata/empty")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return filepath.Join(dir, "empty")
+}
+
+func BenchmarkGate(b *testing.B) {
+	ordinary := func(event hook.Event, name string) subject {
+		return onCommand(b, event, ordinaryCommand, inRepo(b, "libexec/"+name)).named(b, name)
+	}
+	t := measure(b, 1001,
+		onCommand(b, hook.PreToolUse, ordinaryCommand, emptyProgram(b)).named(b, "an empty Go program"),
+		ordinary(hook.PreToolUse, "confirm-deploy"),
+		ordinary(hook.PostToolUse, "post-deploy-smoke"),
+		ordinary(hook.PostToolUse, "redact-output"))
+	report(b, t[1], t[0], atMost(1.5))
+	report(b, t[2], t[1], atMost(1.2))
+	report(b, t[3], t[1], atMost(1.2))
+}
+
+func BenchmarkGateAsRegistered(b *testing.B) {
+	ours := []string{inRepo(b, "hooks/launch"), "confirm-deploy"}
+	theirs := []string{inRepo(b, ".tools/npm/node_modules/.bin/cc-safety-net"), "hook", "--claude-code"}
+
+	// Each must stop what it exists to stop, or a quick failure would be timed.
+	deploy := onCommand(b, hook.PreToolUse, "lua deploy all", ours...)
+	deploy.status, deploy.want = 2, "LUA_DEPLOY_CONFIRMED=1"
+	reset := onCommand(b, hook.PreToolUse, "git reset --hard", theirs...)
+	reset.want = `"deny"`
+	measure(b, 1, deploy.named(b, "a deploy"), reset.named(b, "a hard reset"))
+
+	t := measure(b, 101,
+		onCommand(b, hook.PreToolUse, ordinaryCommand, ours...).named(b, "launcher and confirm-deploy"),
+		onCommand(b, hook.PreToolUse, ordinaryCommand, theirs...).named(b, "cc-safety-net 2.4.5"))
+	report(b, t[0], t[1], fasterBy(20))
+}
+
+func BenchmarkGateScaling(b *testing.B) {
+	for _, shape := range []struct{ name, head, line, tail string }{
+		{"a heredoc", "cat > notes.md <<EOF\n", "Run lua deploy for $USER when the tests pass.\n", "EOF\n"},
+		{"commands", "", "cp \"src/a file.ts\" build/ && echo copied >> build.log\n", ""},
+	} {
+		sized := func(kb int) subject {
+			// The deploy comes last, so that only a whole analysis can block it.
+			command := shape.head + strings.Repeat(shape.line, kb*1000/len(shape.line)) + shape.tail + "lua deploy all"
+			p := onCommand(b, hook.PreToolUse, command, inRepo(b, "libexec/confirm-deploy"))
+			p.status, p.want = 2, "LUA_DEPLOY_CONFIRMED=1"
+			return p.named(b, fmt.Sprintf("%d KB of %s", kb, shape.name))
+		}
+		t := measure(b, 21, sized(10), sized(100), sized(1000))
+		report(b, t[1], t[0], atMost(12))
+		report(b, t[2], t[1], atMost(12))
+	}
+}
