@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/fault"
 )
 
@@ -47,21 +48,41 @@ func (b Blob) Read() ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > maxFile {
 		return nil, fault.New(fault.BadFile, "%s is not a regular file of at most %d MB", b.Path, maxFile>>20)
 	}
-	data, err := os.ReadFile(b.Path)
+	path, err := b.confined()
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
 	return bytes.TrimPrefix(data, []byte("\uFEFF")), err
 }
 
 // Write replaces the file atomically, and makes its folder.
 func (b Blob) Write(data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(b.Path), 0o700); err != nil {
+	path, err := b.confined()
+	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(b.Path, bytes.NewReader(data))
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(data))
+}
+
+// confined returns the path without links, unless one leads where the helper has no business.
+func (b Blob) confined() (string, error) {
+	if b.project == "" {
+		return b.Path, nil
+	}
+	return project.Writable(b.project, b.Path)
 }
 
 // Remove deletes the file, if it exists.
 func (b Blob) Remove() error {
-	if err := os.Remove(b.Path); !errors.Is(err, fs.ErrNotExist) {
+	path, err := b.confined()
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -76,7 +97,7 @@ func (f File[T]) Load() (T, error) {
 	if err != nil {
 		return *new(T), err
 	}
-	return decode[T](f.Path, data)
+	return Decode[T](f.Path, data)
 }
 
 // Find is Load for a file that may not have been written yet, which gives nil.
@@ -111,7 +132,7 @@ func (l Lines[T]) Load() ([]T, error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		row, err := decode[T](fmt.Sprintf("row %d of %s", len(rows)+1, l.Path), line)
+		row, err := Decode[T](fmt.Sprintf("row %d of %s", len(rows)+1, l.Path), line)
 		if err != nil {
 			return nil, err
 		}
@@ -143,8 +164,9 @@ func encode[T any](value T) ([]byte, error) {
 	return sjson.SetBytes(data.Bytes(), "version", formatVersion)
 }
 
-// decode refuses unknown fields, because a misspelt expectation would otherwise be a check that cannot fail.
-func decode[T any](name string, data []byte) (value T, err error) {
+// Decode reads a stored object, which errors call name. It refuses unknown
+// fields, because a misspelt expectation would otherwise be a check that cannot fail.
+func Decode[T any](name string, data []byte) (value T, err error) {
 	var syntax *json.SyntaxError
 	if errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax) {
 		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))

@@ -2,10 +2,15 @@ package store
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -139,22 +144,69 @@ const (
 
 // Plan loads the plan. A missing one is fs.ErrNotExist.
 func (r *Run) Plan() (Plan, error) {
-	names, err := r.cardFiles()
+	files, err := r.PlanFiles()
 	if err != nil {
 		return Plan{}, err
 	}
-	tools, errTools := FileIn[tests[ToolTest]](r, toolTestsFile).Load()
-	flows, errFlows := FileIn[tests[FlowTest]](r, flowTestsFile).Load()
-	stress, errStress := FileIn[Stress](r, stressFile).Load()
+	return files.Plan()
+}
+
+// PlanFiles holds the bytes of a plan and of the flow model that it rests on,
+// by name. They are read once, so what is checked against the seal is what runs.
+type PlanFiles map[string][]byte
+
+// PlanFiles reads the plan's files. A missing one is fs.ErrNotExist.
+func (r *Run) PlanFiles() (PlanFiles, error) {
+	names, err := r.cardFiles()
+	if err != nil {
+		return nil, err
+	}
+	files := PlanFiles{}
+	for _, name := range append(names, toolTestsFile, flowTestsFile, stressFile) {
+		if files[name], err = r.Blob(name).Read(); err != nil {
+			return nil, err
+		}
+	}
+	if files[FlowModelFile], err = r.Blob(FlowModelFile).Read(); !errors.Is(err, fs.ErrNotExist) {
+		return files, err
+	}
+	return files, nil
+}
+
+// Seal returns the SHA-256 of the files' names and contents.
+func (f PlanFiles) Seal() string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		fmt.Fprintf(hash, "%q %d\n%s", name, len(f[name]), f[name])
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Plan decodes the files.
+func (f PlanFiles) Plan() (Plan, error) {
+	tools, errTools := Decode[tests[ToolTest]](toolTestsFile, f[toolTestsFile])
+	flows, errFlows := Decode[tests[FlowTest]](flowTestsFile, f[flowTestsFile])
+	stress, errStress := Decode[Stress](stressFile, f[stressFile])
 	p := Plan{ToolTests: tools.Tests, FlowTests: flows.Tests, Stress: stress}
-	for _, name := range names {
-		card, err := FileIn[Card](r, name).Load()
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		if !strings.HasPrefix(name, cardsDir) {
+			continue
+		}
+		card, err := Decode[Card](name, f[name])
 		if err != nil {
 			return Plan{}, err
 		}
 		p.Cards = append(p.Cards, card)
 	}
 	return p, cmp.Or(errTools, errFlows, errStress)
+}
+
+// Card returns the card of that ID.
+func (p Plan) Card(id string) (Card, bool) {
+	if i := slices.IndexFunc(p.Cards, func(c Card) bool { return c.ID == id }); i >= 0 {
+		return p.Cards[i], true
+	}
+	return Card{}, false
 }
 
 // SavePlan replaces the plan. The stress plan goes first and comes back last,

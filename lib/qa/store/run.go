@@ -15,6 +15,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -48,7 +49,8 @@ func RunsDir(project string) string { return filepath.Join(project, ".lua-qa", "
 
 // Create starts a run with the given state, and gives it its ID. stateDir is state.Dir.
 func Create(project, stateDir string, s State) (*Run, error) {
-	id := s.Created.UTC().Format("20060102-150405-") + Nonce()
+	// The milliseconds keep two runs of one second in order.
+	id := strings.Replace(s.Created.UTC().Format("20060102-150405.000-"), ".", "", 1) + Nonce()
 	r := at(project, stateDir, id)
 	ignore := Blob{filepath.Join(project, ".lua-qa", ".gitignore"), project}
 	if !ignore.Exists() {
@@ -120,6 +122,25 @@ func (r *Run) Blob(name string) Blob {
 
 // FileIn returns a JSON file in the run's folder, for a type that another package defines.
 func FileIn[T any](r *Run, name string) File[T] { return File[T]{r.Blob(name)} }
+
+// SetAside moves the results so far to superseded/NAME, where nothing counts
+// them. The ledger stays, since its effects happened whatever the plan is now.
+func (r *Run) SetAside(name string) error {
+	for _, folder := range []string{"runs", "mechanics", "analysis", "report"} {
+		if !r.Blob(folder).Exists() {
+			continue
+		}
+		from, errFrom := r.Blob(folder).confined()
+		to, errTo := r.Blob("superseded/" + name + "/" + folder).confined()
+		if err := cmp.Or(errFrom, errTo); err != nil {
+			return err
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(from, to)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // FlowModelFile is where discovery saves the flow model.
 const FlowModelFile = "discovery/flow-model.json"

@@ -24,10 +24,20 @@ type State struct {
 	Memory      Memory      `json:"memory,omitzero"`
 	// Seal is the SHA-256 of the approved plan.
 	Seal string `json:"seal,omitempty"`
+	// Basis is what the results in the run's folder were measured under.
+	Basis Basis `json:"basis,omitzero"`
 
 	// Threads and Sessions are what the run has opened on the platform and not yet cleaned up.
 	Threads  []string  `json:"threads,omitempty"`
 	Sessions []Session `json:"sessions,omitempty"`
+}
+
+// A Basis is a plan and an environment. Results count only under the one that gave them.
+type Basis struct {
+	Seal        string      `json:"seal"`
+	Environment Environment `json:"environment"`
+	// Since is when this plan was first approved for this environment.
+	Since time.Time `json:"since"`
 }
 
 // A Gate is a point at which the user approves before the run goes on.
