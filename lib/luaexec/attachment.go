@@ -1,0 +1,60 @@
+package luaexec
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/state"
+)
+
+// ErrSecretAttached reports a message that would send a credential to the agent.
+var ErrSecretAttached = errors.New("a credential must not be attached to a chat")
+
+func (r Runner) checkAttachments(message string) error {
+	getenv := func(name string) string { return lookup(r.Environ, name) }
+	for _, path := range attachments(message) {
+		if rest, ok := strings.CutPrefix(path, "~/"); ok { // lua-cli does not expand it, but the intent is plain
+			path = filepath.Join(state.Home(getenv), rest)
+		}
+		if what := r.secretAt(path, getenv); what != "" {
+			return fmt.Errorf("%w: @%s is %s, so nothing was sent. Remove it from the message", ErrSecretAttached, path, what)
+		}
+	}
+	return nil
+}
+
+func (r Runner) secretAt(path string, getenv func(string) string) string {
+	// Node.js removes each .. before it follows links, and starts from the real folder.
+	if !filepath.IsAbs(path) {
+		dir, _ := filepath.EvalSymlinks(r.Dir) // without the folder, nothing runs
+		path = filepath.Join(dir, path)
+	}
+	path = filepath.Clean(path)
+	if kind := secretfile.Of(path, r.Dir, getenv); kind != secretfile.None {
+		return kind.String()
+	}
+	if target, _ := filepath.EvalSymlinks(path); strings.HasPrefix(target, "/proc/") {
+		return "a view into a running process"
+	}
+	return ""
+}
+
+// attachments returns each @word of a message, cut where lua-cli cuts it.
+func attachments(message string) []string {
+	isSpace := func(r rune) bool { return unicode.IsSpace(r) && r != '\u0085' || r == '\uFEFF' } // JavaScript's \s
+	var paths []string
+	for word := range strings.FieldsFuncSeq(message, isSpace) {
+		path, marked := strings.CutPrefix(word, "@")
+		if end := strings.IndexAny(path, `,;'"!?()[]{}|<>`); end >= 0 {
+			path = path[:end]
+		}
+		if marked && path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,109 @@
+package luaexec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// An ExitCode is lua-cli's class of failure.
+type ExitCode int
+
+// The exit codes. 4 to 8 come only from workflows.
+const (
+	ExitFailed          ExitCode = 1
+	ExitUsage           ExitCode = 2
+	ExitNotFound        ExitCode = 3
+	ExitRunFailed       ExitCode = 4
+	ExitRunCancelled    ExitCode = 5
+	ExitRunGated        ExitCode = 6
+	ExitRunTimedOut     ExitCode = 7
+	ExitRunParked       ExitCode = 8
+	ExitAuth            ExitCode = 9
+	ExitForbidden       ExitCode = 10
+	ExitUnavailable     ExitCode = 11
+	ExitProviderRefused ExitCode = 12
+)
+
+func (c ExitCode) String() string {
+	meanings := [...]string{
+		ExitFailed: "error", ExitUsage: "usage", ExitNotFound: "not found",
+		ExitRunFailed: "run failed", ExitRunCancelled: "run cancelled", ExitRunGated: "run gated",
+		ExitRunTimedOut: "run timed out", ExitRunParked: "run parked",
+		ExitAuth: "sign-in needed", ExitForbidden: "forbidden", ExitUnavailable: "platform unavailable",
+		ExitProviderRefused: "model provider refused",
+	}
+	switch {
+	case c < 0:
+		return "killed by a signal"
+	case c == 0 || int(c) >= len(meanings):
+		return fmt.Sprintf("exit %d", int(c))
+	}
+	return fmt.Sprintf("exit %d, %s", int(c), meanings[c])
+}
+
+// An ExitError is a call that lua-cli ended with a failure. A missing sign-in
+// is one too, with ExitAuth, though no process is started for it.
+type ExitError struct {
+	// Call names the command, without its options.
+	Call string
+	Code ExitCode
+	// Message is lua-cli's own account of the failure.
+	Message string
+}
+
+func (e *ExitError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("`%s` failed (%s): %s", e.Call, e.Code, e.Message), ": ")
+}
+
+// CodeOf returns the exit code in err, or 0 if it holds none.
+func CodeOf(err error) ExitCode {
+	if exit, ok := errors.AsType[*ExitError](err); ok {
+		return exit.Code
+	}
+	return 0
+}
+
+// complaint finds why a call failed. lua-cli ends with one "✖ code: message"
+// line, lists a compiler's errors above it, and under --json may use stdout.
+func complaint(out Output) string {
+	const maxLines, maxBytes = 20, 4000
+	var envelope struct {
+		Error struct {
+			Message string `json:"message"`
+		} `json:"error"`
+	}
+	if json.Unmarshal([]byte(out.Stdout), &envelope) == nil && envelope.Error.Message != "" {
+		return envelope.Error.Message
+	}
+	text := out.Stderr
+	if at := strings.Index(text, "❌"); at >= 0 {
+		text = text[at:]
+	} else if at := strings.Index(text, "✖"); at >= 0 {
+		text = text[at:]
+	}
+	text, _, _ = strings.Cut(text, "\n  ╭") // the box that announces an update
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	text = strings.Join(lines[:min(len(lines), maxLines)], "\n")
+	text = strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
+	return strings.NewReplacer("❌ ", "", "✖ ", "").Replace(text)
+}
+
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		sequence = `\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)`
+		control  = `[\x00-\x08\x0b-\x1f\x7f-\x{9f}]`
+	)
+	return regexp.MustCompile(sequence + `|` + control)
+})
+
+// plain removes what a terminal would obey, since an agent's reply is other people's text.
+func plain(text string) string {
+	// lua-cli starts a status line by erasing the last, which it left unfinished.
+	const erase = "\r\x1b[K"
+	text = strings.ReplaceAll(strings.TrimPrefix(text, erase), "\n"+erase, "\n")
+	return terminalCodes().ReplaceAllString(strings.ReplaceAll(text, erase, "\n"), "")
+}

@@ -1,0 +1,53 @@
+package luaexec
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+// ErrNotInstalled reports that PATH holds no lua-cli.
+var ErrNotInstalled = errors.New("lua-cli is not on PATH: install it with `npm install -g lua-cli`")
+
+// Locate returns the words that start lua-cli. It passes over a Lua interpreter
+// of the same name, and over relative folders, which a project could fill.
+func Locate(environ []string) ([]string, error) {
+	for _, dir := range filepath.SplitList(lookup(environ, "PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		for _, name := range [...]string{"lua", "heylua", "lua-ai"} {
+			path, err := exec.LookPath(filepath.Join(dir, name))
+			if err != nil || isInterpreter(path) {
+				continue
+			}
+			if runtime.GOOS != "windows" || filepath.Ext(path) == ".exe" {
+				return []string{path}, nil
+			}
+			// npm's lua.cmd would hand the arguments to cmd.exe, which obeys & and % in them.
+			for _, modules := range [...]string{"node_modules", ".."} {
+				entry := filepath.Join(dir, modules, "lua-cli", "dist", "index.js")
+				if _, err := os.Stat(entry); err == nil {
+					return []string{"node", entry}, nil
+				}
+			}
+		}
+	}
+	return nil, ErrNotInstalled
+}
+
+// isInterpreter knows every build of Lua and LuaJIT by the variable that it reads at start.
+func isInterpreter(path string) bool {
+	const maxInterpreter = 4 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, maxInterpreter))
+	return bytes.Contains(head, []byte("LUA_INIT"))
+}

@@ -1,0 +1,114 @@
+// Package luaexec runs lua-cli for lua-builder, which works unprompted.
+//
+// Three things keep that safe. A [Call] can only be made by this package, and
+// none makes anything live. The process gets an allowlisted environment whose
+// hosts are pinned, so a project's .env cannot redirect the credential. And a
+// sandbox chat, which uploads all it can see, runs where it sees nothing.
+package luaexec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"lua-agent-builder/lib/credential"
+)
+
+const (
+	// maxOutput is the most that one call may print on each stream.
+	maxOutput = 16 << 20
+	// pipeGrace is how long to wait for the output of a process that has ended.
+	pipeGrace = 2 * time.Second
+)
+
+// ErrTimeout reports a call that was stopped at its time limit, or at its context's deadline.
+var ErrTimeout = errors.New("lua-cli did not finish in time")
+
+// A Runner runs lua-cli in one project.
+type Runner struct {
+	// Environ is the user's environment, as NAME=VALUE.
+	Environ []string
+	// Dir is the folder that holds lua.skill.yaml.
+	Dir string
+}
+
+// Output is what a call printed, without terminal codes or known credentials.
+type Output struct{ Stdout, Stderr string }
+
+// Run makes one call and waits for it. When lua-cli exits with a failure, the
+// error is an [*ExitError], and the output is returned as well.
+func (r Runner) Run(ctx context.Context, call Call) (Output, error) {
+	if call.err != nil {
+		return Output{}, call.err
+	}
+	if len(call.words) == 0 {
+		return Output{}, errors.New("the call is empty")
+	}
+	signIn, err := credential.Find(r.Environ, r.Dir)
+	if err != nil && !call.signedOut {
+		return Output{}, fmt.Errorf("%w. %s", &ExitError{Call: call.name(), Code: ExitAuth, Message: err.Error()}, credential.SignInHint)
+	}
+	if call.exposure == uploaded {
+		return r.runScrubbed(ctx, call, signIn)
+	}
+	return r.start(ctx, call, r.Dir, environFor(call.exposure, r.Environ, signIn))
+}
+
+func (r Runner) start(ctx context.Context, call Call, dir string, environ []string) (Output, error) {
+	program, err := Locate(r.Environ)
+	if err != nil {
+		return Output{}, err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ctx, cancel := context.WithTimeout(ctx, call.limit)
+	defer cancel()
+
+	argv := slices.Concat(program, call.Args())
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	stdout, stderr := &capture{full: stop}, &capture{full: stop}
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, environ, stdout, stderr, pipeGrace
+	began := time.Now()
+	err = runGroup(cmd)
+
+	out := Output{r.clean(stdout.text.String()), r.clean(stderr.text.String())}
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return out, nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return out, fmt.Errorf("%w: `%s` was stopped after %s", ErrTimeout, call.name(), time.Since(began).Round(time.Second))
+	case ctx.Err() != nil:
+		return out, fmt.Errorf("`%s` was stopped: %w", call.name(), context.Cause(ctx))
+	case exited:
+		return out, &ExitError{Call: call.name(), Code: ExitCode(exit.ExitCode()), Message: complaint(out)}
+	}
+	return out, fmt.Errorf("cannot start lua-cli: %w", err)
+}
+
+func (r Runner) clean(text string) string {
+	text = plain(text)
+	for _, secret := range credential.Known(r.Environ, r.Dir) {
+		text = strings.ReplaceAll(text, string(secret), secret.String())
+	}
+	return text
+}
+
+// A capture keeps a stream, and stops the call that prints too much.
+type capture struct {
+	text strings.Builder
+	full context.CancelCauseFunc
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	if c.text.Len()+len(p) > maxOutput {
+		err := fmt.Errorf("it printed more than %d MB", maxOutput>>20)
+		c.full(err)
+		return 0, err
+	}
+	return c.text.Write(p)
+}

@@ -1,0 +1,104 @@
+package luaexec
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/state"
+)
+
+// runScrubbed makes a call that uploads lua-cli's environment and the .env of
+// its folder. So it runs in a copy of the project that has no .env, and an API
+// key reaches it through the credentials file of a private home.
+func (r Runner) runScrubbed(ctx context.Context, call Call, signIn credential.Credential) (Output, error) {
+	before, err := r.registered(ctx)
+	if err != nil {
+		return Output{}, err
+	}
+	scratch, err := os.MkdirTemp("", "lua-builder-chat-")
+	if err != nil {
+		return Output{}, err
+	}
+	defer os.RemoveAll(scratch)
+
+	dir, err := mirror(r.Dir, filepath.Join(scratch, "tree"))
+	if err != nil {
+		return Output{}, fmt.Errorf("copying the project for a sandbox chat: %w", err)
+	}
+	environ := environFor(uploaded, r.Environ, signIn)
+	// A session stays in the real home, where lua-cli locks and renews it.
+	if signIn.Source != credential.FromSession {
+		home := filepath.Join(scratch, "home")
+		if err := r.furnish(home, signIn.Key); err != nil {
+			return Output{}, err
+		}
+		environ = append(environ, "HOME="+home, "USERPROFILE="+home)
+	}
+	out, err := r.start(ctx, call, dir, environ)
+	return out, errors.Join(err, keepNewIDs(before, dir))
+}
+
+// registered loads the project once its skills have ids. A chat would assign
+// them too, but only after it has left those skills out of the sandbox.
+func (r Runner) registered(ctx context.Context) (project.Project, error) {
+	p, err := project.Load(r.Dir)
+	if err != nil || !slices.ContainsFunc(p.OfKind(project.Skill), func(skill project.Primitive) bool { return skill.ID == "" }) {
+		return p, err
+	}
+	if _, err := r.Run(ctx, register()); err != nil && CodeOf(err) != ExitFailed {
+		return p, err
+	}
+	return project.Load(r.Dir)
+}
+
+// furnish makes a home that signs in with key. It links the user's dot files,
+// through which version managers find Node.js.
+func (r Runner) furnish(home string, key credential.Secret) error {
+	store := secretfile.StoreOf(func(string) string { return home })
+	if err := os.MkdirAll(store.Folder, 0o700); err != nil {
+		return err
+	}
+	userHome := state.Home(func(name string) string { return lookup(r.Environ, name) })
+	// A fresh record keeps lua-cli from asking npm for its latest version on every chat.
+	checked := fmt.Appendf(nil, `{"latestVersion":"0.0.0","checkedAt":%d}`, time.Now().UnixMilli())
+	return errors.Join(
+		os.WriteFile(store.APIKey, []byte(key), 0o600),
+		os.WriteFile(filepath.Join(store.Folder, "version-check.json"), checked, 0o600),
+		linkEntries(userHome, home, func(name string) bool {
+			return strings.HasPrefix(name, ".") && !strings.EqualFold(name, filepath.Base(store.Folder))
+		}),
+	)
+}
+
+// keepNewIDs brings lua.skill.yaml back from the copy if the chat registered a
+// primitive, unless the project's own has changed in the meantime.
+func keepNewIDs(before project.Project, copied string) error {
+	after, err := project.Load(copied)
+	if err != nil || slices.Equal(before.Primitives, after.Primitives) {
+		return nil // a call that was stopped may have left half a file
+	}
+	if now, err := project.Load(before.Dir); err != nil || !slices.Equal(now.Primitives, before.Primitives) {
+		return err
+	}
+	path, err := project.Writable(before.Dir, project.ConfigFile)
+	if err != nil {
+		return err
+	}
+	text, err := os.ReadFile(filepath.Join(copied, project.ConfigFile))
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(text))
+}
