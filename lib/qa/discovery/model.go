@@ -12,12 +12,8 @@ import (
 	"slices"
 )
 
-// ModelVersion is the version of the stored form of a Model.
-const ModelVersion = 1
-
 // A Model is what an agent is made of.
 type Model struct {
-	Version        int        `json:"version"`
 	Agent          Agent      `json:"agent"`
 	Skills         []Skill    `json:"skills"`
 	Tools          []Tool     `json:"tools"`
@@ -134,13 +130,20 @@ type Step struct {
 	// workflow that the step runs, or a loop's condition.
 	Detail string `json:"detail,omitempty"`
 	// External says that the step declares a side effect.
-	External bool  `json:"external,omitempty"`
+	External bool `json:"external,omitempty"`
+	// Exclusive says that a branch takes only the first arm whose condition holds.
+	Exclusive bool `json:"exclusive,omitempty"`
+	// DenyEnds says that denying an approval fails the run. Otherwise the denial is data.
+	DenyEnds bool  `json:"denyEnds,omitempty"`
 	Arms     []Arm `json:"arms,omitempty"`
 }
 
+// Otherwise is the condition of the arm that a branch takes when no other holds.
+const Otherwise = "otherwise"
+
 // An Arm is one way through a step. An arm without steps falls through.
 type Arm struct {
-	// When is the condition of a branch's arm, or "otherwise".
+	// When is the condition of a branch's arm, or Otherwise.
 	When  string `json:"when,omitempty"`
 	Steps []Step `json:"steps,omitempty"`
 }

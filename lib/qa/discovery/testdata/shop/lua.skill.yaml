@@ -1,0 +1,4 @@
+agent:
+  agentId: agent-1
+  orgId: org-1
+skills: []
