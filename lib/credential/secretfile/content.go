@@ -59,12 +59,21 @@ func byContent(path string, inUse bool) Kind {
 }
 
 // Plausible reports whether a value could be a real credential, and is neither
-// a placeholder such as your-api-key-here nor a piece of code.
+// a placeholder nor a piece of code.
 func Plausible(value string) bool {
 	const shortest = 12
 	return len(value) >= shortest && strings.ContainsAny(value, "0123456789") &&
-		!strings.ContainsAny(value, " \t<>(){}[]$*;…") &&
-		!containsAny(strings.ToLower(value), "your", "xxxx", "...", "example", "changeme", "placeholder")
+		!strings.ContainsAny(value, " \t<>(){}[]$*;") && !IsPlaceholder(value)
+}
+
+// IsPlaceholder reports whether a value stands in for a credential, as
+// your-api-key-here does. Its telling word must stand alone, because a random
+// key may spell one by chance.
+func IsPlaceholder(value string) bool {
+	words := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r < 'a' || r > 'z' })
+	return containsAny(value, "...", "…", "xxxxxx", "XXXXXX") || slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"your", "xxxx", "example", "changeme", "placeholder", "redacted"}, word)
+	})
 }
 
 func containsAny(text string, parts ...string) bool {

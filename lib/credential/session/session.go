@@ -24,11 +24,13 @@ import (
 	"lua-agent-builder/lib/credential/secretfile"
 )
 
-// TokenURL is where sessions are refreshed.
-const TokenURL = "https://securetoken.googleapis.com/v1/token"
+// TokenURL is where sessions are refreshed. It is a variable only so that the
+// linker can set it in the executables that tests build.
+var TokenURL = "https://securetoken.googleapis.com/v1/token"
 
 const (
 	refreshTimeout = 15 * time.Second // well inside the time after which the lock is stale
+	cancelGrace    = time.Second
 	renewBefore    = time.Minute
 	maxReply       = 1 << 20
 )
@@ -85,7 +87,12 @@ func (r *Refresher) renew(ctx context.Context, s credential.Session) (token, err
 	if s, err = credential.ReadSession(s.Path, s.Endpoints); err != nil {
 		return token{}, err
 	}
-	granted, err := r.exchange(ctx, s)
+	// A reply that is dropped may hold the only valid refresh token, so a
+	// request that is under way gets a moment to end.
+	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelGrace, cancel) })()
+	granted, err := r.exchange(graceful, s)
 	if err != nil {
 		return token{}, err
 	}
@@ -95,7 +102,9 @@ func (r *Refresher) renew(ctx context.Context, s credential.Session) (token, err
 		}
 	}
 	seconds, _ := granted.ExpiresIn.Int64() // without a lifetime, the token is used once
-	return token{s.Path, s.Generation, granted.IDToken, time.Now().Add(time.Duration(seconds) * time.Second)}, nil
+	// Round drops the monotonic clock, which stands still while a laptop sleeps.
+	expires := time.Now().Round(0).Add(time.Duration(seconds) * time.Second)
+	return token{s.Path, s.Generation, granted.IDToken, expires}, nil
 }
 
 // writeBack changes the one field, and keeps any that a later lua-cli adds.

@@ -1,0 +1,163 @@
+package platform
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+// MaxLogPage is the most entries that the platform sends at once.
+const MaxLogPage = 100
+
+// maxLogPages bounds how far back a window is searched.
+const maxLogPages = 100
+
+// A LogEntry is one line of an agent's log, in the platform's own layout.
+type LogEntry struct {
+	Time time.Time `json:"timestamp,omitzero"`
+	// Level is error, warn, info, debug, start or complete.
+	Level      string    `json:"subType"`
+	Message    string    `json:"message"`
+	DurationMS float64   `json:"duration,omitempty"`
+	Origin     LogOrigin `json:"metadata"`
+}
+
+// A LogOrigin says what wrote a log entry.
+type LogOrigin struct {
+	Source        string `json:"logSource,omitempty"`
+	PrimitiveID   string `json:"primitiveId,omitempty"`
+	PrimitiveName string `json:"primitiveName,omitempty"`
+	ToolName      string `json:"toolName,omitempty"`
+	Channel       string `json:"channel,omitempty"`
+	UserID        string `json:"userId,omitempty"`
+	ThreadID      string `json:"threadId,omitempty"`
+	RunID         string `json:"runId,omitempty"`
+	ExecutionID   string `json:"executionId,omitempty"`
+	Environment   string `json:"environment,omitempty"`
+}
+
+// A LogFilter narrows the log. An empty field admits everything.
+type LogFilter struct {
+	Source, PrimitiveName, Level string
+}
+
+// A LogPage is one page of the log, newest first.
+type LogPage struct {
+	Entries    []LogEntry
+	Pagination Pagination
+}
+
+// Pagination is a page's place in the log.
+type Pagination struct {
+	CurrentPage int  `json:"currentPage"`
+	TotalPages  int  `json:"totalPages"`
+	TotalCount  int  `json:"totalCount"`
+	HasNextPage bool `json:"hasNextPage"`
+}
+
+type wireLogEntry struct {
+	ID        text            `json:"id"`
+	MongoID   text            `json:"_id"`
+	Timestamp moment          `json:"timestamp"`
+	SubType   text            `json:"subType"`
+	Message   text            `json:"message"`
+	Duration  number          `json:"duration"`
+	Metadata  map[string]text `json:"metadata"`
+}
+
+func (w wireLogEntry) entry() LogEntry {
+	field := func(name string) string { return string(w.Metadata[name]) }
+	return LogEntry{w.Timestamp.Time, string(w.SubType), string(w.Message), float64(w.Duration), LogOrigin{
+		Source:        field("logSource"),
+		PrimitiveID:   field("primitiveId"),
+		PrimitiveName: field("primitiveName"),
+		ToolName:      field("toolName"),
+		Channel:       field("channel"),
+		UserID:        field("userId"),
+		ThreadID:      field("threadId"),
+		RunID:         field("runId"),
+		ExecutionID:   field("executionId"),
+		Environment:   field("environment"),
+	}}
+}
+
+type wireLogPage struct {
+	Logs       []wireLogEntry `json:"logs"`
+	Pagination Pagination     `json:"pagination"`
+}
+
+func (c *Client) logPage(ctx context.Context, agentID string, filter LogFilter, page, size int) (wireLogPage, error) {
+	query := url.Values{"limit": {strconv.Itoa(size)}, "page": {strconv.Itoa(page)}}
+	for name, value := range map[string]string{"logSource": filter.Source, "primitiveName": filter.PrimitiveName, "logType": filter.Level} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	reply, err := get[wireLogPage](ctx, c, route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
+	if err == nil && reply.Logs == nil {
+		err = misshapen()
+	}
+	return reply, err
+}
+
+// LogPage reads one page, counted from 1, of at most MaxLogPage entries.
+func (c *Client) LogPage(ctx context.Context, agentID string, filter LogFilter, page, size int) (LogPage, error) {
+	reply, err := c.logPage(ctx, agentID, filter, page, size)
+	entries := make([]LogEntry, len(reply.Logs))
+	for i, row := range reply.Logs {
+		entries[i] = row.entry()
+	}
+	return LogPage{entries, reply.Pagination}, err
+}
+
+// A Window is a span of time, with both ends included. A zero end is open.
+type Window struct{ Since, Until time.Time }
+
+// A LogWindow is the entries of a window, newest first.
+type LogWindow struct {
+	Entries []LogEntry
+	// Covered is false if the window has, or may have, more entries than these.
+	Covered bool
+}
+
+// Logs returns the newest entries in a window, at most limit of them. The
+// platform has no time filter, so it pages back until it passes the window's
+// start. An error comes with the entries read before it.
+func (c *Client) Logs(ctx context.Context, agentID string, filter LogFilter, window Window, limit int) (LogWindow, error) {
+	// A new entry shifts the pages, so that one may begin with the end of the last.
+	type identity struct {
+		id    text
+		entry LogEntry
+	}
+	firstSeenOn := map[identity]int{}
+
+	var found LogWindow
+	for page := 1; page <= maxLogPages; page++ {
+		reply, err := c.logPage(ctx, agentID, filter, page, MaxLogPage)
+		if err != nil {
+			return found, err
+		}
+		passedStart := false
+		for _, row := range reply.Logs {
+			entry := row.entry()
+			key := identity{cmp.Or(row.ID, row.MongoID), entry}
+			firstSeenOn[key] = cmp.Or(firstSeenOn[key], page)
+			switch {
+			case firstSeenOn[key] != page, !window.Until.IsZero() && entry.Time.After(window.Until):
+			case !entry.Time.IsZero() && entry.Time.Before(window.Since):
+				passedStart = true
+			case len(found.Entries) == limit:
+				return found, nil
+			default:
+				found.Entries = append(found.Entries, entry)
+			}
+		}
+		if passedStart || !reply.Pagination.HasNextPage {
+			found.Covered = true
+			break
+		}
+	}
+	return found, nil
+}

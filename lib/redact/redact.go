@@ -1,0 +1,148 @@
+// Package redact takes secrets out of text before the model sees it.
+//
+// It knows a secret by its value (the user's own credentials), by its shape (an
+// API key, a trigger's URL) or by its label ("Signing secret: ..."). Each rule
+// makes one pass and yields spans, and the spans are replaced together, so the
+// cost is linear and no rule sees another's output.
+//
+// A hook that runs after every tool call links this package, so it uses no
+// regular expressions and does nothing at start-up.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/credential/secretfile"
+)
+
+// Mark stands where a secret was.
+const Mark = "[REDACTED]"
+
+// shortest is the least length of a secret. Anything shorter would also match
+// ordinary words.
+const shortest = 8
+
+// A Scope says where text comes from. The more that is known of its source, the
+// more can be taken out without harming ordinary output. Each includes the last.
+type Scope int
+
+const (
+	// Anywhere covers the user's credentials, API keys, trigger URLs and signing secrets.
+	Anywhere Scope = iota
+	// Platform is for the platform's replies, such as logs. It adds bearer
+	// tokens, passwords in URLs, and values named like a secret.
+	Platform
+	// Listing is for lua-cli's lists of triggers and MCP servers, where any part
+	// of a URL may be a token.
+	Listing
+)
+
+// A Redactor replaces secrets with Mark. The zero value knows no credential,
+// and goes by shapes and labels alone. It is safe for concurrent use.
+type Redactor struct {
+	known []string
+	scope Scope
+}
+
+// New returns a redactor that knows every credential within reach of dir, under
+// an environment of NAME=VALUE entries.
+func New(environ []string, dir string) Redactor {
+	return Redactor{}.With(credential.Known(environ, dir)...)
+}
+
+// With returns a redactor that also knows these secrets.
+func (r Redactor) With(secrets ...credential.Secret) Redactor {
+	r.known = slices.Clip(r.known)
+	for _, secret := range secrets {
+		value := string(secret)
+		if len(value) < shortest || secretfile.IsPlaceholder(value) {
+			continue
+		}
+		r.known = append(r.known, value)
+		if id := apiKeyID(value); id > 0 {
+			r.known = append(r.known, value[id:])
+		}
+	}
+	return r
+}
+
+// In returns a redactor for text of the given scope.
+func (r Redactor) In(scope Scope) Redactor {
+	r.scope = scope
+	return r
+}
+
+// A span is the place of a secret in a text.
+type span struct{ start, end int }
+
+// Text returns text without its secrets.
+func (r Redactor) Text(text string) string {
+	if len(text) < shortest {
+		return text
+	}
+	spans := slices.Concat(r.knownValues(text), apiKeys(text), prefixedSecrets(text), r.labelledValues(text), r.urlSecrets(text))
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var clean strings.Builder
+	done := 0
+	for i, s := range spans {
+		if i == 0 || s.start > done {
+			clean.WriteString(text[done:s.start])
+			clean.WriteString(Mark)
+		}
+		done = max(done, s.end)
+	}
+	clean.WriteString(text[done:])
+	return clean.String()
+}
+
+func (r Redactor) knownValues(text string) []span {
+	var spans []span
+	for _, value := range r.known {
+		spans = append(spans, scan(text, value, func(at int) (span, int) {
+			return span{at, at + len(value)}, at + len(value)
+		})...)
+	}
+	return spans
+}
+
+// scan calls match at each place where text has the marker. match returns the
+// secret there, or an empty span, and how far it has read: the search goes on
+// from that point, which keeps it linear.
+func scan(text, marker string, match func(at int) (secret span, read int)) []span {
+	var spans []span
+	for from := 0; ; {
+		i := strings.Index(text[from:], marker)
+		if i < 0 {
+			return spans
+		}
+		secret, read := match(from + i)
+		if secret.end > secret.start {
+			spans = append(spans, secret)
+		}
+		from = max(read, from+i+len(marker))
+	}
+}
+
+// skip returns the end of the run of bytes, from start on, that are in a class.
+func skip(text string, start int, in func(byte) bool) int {
+	for start < len(text) && in(text[start]) {
+		start++
+	}
+	return start
+}
+
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// isWord is the alphabet of identifiers, and of base64url.
+func isWord(b byte) bool { return isLetter(b) || isDigit(b) || b == '_' || b == '-' }
+
+// isToken adds what plain base64 and JWTs use.
+func isToken(b byte) bool { return isWord(b) || strings.IndexByte("+/=.~", b) >= 0 }

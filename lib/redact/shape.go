@@ -1,0 +1,74 @@
+package redact
+
+import (
+	"strings"
+
+	"lua-agent-builder/lib/credential/secretfile"
+)
+
+const (
+	apiKeyPrefix        = "api_"
+	signingSecretPrefix = "whsec_"
+)
+
+// apiKeyID measures the "api_<uuid>." that starts a typed API key, or returns 0.
+func apiKeyID(text string) int {
+	const form = apiKeyPrefix + "hhhhhhhh-hhhh-hhhh-hhhh-hhhhhhhhhhhh."
+	if len(text) < len(form)+shortest {
+		return 0
+	}
+	for i := range len(form) {
+		isHex := isDigit(text[i]) || 'a' <= text[i] && text[i] <= 'f'
+		if form[i] == 'h' && !isHex || form[i] != 'h' && form[i] != text[i] {
+			return 0
+		}
+	}
+	return len(form)
+}
+
+// apiKeys finds typed API keys, also one that a limit on output has cut short.
+func apiKeys(text string) []span {
+	return scan(text, apiKeyPrefix, func(at int) (span, int) {
+		id := apiKeyID(text[at:])
+		if id == 0 {
+			return span{}, at
+		}
+		end := skip(text, at+id, isWord)
+		if end-(at+id) < shortest || strings.Trim(text[at+id:end], "xX") == "" {
+			return span{}, at
+		}
+		return span{at, end}, end
+	})
+}
+
+// prefixedSecrets finds signing secrets in the form of Standard Webhooks.
+func prefixedSecrets(text string) []span {
+	return scan(text, signingSecretPrefix, func(at int) (span, int) {
+		start := at + len(signingSecretPrefix)
+		end := skip(text, start, func(b byte) bool { return isToken(b) && b != '.' })
+		if end-start < shortest || secretfile.IsPlaceholder(text[start:end]) {
+			return span{}, end
+		}
+		return span{at, end}, end
+	})
+}
+
+// looksRandom tells a token from a word, a name in code and a placeholder.
+func looksRandom(value string) bool {
+	const shortestRandom = 12
+	if len(value) < shortestRandom || secretfile.IsPlaceholder(value) {
+		return false
+	}
+	return strings.ContainsAny(value, "0123456789") || changesCaseOften(value)
+}
+
+// changesCaseOften is true of random letters, and not of camelCase.
+func changesCaseOften(value string) bool {
+	changes := 0
+	for i := 1; i < len(value); i++ {
+		if isLetter(value[i]) && isLetter(value[i-1]) && (value[i]^value[i-1])&0x20 != 0 {
+			changes++
+		}
+	}
+	return changes*5 >= len(value)*2
+}

@@ -1,0 +1,116 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/credential/secretfile"
+)
+
+// urlSecrets finds the secret parts of URLs, and leaves the rest to be read.
+func (r Redactor) urlSecrets(text string) []span {
+	const marker = "://"
+	var spans []span
+	scan(text, marker, func(at int) (span, int) {
+		start := at + len(marker)
+		end := start
+		// A URL in another's query is one of its own.
+		for end < len(text) && isURL(text[end]) && !strings.HasPrefix(text[end:], marker) {
+			end++
+		}
+		u := splitURL(text[:start+len(strings.TrimRight(text[start:end], ".:"))], start)
+		spans = append(spans, r.pathTokens(u)...)
+		if r.scope >= Platform {
+			spans = append(spans, r.accessSecrets(u)...)
+		}
+		return span{}, end
+	})
+	return spans
+}
+
+func isURL(b byte) bool { return isToken(b) || strings.IndexByte(":?&%@", b) >= 0 }
+
+// A url is the places of a URL's parts in a text.
+type url struct {
+	text            string
+	user, host      span
+	segments, query []span
+}
+
+// splitURL splits the URL that runs from start, after its scheme, to the end of text.
+func splitURL(text string, start int) url {
+	hostEnd := skip(text, start, func(b byte) bool { return b != '/' && b != '?' })
+	pathEnd := skip(text, hostEnd, func(b byte) bool { return b != '?' })
+	hostStart := start + strings.LastIndexByte(text[start:hostEnd], '@') + 1
+	return url{
+		text:     text,
+		user:     span{start, max(start, hostStart-1)},
+		host:     span{hostStart, hostEnd},
+		segments: split(text[:pathEnd], hostEnd, '/'),
+		query:    split(text, pathEnd+1, '&'),
+	}
+}
+
+// split returns the non-empty pieces of text, from start on.
+func split(text string, start int, separator byte) []span {
+	var pieces []span
+	for start < len(text) {
+		end := skip(text, start, func(b byte) bool { return b != separator })
+		if end > start {
+			pieces = append(pieces, span{start, end})
+		}
+		start = end + 1
+	}
+	return pieces
+}
+
+func (u url) at(s span) string { return u.text[s.start:s.end] }
+
+func (r Redactor) pathTokens(u url) []span {
+	if u.firesTrigger() {
+		return u.segments[len(u.segments)-1:]
+	}
+	if r.scope < Listing {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(u.segments), func(s span) bool { return !looksRandom(u.at(s)) })
+}
+
+// firesTrigger reports whether the URL ends in a trigger's token. lua-cli
+// documents the path /trigger/AGENT/TOKEN, and leaves the host to the platform.
+func (u url) firesTrigger() bool {
+	count := len(u.segments)
+	if count == 0 {
+		return false
+	}
+	token := u.at(u.segments[count-1])
+	if len(token) < shortest || token[0] == ':' || secretfile.IsPlaceholder(token) {
+		return false
+	}
+	if count == 3 && u.at(u.segments[0]) == "trigger" {
+		return true
+	}
+	if !looksRandom(token) {
+		return false
+	}
+	host, first := lowerASCII(u.at(u.host)), u.at(u.segments[0])
+	onTriggerRoute := strings.HasPrefix(host, "trigger") || first == "t" || strings.HasPrefix(first, "trigger")
+	return strings.HasSuffix(host, ".heylua.ai") && !strings.HasPrefix(host, "docs.") && onTriggerRoute ||
+		count > 3 && u.at(u.segments[count-3]) == "trigger" && !strings.Contains(token, ".")
+}
+
+// accessSecrets finds the sign-in before a host, and the secret values in a query.
+func (r Redactor) accessSecrets(u url) []span {
+	var spans []span
+	if user := u.at(u.user); strings.Contains(user, ":") || looksRandom(user) {
+		spans = append(spans, u.user)
+	}
+	for _, parameter := range u.query {
+		name, value, _ := strings.Cut(u.at(parameter), "=")
+		isSecret := r.namesSecret(name) || slices.Contains([]string{"key", "auth", "sig", "signature"}, lowerASCII(name))
+		if value != "" && isSecret || r.scope == Listing && len(value) >= shortest {
+			spans = append(spans, span{parameter.end - len(value), parameter.end})
+		}
+	}
+	return spans
+}
