@@ -13,6 +13,7 @@ GOLANGCI_LINT := .tools/bin/golangci-lint
 
 build:
 	go build -trimpath -buildvcs=false -ldflags='-s -w' -o libexec/ ./cmd/...
+	@grep '"version"' .claude-plugin/plugin.json >libexec/.version
 
 test: build $(NPM_TOOLS)
 	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...

@@ -17,7 +17,7 @@ start_build() {
 	else
 		status="The plugin is being built for its first use, which takes about a minute."
 		# Finding the executable missing from a finished build means that it was deleted.
-		[ "$outcome" = built ] && [ ! -e "$build/bin/$name" ] && rm -f "$build/outcome"
+		[ "$outcome" = built ] && [ ! -s "$build/bin/$name" ] && rm -f "$build/outcome"
 		# The build must outlive a caller that Claude Code ends.
 		("$(command -v setsid || command -v nohup)" sh "$root/hooks/first-use/build.sh" "$root" &) </dev/null >/dev/null 2>&1
 		return 0
@@ -34,31 +34,37 @@ fail() {
 	exit 1
 }
 
-wait_and_run() {
-	forget_failure
-	waited=0
-	# Starting again each time replaces a builder that was killed.
-	while start_build; do
-		[ $waited = 0 ] && printf '%s: %s\n' "$name" "$status" >&2
-		[ $((waited += 1)) -gt $wait_seconds ] && fail "The build has not ended; see $build/log."
+# await_build SECONDS fails if the build is still under way by then, and ends the
+# script if none is coming.
+await_build() {
+	deadline=$(($(date +%s) + $1))
+	while read_outcome; ! { [ "$outcome" = built ] && [ -s "$build/bin/$name" ]; }; do
+		# Starting again each time replaces a builder that was killed.
+		if ! start_build; then
+			[ "$outcome" = failed ] && tail -n 20 "$build/log" >&2
+			fail "$status"
+		fi
+		[ -n "${told-}" ] || printf '%s: %s\n' "$name" "$status" >&2
+		told=yes
+		[ "$(date +%s)" -lt $deadline ] || return
 		sleep 1
-		read_outcome
-		[ "$outcome" = built ] || continue
-		run_from "$build/bin" "$@"
-		fail "The build in $build/bin cannot be run. Set XDG_CACHE_HOME to a folder that allows programs."
 	done
-	[ "$outcome" = failed ] && tail -n 20 "$build/log" >&2
-	fail "$status"
+}
+
+wait_and_run() {
+	await_build $wait_seconds || fail "The build has not ended; see $build/log."
+	run_from "$build/bin" "$@"
+	fail "The build in $build/bin cannot be run. Set XDG_CACHE_HOME to a folder that allows programs."
 }
 
 announce() {
 	forget_failure && earlier=" The last attempt failed: $(tail -n 1 "$build/log")"
 	if start_build; then
 		case ${LUA_PLUGIN_HEADLESS-} in
-		1 | [Tt][Rr][Uu][Ee] | [Yy][Ee][Ss] | [Oo][Nn]) reconnect="To have it ready in time, run $root/bin/lua-builder --version before the session." ;;
-		*) reconnect="If its MCP servers then show as failed, run /mcp, select lua-platform and vulcan-lua in turn, and choose Reconnect." ;;
+		1 | [Tt][Rr][Uu][Ee] | [Yy][Ee][Ss] | [Oo][Nn]) advice="To have it ready in time, run $root/bin/lua-builder --version before the session." ;;
+		*) advice="Its MCP tools then appear by themselves. If they do not, run /mcp, select lua-platform and vulcan-lua in turn, and choose Reconnect." ;;
 		esac
-		status="$status${earlier-} $reconnect"
+		status="$status${earlier-} $advice"
 	fi
 	note=$(printf 'lua-agent-builder: %s Until it is built, every command that names lua-cli is blocked.' "$status" |
 		tr '[:cntrl:]' ' ' | sed 's/["\\]/\\&/g')
@@ -81,15 +87,23 @@ block_if() {
 
 word_end='[^[:alnum:]_.-]'
 names_lua_cli="($word_end|:-)(lua|heylua|lua-ai|lua-cli)(\\.(cmd|bat|exe|ps1))?\\.?($word_end|\$)"
+names_credential_file="$word_end(\\.lua-cli($word_end|\$)|\\.env\\.device)"
 is_credential_file='[/"](\.lua-cli/*$|\.lua-cli/+(credentials|auth\.json|sessions)|\.env\.device[^/]*$)'
 
 case "$name ${1-} ${2-}" in
 "lua-builder hook session-start") announce ;;
 "lua-builder hook "*) start_build ;;
-"lua-builder "* | "lua-mcp "*) wait_and_run "$@" ;;
-"confirm-deploy "*)
+"lua-builder "*)
+	forget_failure
+	wait_and_run "$@"
+	;;
+"lua-mcp "*)
+	forget_failure
+	. "$root/hooks/first-use/stand-in.sh"
+	;;
+"confirm-deploy "* | "block-auto-deploy "* | "block-device-secret "*)
 	start_build
-	block_if command "$names_lua_cli" "the command names lua-cli"
+	block_if command "$names_lua_cli|$names_credential_file" "the command names lua-cli or one of its credential files"
 	;;
 "guard-files "*)
 	start_build
