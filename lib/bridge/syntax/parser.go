@@ -1,0 +1,114 @@
+package syntax
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	// maxNesting bounds the depth of blocks and expressions, as in other Luas.
+	maxNesting = 200
+	// maxChain bounds a run such as a+b+c or a.b.c, which also deepens the tree.
+	maxChain = 10_000
+)
+
+type parser struct {
+	lexer    lexer
+	token    token
+	nesting  int
+	function *functionScope
+}
+
+// Parse parses a chunk. The chunk is a variadic function with the given
+// parameters. A byte order mark and a first line that starts with # are skipped.
+func Parse(source string, parameters ...string) (chunk *Function, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *Error:
+			err = failure
+		default:
+			panic(failure)
+		}
+	}()
+	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
+	if strings.HasPrefix(source, "#") {
+		source = "-- " + source
+	}
+	p := parser{lexer: lexer{rest: source, line: 1}}
+	p.advance()
+	chunk = &Function{Variadic: true}
+	p.functionBody(chunk, parameters)
+	p.expect(kindEnd)
+	return chunk, nil
+}
+
+func (p *parser) advance() token {
+	passed := p.token
+	p.token = p.lexer.next()
+	return passed
+}
+
+func (p *parser) peek() token {
+	ahead := p.lexer
+	return ahead.next()
+}
+
+func (p *parser) accept(kind string) bool {
+	found := p.token.kind == kind
+	if found {
+		p.advance()
+	}
+	return found
+}
+
+func (p *parser) expect(kind string) token {
+	if p.token.kind != kind {
+		p.unexpected("'" + kind + "' expected")
+	}
+	return p.advance()
+}
+
+// expectClosing takes the token that closes an earlier one.
+func (p *parser) expectClosing(kind string, opening token) {
+	if p.token.kind != kind && p.token.line != opening.line {
+		p.unexpected(fmt.Sprintf("'%s' expected (to close '%s' at line %d)", kind, opening.text, opening.line))
+	}
+	p.expect(kind)
+}
+
+func (p *parser) unexpected(message string) {
+	switch kind := p.token.kind; kind {
+	case "!=":
+		unsupported(p.token.line, "'!='", "write ~=")
+	case "&&", "||", "!":
+		unsupported(p.token.line, "'"+kind+"'", "write and, or, not")
+	}
+	fail(p.token.line, "%s near '%.40s' (the dialect is %s)", message, p.token.text, Dialect)
+}
+
+// nest counts a level of recursion, and returns the function that leaves it.
+func (p *parser) nest() func() {
+	if p.nesting++; p.nesting > maxNesting {
+		fail(p.token.line, "chunk has too many syntax levels (the limit is %d)", maxNesting)
+	}
+	return func() { p.nesting-- }
+}
+
+// limitChain refuses one more link of an overlong chain.
+func (p *parser) limitChain(links int) {
+	if links > maxChain {
+		fail(p.token.line, "expression is too long (the limit is %d operators)", maxChain)
+	}
+}
+
+// list parses items that commas separate.
+func list[T any](p *parser, item func() T) []T {
+	items := []T{item()}
+	for p.accept(",") {
+		items = append(items, item())
+	}
+	return items
+}
+
+func (p *parser) name() string { return p.expect(kindName).text }
