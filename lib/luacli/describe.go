@@ -1,0 +1,143 @@
+package luacli
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"lua-agent-builder/lib/shell"
+)
+
+// AutoDeploy reports whether the call carries --auto-deploy. Spellings and
+// commands that lua-cli refuses today count too.
+func (c Call) AutoDeploy() bool {
+	const name = "--auto-deploy"
+	return c.Status != Inert && (c.has(name) || slices.ContainsFunc(c.strange, func(a arg) bool {
+		return a.Is(name) || strings.HasPrefix(a.Prefix(), name+"=")
+	}))
+}
+
+// Has reports whether the call has an option that the grammar knows, by its long name.
+func (c Call) Has(long string) bool { return c.has(long) }
+
+// Value returns the value that an option ends up with, by its long name.
+func (c Call) Value(long string) (shell.Word, bool) { return c.value(long) }
+
+// Out returns where a device credential is written; without it the secret goes
+// to stdout. An unknown word that could be another --out is returned in its place.
+func (c Call) Out() (shell.Word, bool) {
+	out, ok := c.value("--out")
+	if word, possible := c.possibleOption(); ok && possible {
+		return word, true
+	}
+	return out, ok
+}
+
+// A Target is what a call acts on. A part that the call leaves out is empty.
+type Target struct {
+	// Kind is the row's. Promoting a version has "agent", and deploying everything "all".
+	Kind          string
+	Name, Version shell.Word
+}
+
+// Target returns what the call acts on.
+func (c Call) Target() Target {
+	t := Target{Kind: c.Row.Kind}
+	if c.command == nil {
+		return t
+	}
+	t.Name, _ = c.value(c.command.name)
+	t.Version, _ = c.value(c.command.version)
+	operands := slices.DeleteFunc(slices.Clone(c.operands), func(o operand) bool { return o.maybeValue })
+	for i, role := range strings.Fields(c.Row.operands) {
+		switch {
+		case i >= len(operands):
+		case role == "version":
+			t.Version = operands[i].Word
+		// The operand wins over the option for workflows, and loses elsewhere.
+		case role == "name" && (t.Name.Is("") || c.command.verb == "workflows"):
+			t.Name = operands[i].Word
+		}
+	}
+	return t
+}
+
+// Does says in plain words what a Known call does, and names its target:
+// `puts the skill "refunds" (version 1.0.2) into production`.
+func (c Call) Does() string {
+	t := c.Target()
+	phrase := "the " + t.Kind
+	if !t.Name.Is("") {
+		phrase += " " + strconv.Quote(clip(t.Name.String()))
+	}
+	if !t.Version.Is("") {
+		phrase += " (version " + show(t.Version) + ")"
+	}
+	return strings.ReplaceAll(c.Row.does, "{}", phrase)
+}
+
+// maskedOptions take secrets, personal details, or free text that may hold either.
+const maskedOptions = "--api-key --otp --email --value --env-vars --env-vars-json --env-contract --env --promo-code " +
+	"--token --header --endpoint --hook-url --login --phone --context --message --batch --instruction " +
+	"--input --output --payload --data --edit --state --step-output --approve --deny --signal --note --reason"
+
+// maxShown bounds the options, and the operands, of a canonical line.
+const maxShown = 24
+
+// Canonical returns the call as one bounded line that is safe to log: canonical
+// verb, operands, then long options. Values that may be secret are masked, and
+// so is any word whose meaning the grammar does not know.
+func (c Call) Canonical() string {
+	const mask = "***"
+	line := append([]string{"lua"}, strings.Fields(c.Row.Verb)...)
+	plain := len(strings.Fields(c.Row.operands))
+	if c.Status == UnknownVerb || c.Status == Undecided || c.Row.open {
+		plain = max(plain, 1)
+	}
+	for i, o := range c.operands[:min(len(c.operands), maxShown)] {
+		if i < plain && !o.maybeValue && !strings.Contains(o.String(), "=") {
+			line = append(line, show(o.Word))
+		} else {
+			line = append(line, mask)
+		}
+	}
+	for _, o := range c.options[:min(len(c.options), maxShown)] {
+		line = append(line, o.long)
+		switch {
+		case len(o.values) == 0:
+		// --env is a variable with its value for workflows, and a place elsewhere.
+		case listed(maskedOptions, o.long) && (o.long != "--env" || c.command.verb == "workflows"):
+			line = append(line, mask)
+		default:
+			line = append(line, show(o.values[0]))
+		}
+	}
+	for _, o := range c.strange[:min(len(c.strange), maxShown)] {
+		name, _, _ := strings.Cut(o.Prefix(), "=")
+		if !strings.HasPrefix(name, "--") {
+			name = name[:min(len(name), 2)] // the rest may be its value
+		}
+		line = append(line, show(shell.Lit(name)))
+	}
+	return strings.Join(line, " ")
+}
+
+// show returns a word for a message: short, and with no control character.
+func show(w shell.Word) string {
+	text := clip(w.String())
+	switch {
+	case strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }):
+		return strconv.Quote(text)
+	case w.Known():
+		return shell.Quote(text)
+	}
+	return text
+}
+
+func clip(text string) string {
+	const maxBytes = 100
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}

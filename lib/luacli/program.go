@@ -1,0 +1,138 @@
+package luacli
+
+import (
+	"path"
+	"strings"
+
+	"lua-agent-builder/lib/shell"
+)
+
+// An Identity says whether a program is lua-cli.
+type Identity uint8
+
+// The identities.
+const (
+	Other     Identity = iota // another program, the Lua interpreter included
+	InProject                 // lua-cli if the project has a lua.skill.yaml, and else the interpreter
+	CLI                       // lua-cli
+)
+
+// Identify says whether program, given args, is lua-cli. The program may be one
+// of its binaries at any path and in any case, its npm package with or without
+// a version (as npx takes it), or its entry file (as node takes it).
+//
+// The Lua interpreter is called lua too, so that name is told by its arguments.
+func Identify(program shell.Word, args []shell.Word) Identity {
+	if isPackage(program) {
+		return CLI
+	}
+	base, _ := program.Base()
+	switch name, extension, _ := strings.Cut(strings.ToLower(base), "."); {
+	case name == "index":
+		if isEntryFile(program) {
+			return CLI
+		}
+	case !listed(binaries, name) || extension != "" && !listed(extensions, extension):
+	case name != "lua" || extension == "cmd" || extension == "ps1" || endsIn(program, "node_modules/.bin/lua"):
+		return CLI // only npm makes those shims
+	default:
+		return identifyLua(args)
+	}
+	return Other
+}
+
+const (
+	binaries   = "lua heylua lua-ai lua-cli"
+	extensions = "cmd exe ps1"
+)
+
+func isPackage(program shell.Word) bool {
+	name, _, versioned := strings.Cut(strings.TrimPrefix(program.Prefix(), "npm:"), "@")
+	return (versioned || program.Known()) && strings.EqualFold(name, "lua-cli")
+}
+
+func isEntryFile(program shell.Word) bool {
+	return endsIn(program, "lua-cli/dist/index.js") || endsIn(program, "lua-cli/dist/index")
+}
+
+// endsIn reports whether a path ends in the given elements.
+func endsIn(program shell.Word, elements string) bool {
+	known := strings.ToLower(strings.ReplaceAll(program.Suffix(), `\`, "/"))
+	return strings.HasSuffix(path.Clean("/"+known), "/"+elements)
+}
+
+// identifyLua tells lua-cli from the interpreter by the first argument.
+func identifyLua(args []shell.Word) Identity {
+	if len(args) > 0 && args[0].Is("--") {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return Other
+	}
+	first := args[0]
+	text, known := first.Literal()
+	switch {
+	case known && child("", text) != nil, strings.HasPrefix(first.Prefix(), "--"):
+		return CLI // the interpreter has no long options
+	case strings.HasPrefix(first.Prefix(), "-"):
+		return Other
+	case strings.ContainsAny(first.Prefix(), `./\`), strings.ContainsAny(first.Suffix(), `./\`):
+		return Other // a script: no command has such a character
+	}
+	return InProject
+}
+
+// Named reports whether text has lua, heylua, lua-ai or lua-cli as a word of its
+// own. init.lua, lua.skill.yaml, luajit and the folder lua/ are not. The text
+// may be JSON, with its line ends escaped.
+func Named(text string) bool {
+	for i := 0; i+3 <= len(text); i++ {
+		if text[i]|0x20 != 'l' || text[i+1]|0x20 != 'u' || text[i+2]|0x20 != 'a' {
+			continue
+		}
+		before, after := text[:i], text[i+3:]
+		if n := len(before) - len("hey"); n >= 0 && strings.EqualFold(before[n:], "hey") {
+			before = before[:n]
+		} else if rest, ok := cutFold(after, "-cli"); ok {
+			// Its package folder and its credential folder name it as well.
+			if startsWord(strings.TrimSuffix(before, ".")) && (strings.HasPrefix(rest, "/") || endsWord(rest)) {
+				return true
+			}
+		} else {
+			after, _ = cutFold(after, "-ai")
+		}
+		if startsWord(before) && endsWord(after) {
+			return true
+		}
+	}
+	return false
+}
+
+func cutFold(s, prefix string) (string, bool) {
+	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
+		return s, false
+	}
+	return s[len(prefix):], true
+}
+
+// startsWord reports whether a word may start after the text before it.
+func startsWord(before string) bool {
+	if before == "" {
+		return true
+	}
+	last := before[len(before)-1]
+	return !isNameByte(last) && last != '.' || listed(`:- \n \r \t`, before[max(len(before)-2, 0):])
+}
+
+// endsWord reports whether a word may end before the text after it.
+func endsWord(after string) bool {
+	for extension := range strings.FieldsSeq(".cmd .exe .ps1") {
+		after, _ = cutFold(after, extension)
+	}
+	after = strings.TrimPrefix(after, ".") // a full stop, unless a name goes on
+	return after == "" || !isNameByte(after[0]) && after[0] != '/'
+}
+
+func isNameByte(b byte) bool {
+	return b == '_' || b == '-' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
