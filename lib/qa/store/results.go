@@ -61,7 +61,7 @@ type LogEntry struct {
 type Effect struct {
 	ID string    `json:"id"` // L-0001 and so on
 	At time.Time `json:"at"`
-	// Source is test-session, tool-call, tool-test or player.
+	// Source is test-session, tool-call, tool-test, flow-test or player.
 	Source string `json:"source"`
 	// Run is an Attempt's String, or a test's ID.
 	Run    string `json:"run"`

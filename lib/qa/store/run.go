@@ -120,6 +120,14 @@ func (r *Run) Blob(name string) Blob {
 	return Blob{filepath.Join(r.Dir, filepath.FromSlash(name)), r.Project}
 }
 
+// ProjectFile returns a file of the project, by a path that may be relative to it.
+func (r *Run) ProjectFile(path string) Blob {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(r.Project, path)
+	}
+	return Blob{path, r.Project}
+}
+
 // FileIn returns a JSON file in the run's folder, for a type that another package defines.
 func FileIn[T any](r *Run, name string) File[T] { return File[T]{r.Blob(name)} }
 

@@ -129,7 +129,18 @@ type Memory struct {
 	Status MemoryStatus `json:"status"`
 	// Restore names the features that this run turned off and must turn on again.
 	Restore []string `json:"restore,omitempty"`
+	// Until is when they are restored, unless the run shows a sign of life first.
+	Until time.Time `json:"until,omitzero"`
 }
+
+// memoryLease is longer than any pause between the commands of a run that is going on.
+const memoryLease = 15 * time.Minute
+
+// Renew notes a sign of life.
+func (m *Memory) Renew(now time.Time) { m.Until = now.Add(memoryLease) }
+
+// Lapsed reports whether the run turned memory off, and it has been restored since.
+func (m Memory) Lapsed() bool { return m.Status == MemoryTurnedOff && len(m.Restore) == 0 }
 
 // A MemoryStatus says whether memory was on while the run played.
 type MemoryStatus string
