@@ -1,42 +1,79 @@
-# Every target needs Go. test, demo and bench also need Node.js, and install
-# their pinned tools into .tools/.
+# Every target needs Go. test, demo, bench and dist also need Node.js. Each
+# target installs its own pinned tools into .tools/.
 
-GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := .tools/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0/golangci-lint
+ACTIONLINT := .tools/github.com/rhysd/actionlint/cmd/actionlint@v1.7.12/actionlint
+GORELEASER := .tools/github.com/goreleaser/goreleaser/v2@v2.17.0/goreleaser
+PINNED_CLAUDE := .tools/npm/node_modules/.bin/claude
+
+VERSION := $(shell sed -n 's/^ *"version": "\(.*\)",$$/\1/p' .claude-plugin/plugin.json)
+PACK := go run ./tools/pack
 
 export CGO_ENABLED := 0
+# With the same flags everywhere, every target shares one set of compiled packages.
+export GOFLAGS += -trimpath -buildvcs=false
 
-NPM_TOOLS := .tools/npm/node_modules/.package-lock.json
-CLAUDE := .tools/npm/node_modules/.bin/claude
-GOLANGCI_LINT := .tools/bin/golangci-lint
-
-.PHONY: build test lint demo bench generate
+.PHONY: build install uninstall test lint demo bench generate validate dist tag clean npm-tools
 
 build:
-	go build -trimpath -buildvcs=false -ldflags='-s -w' -o libexec/ ./cmd/...
+	go build -ldflags='-s -w' -o libexec/ ./cmd/...
 	@grep '"version"' .claude-plugin/plugin.json >libexec/.version
 
-test: build $(NPM_TOOLS)
+# Both use the claude on the PATH, or the one that CLAUDE names.
+install: build
+	@sh tools/install.sh install
+
+uninstall:
+	@sh tools/install.sh uninstall
+
+test: build validate
 	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...
-	$(CLAUDE) plugin validate --strict .
 
-lint: $(GOLANGCI_LINT)
+lint: $(GOLANGCI_LINT) $(ACTIONLINT)
 	$(GOLANGCI_LINT) run ./...
+	$(ACTIONLINT) .github/workflows/*.yml
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./...
 
-demo: build $(NPM_TOOLS)
+demo: build npm-tools
 	go run ./test/demo
 
 # make bench GROUP=Gate runs only the groups whose names match.
-bench: build $(NPM_TOOLS)
+bench: build npm-tools
 	go test ./test/bench -run '^$$' -bench '(?i)$(GROUP)' -benchtime 1x -timeout 30m
 
 # Rewrites every file that is derived from the code.
 generate:
 	go test $$(git grep -l 'flag.Bool("update"' -- '*_test.go' | sed 's,^,./,; s,/[^/]*$$,,' | sort -u) -update
 
-$(NPM_TOOLS):
-	mkdir -p .tools/npm
-	cp test/tools/package.json .tools/npm/
-	npm install --prefix .tools/npm --no-audit --no-fund
+validate: npm-tools
+	$(PACK) validate
+	$(PINNED_CLAUDE) plugin validate --strict .
+	$(PINNED_CLAUDE) plugin validate --strict .claude-plugin/plugin.json
 
-$(GOLANGCI_LINT):
-	GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+# make dist BASE_URL=https://... also writes a marketplace file for each archive.
+dist: validate $(GORELEASER)
+	rm -rf .stage
+	for os in linux darwin windows; do \
+		$(PACK) files $$os .stage/$$os && $(PACK) licenses $$os .stage/$$os || exit; \
+	done
+	VERSION=$(VERSION) $(GORELEASER) release --snapshot --clean
+	$(if $(BASE_URL),$(PACK) marketplaces '$(BASE_URL)' dist)
+
+tag: validate
+	@test -z "$$(git status --porcelain)" || { echo 'Commit your changes first.' >&2; exit 1; }
+	git tag -a v$(VERSION) -m 'Release $(VERSION)'
+	@echo 'To publish it: git push origin v$(VERSION)'
+
+clean:
+	rm -rf libexec dist .stage
+
+npm-tools:
+	@cmp -s test/tools/package.json .tools/npm/package.json && test -x $(PINNED_CLAUDE) || { \
+		mkdir -p .tools/npm && cp test/tools/package*.json .tools/npm/ && \
+		npm ci --prefix .tools/npm --no-audit --no-fund || { rm -f .tools/npm/package.json; exit 1; }; \
+	}
+
+# A Go tool's folder is named for its package and version, so a new pin installs anew.
+$(GOLANGCI_LINT) $(ACTIONLINT) $(GORELEASER):
+	GOBIN="$(CURDIR)/$(@D)" go install $(patsubst .tools/%,%,$(@D))
