@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/state"
 )
 
@@ -16,7 +16,7 @@ var ErrSecretAttached = errors.New("a credential must not be attached to a chat"
 
 func (r Runner) checkAttachments(message string) error {
 	getenv := func(name string) string { return lookup(r.Environ, name) }
-	for _, path := range attachments(message) {
+	for _, path := range luacli.Attachments(message) {
 		if rest, ok := strings.CutPrefix(path, "~/"); ok { // lua-cli does not expand it, but the intent is plain
 			path = filepath.Join(state.Home(getenv), rest)
 		}
@@ -41,20 +41,4 @@ func (r Runner) secretAt(path string, getenv func(string) string) string {
 		return "a view into a running process"
 	}
 	return ""
-}
-
-// attachments returns each @word of a message, cut where lua-cli cuts it.
-func attachments(message string) []string {
-	isSpace := func(r rune) bool { return unicode.IsSpace(r) && r != '\u0085' || r == '\uFEFF' } // JavaScript's \s
-	var paths []string
-	for word := range strings.FieldsFuncSeq(message, isSpace) {
-		path, marked := strings.CutPrefix(word, "@")
-		if end := strings.IndexAny(path, `,;'"!?()[]{}|<>`); end >= 0 {
-			path = path[:end]
-		}
-		if marked && path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }

@@ -10,12 +10,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/redact"
 )
 
 const (
@@ -34,9 +36,11 @@ type Runner struct {
 	Environ []string
 	// Dir is the folder that holds lua.skill.yaml.
 	Dir string
+	// Watch, if set, gets standard output as it arrives, for timing. It is not redacted.
+	Watch io.Writer
 }
 
-// Output is what a call printed, without terminal codes or known credentials.
+// Output is what a call printed, without terminal codes or secrets.
 type Output struct{ Stdout, Stderr string }
 
 // Run makes one call and waits for it. When lua-cli exits with a failure, the
@@ -72,10 +76,14 @@ func (r Runner) start(ctx context.Context, call Call, dir string, environ []stri
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	stdout, stderr := &capture{full: stop}, &capture{full: stop}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, environ, stdout, stderr, pipeGrace
+	if r.Watch != nil {
+		cmd.Stdout = io.MultiWriter(stdout, r.Watch)
+	}
 	began := time.Now()
 	err = runGroup(cmd)
 
-	out := Output{r.clean(stdout.text.String()), r.clean(stderr.text.String())}
+	secrets := redact.New(r.Environ, r.Dir)
+	out := Output{secrets.Text(plain(stdout.text.String())), secrets.Text(plain(stderr.text.String()))}
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
@@ -88,14 +96,6 @@ func (r Runner) start(ctx context.Context, call Call, dir string, environ []stri
 		return out, &ExitError{Call: call.name(), Code: ExitCode(exit.ExitCode()), Message: complaint(out)}
 	}
 	return out, fmt.Errorf("cannot start lua-cli: %w", err)
-}
-
-func (r Runner) clean(text string) string {
-	text = plain(text)
-	for _, secret := range credential.Known(r.Environ, r.Dir) {
-		text = strings.ReplaceAll(text, string(secret), secret.String())
-	}
-	return text
 }
 
 // A capture keeps a stream, and stops the call that prints too much.

@@ -43,8 +43,8 @@ func TestOnlyAllowlistedVariablesPassAndHostsArePinned(t *testing.T) {
 	r.Environ = append(r.Environ, "GITHUB_TOKEN=gh", "NODE_OPTIONS=-x", "DOTENV_CONFIG_OVERRIDE=1", "LANG=C")
 	write(t, r.Dir+"/.env", "LUA_API_URL=http://elsewhere.invalid\n")
 	for call, want := range map[*Call]string{
-		new(Status()):               "|||/dev/null|C|https://api.heylua.ai|[secret]\n",
-		new(Test("tool", "t", nil)): "gh|-x|||C|https://api.heylua.ai|[secret]\n",
+		new(Status()):               "|||/dev/null|C|https://api.heylua.ai|[REDACTED]\n",
+		new(Test("tool", "t", nil)): "gh|-x|||C|https://api.heylua.ai|[REDACTED]\n",
 	} {
 		if out, err := r.Run(t.Context(), *call); err != nil || out.Stdout != want {
 			t.Errorf("%v printed %q, %v; want %q", call.Args(), out.Stdout, err, want)
@@ -57,7 +57,7 @@ func TestFailuresAreTyped(t *testing.T) {
 		`printf '\r\033[Kworking\r\033[K✖ auth: rejected\n' >&2; exit 9`:  {"lua status", ExitAuth, "auth: rejected"},
 		`echo '{"success":false,"error":{"message":"down"}}'; exit 11`:    {"lua status", ExitUnavailable, "down"},
 		`printf 'noise\n❌ failed:\n a.ts:1\n✖ no\n\n  ╭─╮\n' >&2; exit 1`: {"lua status", ExitFailed, "failed:\n a.ts:1\nno"},
-		`echo "key $LUA_API_KEY refused" >&2; exit 10`:                    {"lua status", ExitForbidden, "key [secret] refused"},
+		`echo "key $LUA_API_KEY refused" >&2; exit 10`:                    {"lua status", ExitForbidden, "key [REDACTED] refused"},
 		`kill -9 $$`: {"lua status", -1, ""},
 	} {
 		_, err := standIn(t, script).Run(t.Context(), Status())
