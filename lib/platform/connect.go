@@ -73,12 +73,14 @@ func (c *Connector) Connect(ctx context.Context) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	const longestURL = 200
+	redactor := redact.New(c.environ, c.dir).With(bearer).In(redact.Platform)
 	return &Client{
 		Source:     found.Source,
-		IgnoredURL: found.IgnoredURL,
+		IgnoredURL: oneLine(redactor.Text(found.IgnoredURL), longestURL),
 		base:       strings.TrimRight(found.Endpoints.API, "/"),
 		bearer:     bearer,
-		redactor:   redact.New(c.environ, c.dir).With(bearer).In(redact.Platform),
+		redactor:   redactor,
 		http:       c.http,
 		limits:     c.limits,
 	}, nil

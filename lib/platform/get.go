@@ -195,7 +195,9 @@ func isPassing(status int) bool {
 	return status == http.StatusTooManyRequests || http.StatusInternalServerError <= status && status <= http.StatusGatewayTimeout
 }
 
-func isPage(body []byte) bool { return bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte("<")) }
+func isPage(body []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte("<"))
+}
 
 // retryAfter reads the header in either form: seconds, or a date.
 func retryAfter(header http.Header) time.Duration {

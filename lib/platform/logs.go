@@ -55,6 +55,9 @@ type Pagination struct {
 	TotalPages  int  `json:"totalPages"`
 	TotalCount  int  `json:"totalCount"`
 	HasNextPage bool `json:"hasNextPage"`
+	HasPrevPage bool `json:"hasPrevPage"`
+	NextPage    *int `json:"nextPage"`
+	PrevPage    *int `json:"prevPage"`
 }
 
 type wireLogEntry struct {

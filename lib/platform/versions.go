@@ -18,6 +18,8 @@ type Version struct {
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// Status is "draft" or "published", for the persona.
 	Status string `json:"status,omitempty"`
+	// Text is the persona at this version. It is too long for a list.
+	Text string `json:"-"`
 }
 
 // Versions are in the platform's order.
@@ -46,6 +48,7 @@ type wireVersion struct {
 	CreatedAt   moment `json:"createdAt"`
 	CreatedDate moment `json:"createdDate"`
 	Status      text   `json:"status"`
+	Persona     text   `json:"persona"`
 }
 
 func (w wireVersion) ids() []text {
@@ -59,6 +62,7 @@ func (w wireVersion) version() Version {
 		Active:    w.IsCurrent || w.IsActive || w.Active,
 		CreatedAt: cmp.Or(w.CreatedAt, w.CreatedDate).Time,
 		Status:    string(w.Status),
+		Text:      string(w.Persona),
 	}
 }
 
