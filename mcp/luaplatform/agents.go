@@ -1,0 +1,92 @@
+package luaplatform
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"lua-agent-builder/lib/platform"
+)
+
+// longestPersona leaves room for JSON's escapes, which take up to six bytes each.
+const longestPersona = 8 << 10
+
+type agentList struct {
+	Agents []platform.Agent `json:"agents" jsonschema:"The agents, organization by organization."`
+	remarks
+}
+
+func listAgents() tool {
+	return runBy(tool{
+		name:        "list_agents",
+		title:       "List agents",
+		description: "Lists the Lua agents that the signed-in user can reach, in every organization.",
+	}, func(ctx context.Context, c *call, _ struct{}) (*agentList, error) {
+		client, err := c.connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		agents, err := client.Agents(ctx)
+		if err != nil && len(agents) == 0 {
+			return nil, err
+		}
+		result := &agentList{Agents: fitting(clipped(agents), maxContent)}
+		if err != nil {
+			result.lacks("Some agents could not be read. %s", inline(err))
+		}
+		if len(result.Agents) < len(agents) {
+			result.lacks("Only the first %d of %d agents fit. get_agent finds any by its id, and `lua agents --json` lists all.", len(result.Agents), len(agents))
+		}
+		return result, nil
+	})
+}
+
+func clipped(agents []platform.Agent) []platform.Agent {
+	for i, a := range agents {
+		agents[i].Name, agents[i].OrgName = clip(a.Name, longestText), clip(a.OrgName, longestText)
+	}
+	return agents
+}
+
+type agentArguments struct {
+	AgentID string `json:"agentId"`
+}
+
+type agentDetails struct {
+	platform.Agent
+	Model   string `json:"model,omitempty" jsonschema:"The model that answers."`
+	Persona string `json:"persona,omitempty" jsonschema:"The persona's text, or its JSON if it has several parts."`
+	remarks
+}
+
+func getAgent() tool {
+	return runBy(tool{
+		name:        "get_agent",
+		title:       "Get an agent",
+		description: "Shows one Lua agent: its name, organization, visibility, model and persona.",
+		parameters:  parameters{agentParameter},
+	}, func(ctx context.Context, c *call, arguments agentArguments) (*agentDetails, error) {
+		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
+		if err != nil {
+			return nil, err
+		}
+		// Only the list knows the organization's name.
+		agents, err := client.Agents(ctx)
+		i := slices.IndexFunc(agents, func(a platform.Agent) bool { return a.ID == agentID })
+		switch {
+		case i < 0 && err != nil:
+			return nil, err
+		case i < 0:
+			return nil, failure{codeNotFound, fmt.Sprintf("this account has no agent %q. list_agents shows the ids.", clip(agentID, longestEcho))}
+		}
+		settings, err := client.Settings(ctx, agentID)
+		result := &agentDetails{Agent: clipped(agents)[i], Model: clip(settings.Model, longestText), Persona: clip(settings.Persona, longestPersona)}
+		if err != nil {
+			result.lacks("The model and the persona could not be read. %s", inline(err))
+		}
+		if result.Persona != settings.Persona {
+			result.lacks("The persona is cut at %d KB.", longestPersona>>10)
+		}
+		return result, nil
+	})
+}

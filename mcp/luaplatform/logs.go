@@ -1,0 +1,146 @@
+package luaplatform
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"lua-agent-builder/lib/platform"
+)
+
+const (
+	defaultLogLimit = 50
+	maxWindowLogs   = 500 // more than a result has room for
+	lastLogPage     = 100_000
+
+	// A message is cut to the longest length between these two that lets all fit.
+	longestMessage  = 32 << 10
+	shortestMessage = 256
+
+	everySource = "all"
+)
+
+var logSources = []string{
+	everySource, "skill", "job", "webhook", "trigger", "preprocessor", "postprocessor",
+	"user_message", "agent_response", "agent_error", "runtime", "mcp", "rag", "device", "device-trigger",
+	"model-resolver", "workflow", "workflow-step", "workflow-script",
+	"web-route", "supervision", "decisions", "browser", // since lua-cli 3.44
+}
+
+type logsArguments struct {
+	AgentID string `json:"agentId"`
+	Type    string `json:"type"`
+	Name    string `json:"name"`
+	LogType string `json:"logType"`
+	Limit   int    `json:"limit"`
+	Page    int    `json:"page"`
+	Since   string `json:"since"`
+	Until   string `json:"until"`
+}
+
+func (a logsArguments) filter() platform.LogFilter {
+	filter := platform.LogFilter{PrimitiveName: a.Name, Level: a.LogType}
+	if a.Type != everySource {
+		filter.Source = a.Type
+	}
+	return filter
+}
+
+type logList struct {
+	AgentID    string               `json:"agentId"`
+	Logs       []platform.LogEntry  `json:"logs" jsonschema:"The entries, newest first."`
+	Pagination *platform.Pagination `json:"pagination,omitempty" jsonschema:"The page's place in the log. Absent with a window."`
+	Since      time.Time            `json:"since,omitzero" jsonschema:"The start of the window."`
+	Until      time.Time            `json:"until,omitzero" jsonschema:"The end of the window."`
+	remarks
+}
+
+func tailLogs() tool {
+	return runBy(tool{
+		name:        "tail_logs",
+		title:       "Read the logs",
+		description: "Reads a Lua agent's logs, newest first: one page, or with since or until, a window of time. Secrets are redacted.",
+		parameters: parameters{
+			agentParameter,
+			{name: "type", description: "What wrote the entries. Defaults to all.", choices: logSources},
+			{name: "name", description: "Only the entries of the primitive with this name."},
+			{name: "logType", description: "Only the entries of this level.", choices: []string{"error", "warn", "info", "debug", "start", "complete"}},
+			{name: "limit", description: "The most entries to return. Defaults to 50, or with since, to all that fit.", most: platform.MaxLogPage},
+			{name: "page", description: "The page, where 1 is the newest. Not with since or until.", most: lastLogPage},
+			{name: "since", description: "The start of the window: an age (15m, 2h, 7d) or an ISO 8601 time."},
+			{name: "until", description: "The end of the window, in the same form. Defaults to now."},
+		},
+	}, func(ctx context.Context, c *call, arguments logsArguments) (*logList, error) {
+		window, err := windowOf(arguments.Since, arguments.Until, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		hasWindow := arguments.Since != "" || arguments.Until != ""
+		if hasWindow && arguments.Page > 1 {
+			return nil, invalid("page does not go with since or until. To read further back, set until to the oldest time that you have.")
+		}
+		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
+		if err != nil {
+			return nil, err
+		}
+		if hasWindow {
+			return readWindow(ctx, client, agentID, arguments, window)
+		}
+		return readPage(ctx, client, agentID, arguments)
+	})
+}
+
+func readPage(ctx context.Context, client *platform.Client, agentID string, a logsArguments) (*logList, error) {
+	limit := cmp.Or(a.Limit, defaultLogLimit)
+	page, err := client.LogPage(ctx, agentID, a.filter(), max(a.Page, 1), limit)
+	if err != nil {
+		return nil, err
+	}
+	result := &logList{AgentID: agentID, Pagination: &page.Pagination}
+	result.fill(page.Entries[:min(limit, len(page.Entries))])
+	if len(result.Logs) < len(page.Entries) {
+		result.lacks("Only %d of the page's %d entries fit. Use a lower limit.", len(result.Logs), len(page.Entries))
+	}
+	return result, nil
+}
+
+func readWindow(ctx context.Context, client *platform.Client, agentID string, a logsArguments, window platform.Window) (*logList, error) {
+	limit := cmp.Or(a.Limit, defaultLogLimit)
+	if a.Since != "" {
+		limit = cmp.Or(a.Limit, maxWindowLogs)
+	}
+	found, err := client.Logs(ctx, agentID, a.filter(), window, limit)
+	if err != nil && len(found.Entries) == 0 {
+		return nil, err
+	}
+	result := &logList{AgentID: agentID, Since: window.Since, Until: window.Until}
+	result.fill(found.Entries)
+	switch shown := len(result.Logs); {
+	case shown > 0 && (shown < len(found.Entries) || shown == limit && !found.Covered):
+		oldest := result.Logs[shown-1].Time.Format(time.RFC3339Nano)
+		result.lacks("The window has more than these %d entries. For older ones, call again with until=%s.", shown, oldest)
+	case err != nil:
+		result.lacks("The older part of the window could not be read. %s", inline(err))
+	case !found.Covered || shown < len(found.Entries):
+		result.lacks("The search stopped before the start of the window. Narrow it with type, name or logType.")
+	}
+	return result, nil
+}
+
+// fill sets the entries. To make them fit, it cuts long messages before it drops any.
+func (l *logList) fill(entries []platform.LogEntry) {
+	for limit := longestMessage; ; limit /= 2 {
+		cut := slices.Clone(entries)
+		for i := range cut {
+			cut[i].Message = clip(cut[i].Message, limit)
+		}
+		if l.Logs = fitting(cut, maxContent); len(l.Logs) < len(entries) && limit > shortestMessage {
+			continue
+		}
+		if !slices.Equal(l.Logs, entries[:len(l.Logs)]) {
+			l.lacks("Long messages are cut at %d bytes, and end in …. Fewer entries leave more room for each.", limit)
+		}
+		return
+	}
+}

@@ -1,0 +1,69 @@
+package luaplatform
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// maxContent bounds the lists of one result, in bytes of JSON. With the fields
+// around them, a result stays under 64 KB, which Claude Code shows whole.
+const maxContent = 56 << 10
+
+// remarks are the fields that every result has.
+type remarks struct {
+	Partial       bool   `json:"partial" jsonschema:"Whether anything is missing or cut."`
+	PartialReason string `json:"partialReason,omitempty" jsonschema:"What is missing, and how to get it."`
+	Note          string `json:"note,omitempty" jsonschema:"A warning about the project's settings."`
+}
+
+type remarked interface{ setNote(string) }
+
+func (r *remarks) setNote(note string) { r.Note = note }
+
+// lacks marks the result as partial, and adds a reason.
+func (r *remarks) lacks(format string, args ...any) {
+	r.Partial = true
+	r.PartialReason = strings.TrimSpace(r.PartialReason + " " + fmt.Sprintf(format, args...))
+}
+
+// encode writes compact JSON. Escaping for HTML would only cost tokens.
+func encode[T any](value T) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // results hold only types that encode
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// fitting returns as many of the first items as fit in room bytes. It is never
+// nil, so that no list is null.
+func fitting[T any](items []T, room int) []T {
+	kept := []T{}
+	for _, item := range items {
+		if room -= len(encode(item)) + len(","); room < 0 {
+			break
+		}
+		kept = append(kept, item)
+	}
+	return kept
+}
+
+// clip cuts text to limit bytes, between characters, and marks the cut.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// orNull makes "nothing is live" an explicit null.
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return new(clip(text, longestText))
+}

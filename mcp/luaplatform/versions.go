@@ -1,0 +1,87 @@
+package luaplatform
+
+import (
+	"context"
+	"slices"
+
+	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/project"
+)
+
+const personaType = "persona"
+
+// versionedKinds are the kinds of primitive that have versions.
+var versionedKinds = []project.Kind{
+	project.Skill, project.Webhook, project.Job, project.Trigger, project.Preprocessor, project.Postprocessor,
+	project.Workflow, project.Voice, project.Device, project.DeviceTrigger,
+}
+
+type versionsArguments struct {
+	AgentID string `json:"agentId"`
+	Type    string `json:"type"`
+	Name    string `json:"name"`
+}
+
+type versionList struct {
+	AgentID         string             `json:"agentId"`
+	Type            string             `json:"type"`
+	Name            string             `json:"name,omitempty"`
+	ActiveVersion   *string            `json:"activeVersion" jsonschema:"The version that is live, or null."`
+	ActiveVersionID *string            `json:"activeVersionId"`
+	Versions        []platform.Version `json:"versions" jsonschema:"The versions, in the platform's order."`
+	remarks
+}
+
+func listPrimitiveVersions() tool {
+	var types []string
+	for _, kind := range versionedKinds {
+		types = append(types, string(kind))
+	}
+	return runBy(tool{
+		name:        "list_primitive_versions",
+		title:       "List a primitive's versions",
+		description: "Lists the pushed versions of one skill, webhook, job or other primitive, or of the persona, and marks the one that is live.",
+		parameters: parameters{
+			agentParameter,
+			{name: "type", description: "The kind of primitive.", required: true, choices: append(types, personaType)},
+			{name: "name", description: "The primitive's name. Needed for every type but persona."},
+		},
+	}, func(ctx context.Context, c *call, arguments versionsArguments) (*versionList, error) {
+		if arguments.Name == "" && arguments.Type != personaType {
+			return nil, invalid("name is needed for a %s. get_deployment_status shows the names.", arguments.Type)
+		}
+		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
+		if err != nil {
+			return nil, err
+		}
+		name, versions, err := readVersions(ctx, client, agentID, arguments)
+		if err != nil {
+			return nil, err
+		}
+		live, _ := versions.Active()
+		result := &versionList{
+			AgentID: agentID, Type: arguments.Type, Name: clip(name, longestText),
+			ActiveVersion: orNull(live.Version), ActiveVersionID: orNull(live.ID),
+			Versions: fitting(versions, maxContent),
+		}
+		if len(result.Versions) < len(versions) {
+			slices.SortStableFunc(versions, func(a, b platform.Version) int { return b.CreatedAt.Compare(a.CreatedAt) })
+			result.Versions = fitting(versions, maxContent)
+			result.lacks("Only the newest %d of %d versions fit.", len(result.Versions), len(versions))
+		}
+		return result, nil
+	})
+}
+
+func readVersions(ctx context.Context, client *platform.Client, agentID string, of versionsArguments) (name string, _ platform.Versions, _ error) {
+	if of.Type == personaType {
+		versions, err := client.PersonaVersions(ctx, agentID)
+		return "", versions, err
+	}
+	primitive, err := client.Primitive(ctx, agentID, project.Kind(of.Type), of.Name)
+	if err != nil {
+		return "", nil, err
+	}
+	versions, err := client.Versions(ctx, agentID, primitive)
+	return primitive.Name, versions, err
+}
