@@ -56,6 +56,8 @@ func (a *App) Root() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	addCompletion(root)
+	gatherExamples(root)
 	return root
 }
 
