@@ -4,7 +4,6 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"lua-agent-builder/lib/qa/store"
 )
@@ -21,8 +20,8 @@ const (
 // ByHand is the cleanup of an effect that QA cannot undo.
 const ByHand = "Check the system that it reached, and undo it by hand if it matters."
 
-// Add numbers the effects and appends them. One that is already there, to the
-// instant, is left out, so a command that was cut short can be repeated.
+// Add numbers the effects and appends them. Those that the ledger already has
+// are left out, so a conversation can be reported whole after each turn.
 func Add(ctx context.Context, run *store.Run, effects ...store.Effect) error {
 	if len(effects) == 0 {
 		return nil
@@ -37,9 +36,13 @@ func Add(ctx context.Context, run *store.Run, effects ...store.Effect) error {
 	if err != nil {
 		return err
 	}
-	earlier := rows
+	known := map[occasion]int{}
+	for _, row := range rows {
+		known[occasionOf(row)]++
+	}
 	for _, effect := range effects {
-		if !slices.ContainsFunc(earlier, func(row store.Effect) bool { return same(row, effect) }) {
+		key := occasionOf(effect)
+		if known[key]--; known[key] < 0 {
 			effect.ID = fmt.Sprintf("L-%04d", len(rows)+1)
 			rows = append(rows, effect)
 		}
@@ -47,6 +50,10 @@ func Add(ctx context.Context, run *store.Run, effects ...store.Effect) error {
 	return run.Ledger().Save(rows)
 }
 
-func same(a, b store.Effect) bool {
-	return a.At.Equal(b.At) && a.Source == b.Source && a.Run == b.Run && a.Turn == b.Turn && a.Kind == b.Kind && a.Detail == b.Detail
+// An occasion is when and where an effect happened. One may have several effects of a kind.
+type occasion struct {
+	at                int64
+	source, run, kind string
 }
+
+func occasionOf(e store.Effect) occasion { return occasion{e.At.UnixNano(), e.Source, e.Run, e.Kind} }

@@ -93,7 +93,9 @@ func (c *checker) flowTest(test store.FlowTest) {
 	c.need(test.Path != happyPath || test.ExitCode == 0, "%s: the happy path must end with exit code 0", test.ID)
 	c.expectation(test.ID, test.Expect)
 	c.data(test.ID, fakedata.OfFlow(test)...)
-	if workflow, ok := c.model.Workflow(test.Workflow); ok && !workflow.Script {
+	if workflow, ok := c.model.Workflow(test.Workflow); workflow.Script {
+		c.need(len(test.Reaches)+len(test.Avoids) == 0, "%s: a script's steps have no names, so check its output with expect", test.ID)
+	} else if ok {
 		steps := names(workflow.AllSteps(), func(s discovery.Step) string { return s.ID })
 		c.known(test.ID, "step", slices.Concat(test.Reaches, test.Avoids, test.Approve, test.Deny, slices.Sorted(maps.Keys(test.StepOutputs))), steps)
 		c.need(len(steps) == 0 || len(test.Reaches)+len(test.Avoids) > 0, "%s: name a step that it reaches or avoids", test.ID)

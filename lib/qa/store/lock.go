@@ -29,12 +29,21 @@ func (r *Run) Lock(ctx context.Context, name string) (unlock func(), err error) 
 
 // LockBuild takes the project's lock on dist-v2, which every local test and compile rebuilds.
 func LockBuild(ctx context.Context, project, stateDir string, wait time.Duration) (unlock func(), err error) {
-	real, err := filepath.EvalSymlinks(project)
+	return lockProject(ctx, project, stateDir, "build", wait)
+}
+
+// LockSandbox takes the project's lock on the sandbox, whose code every chat there replaces.
+func LockSandbox(ctx context.Context, project, stateDir string, wait time.Duration) (unlock func(), err error) {
+	return lockProject(ctx, project, stateDir, "sandbox", wait)
+}
+
+func lockProject(ctx context.Context, project, stateDir, name string, wait time.Duration) (func(), error) {
+	folder, err := filepath.EvalSymlinks(project)
 	if err != nil {
 		return nil, err
 	}
-	return lock(ctx, filepath.Join(stateDir, "qa", fmt.Sprintf("%x.lock", sha256.Sum256([]byte(real)))), wait,
-		fault.New(fault.SandboxBusy, "another chat or test is still using this project's sandbox").Try("Nothing was sent. Repeat the command."))
+	return lock(ctx, filepath.Join(stateDir, "qa", fmt.Sprintf("%x-%s.lock", sha256.Sum256([]byte(folder)), name)), wait,
+		fault.New(fault.SandboxBusy, "another chat or test is still using this project's %s", name).Try("Nothing was sent. Repeat the command."))
 }
 
 func lock(ctx context.Context, path string, wait time.Duration, busy error) (func(), error) {

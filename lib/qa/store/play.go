@@ -99,6 +99,8 @@ type Turn struct {
 	// Redacted says that the reply held a secret.
 	Redacted  bool       `json:"redacted,omitempty"`
 	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
+	// Warnings name local code that did not reach the sandbox, and so took no part.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // A ToolCall is one execution of a tool during a turn.

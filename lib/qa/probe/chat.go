@@ -1,0 +1,115 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"lua-agent-builder/lib/luaexec"
+	"lua-agent-builder/lib/qa/remote"
+	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/redact"
+)
+
+// sendingMark is what lua-cli prints when it has compiled and uploaded, and sends the message.
+const sendingMark = "🌙 Response:"
+
+// A Thread is one conversation with the agent.
+type Thread struct {
+	Environment store.Environment
+	ID          string
+	// Session is set in a test session.
+	Session *store.Session
+}
+
+// Open returns a new thread, in a test session of its own if the environment
+// has them. label is a few letters, digits and hyphens that say whose it is.
+func (a Agent) Open(ctx context.Context, e store.Environment, label string) (Thread, error) {
+	thread := Thread{Environment: e, ID: "qa-" + label + "-" + store.Nonce() + store.Nonce()}
+	if !e.TestSession {
+		return thread, nil
+	}
+	session, err := a.writer.OpenSession(ctx, e.AgentVersion)
+	thread.Session = &session
+	return thread, err
+}
+
+// Say sends one message. The latency leaves out lua-cli's start and its compile.
+func (a Agent) Say(ctx context.Context, thread Thread, text string) (store.Turn, error) {
+	unlock, err := a.takeTurn(ctx, thread)
+	if err != nil {
+		return store.Turn{}, err
+	}
+	defer unlock()
+	turn := store.Turn{At: time.Now(), User: a.Redact(text)}
+	var reply luaexec.Reply
+	raw, sent := "", true
+	if thread.Session != nil {
+		reply.Text, err = a.writer.Chat(ctx, *thread.Session, thread.ID, text)
+		raw, turn.LatencyMS = reply.Text, time.Since(turn.At).Milliseconds()
+	} else {
+		watch := &stopwatch{}
+		a.lua.Watch = watch
+		reply, err = a.lua.Chat(ctx, thread.forLua(), text)
+		if turn.At, sent = watch.when(sendingMark); sent {
+			raw, turn.LatencyMS = watch.text.String(), watch.since(turn.At, err).Milliseconds()
+		}
+	}
+	if err != nil && (!sent || denied(err)) {
+		return store.Turn{}, err
+	}
+	turn.Reply, turn.Warnings = a.Redact(reply.Text), reply.Warnings
+	// An agent may write the mark itself.
+	turn.Redacted = strings.Count(turn.Reply, redact.Mark) > strings.Count(raw, redact.Mark)
+	switch {
+	case err != nil:
+		turn.Error = a.Redact(err.Error())
+	case reply.Blocked:
+		turn.Reply = cmp.Or(turn.Reply, "(A preprocessor blocked the message without a word.)")
+	case strings.TrimSpace(turn.Reply) == "":
+		turn.Error = "the reply was empty"
+	}
+	return turn, nil
+}
+
+// takeTurn makes the guard's check. In the sandbox it first waits for other
+// turns: each replaces the sandbox's code, and the log tells them apart only by time.
+func (a Agent) takeTurn(ctx context.Context, thread Thread) (unlock func(), err error) {
+	unlock = func() {}
+	if thread.Environment.Place == store.Sandbox {
+		if unlock, err = store.LockSandbox(ctx, a.lua.Dir, a.stateDir, patience(ctx)); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.guard(); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// denied reports a failure that is the tester's, and not the agent's.
+func denied(err error) bool {
+	code := luaexec.CodeOf(err)
+	return code == luaexec.ExitAuth || code == luaexec.ExitForbidden || errors.Is(err, remote.ErrAccess)
+}
+
+func (t Thread) forLua() luaexec.Thread {
+	if t.Environment.Place == store.Sandbox {
+		return luaexec.Thread{Environment: luaexec.Sandbox, ID: t.ID}
+	}
+	return luaexec.Thread{Environment: luaexec.Production, ID: t.ID, AgentVersion: t.Environment.AgentVersion}
+}
+
+// Clear erases the history of a thread that Open made.
+func (a Agent) Clear(ctx context.Context, id string) error {
+	_, err := a.lua.Run(ctx, luaexec.ClearThread(id))
+	return err
+}
+
+// Close ends a test session.
+func (a Agent) Close(ctx context.Context, session store.Session) error {
+	return a.writer.CloseSession(ctx, session)
+}
