@@ -26,3 +26,14 @@ func needsQuotes(r rune) bool {
 func isNameRune(r rune) bool {
 	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 }
+
+// Code returns shell text that expands to the given words again.
+func Code(words []Word) Word {
+	quoted := make([]Word, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !word.splits || word.text != hole {
+			quoted[i].text = Quote(word.text)
+		}
+	}
+	return Join(quoted, " ")
+}

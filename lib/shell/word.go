@@ -15,6 +15,9 @@ type Word struct {
 	splits bool
 	// source is how a word that is not literal was written.
 	source string
+	// origin is known text that the unknown stretches were made from, as the
+	// input of a filter is. If the word is run, that text may be what runs.
+	origin string
 }
 
 // Lit returns the known word s.
@@ -36,6 +39,52 @@ func Unknown(source string) Word { return Word{text: hole, source: source} }
 // UnknownWords returns any number of unknown arguments, as an unquoted $X is.
 func UnknownWords(source string) Word { return Word{text: hole, splits: true, source: source} }
 
+// MadeFrom returns unknown text that was made from the given text.
+func MadeFrom(from Word) Word {
+	if from.origin != "" {
+		from.text += "\n" + from.origin
+	}
+	if strings.Trim(from.text, hole+"\n") == "" {
+		return Word{text: hole}
+	}
+	return Word{text: hole, origin: from.text}
+}
+
+// Origin returns the text that the word's unknown stretches were made from.
+func (w Word) Origin() Word { return Word{text: w.origin} }
+
+// Text returns the word with mark in place of each unknown stretch.
+func (w Word) Text(mark string) string { return strings.ReplaceAll(w.text, hole, mark) }
+
+// Marked is the reverse of Text: each mark in s is an unknown stretch.
+func Marked(s, mark string) Word { return Word{text: strings.ReplaceAll(s, mark, hole)} }
+
+// Edit returns the word with its text changed by edit, which must leave NUL
+// characters, the unknown stretches, as they are or drop them.
+func (w Word) Edit(edit func(string) string) Word {
+	w.text = edit(w.text)
+	return w
+}
+
+// Split cuts the word at each sep in its known text.
+func (w Word) Split(sep string) []Word { return w.pieces(strings.Split(w.text, sep)) }
+
+// Fields cuts the word at blanks, as an unquoted expansion does.
+func (w Word) Fields() []Word {
+	w.splits = true
+	return w.pieces(strings.Fields(w.text))
+}
+
+func (w Word) pieces(texts []string) []Word {
+	words := make([]Word, len(texts))
+	for i, text := range texts {
+		if words[i].text = text; !words[i].Known() {
+			words[i].splits, words[i].origin = w.splits, w.origin
+		}
+	}
+	return words
+}
+
 // Concat joins words into one, with nothing between them.
 func Concat(words ...Word) Word { return Join(words, "") }
 
@@ -45,11 +94,16 @@ func Join(words []Word, sep string) Word {
 		return words[0]
 	}
 	var joined Word
+	var origins []string
 	texts := make([]string, len(words))
 	for i, w := range words {
 		texts[i] = w.text
 		joined.splits = joined.splits || w.splits
+		if w.origin != "" {
+			origins = append(origins, w.origin)
+		}
 	}
+	joined.origin = strings.Join(origins, "\n")
 	if joined.text = strings.Join(texts, sep); !joined.Known() {
 		for i, w := range words {
 			texts[i] = w.String()
@@ -91,7 +145,8 @@ func (w Word) CutPrefix(prefix string) (Word, bool) {
 	if !ok {
 		return w, false
 	}
-	return Word{text: rest, splits: w.splits, source: strings.TrimPrefix(w.source, prefix)}, true
+	w.text, w.source = rest, strings.TrimPrefix(w.source, prefix)
+	return w, true
 }
 
 // Could reports whether the word, as a single argument, may turn out to be s.
@@ -131,3 +186,6 @@ func (w Word) String() string {
 
 // Equal reports whether two words stand for the same arguments.
 func (w Word) Equal(other Word) bool { return w.text == other.text && w.splits == other.splits }
+
+// Pieces returns the known stretches of the word, between the unknown ones.
+func (w Word) Pieces() []string { return strings.Split(w.text, hole) }

@@ -1,0 +1,230 @@
+package shell
+
+import (
+	"slices"
+	"time"
+)
+
+// A Dialect is a shell language.
+type Dialect int
+
+// The dialects. Other POSIX shells are read as bash.
+const (
+	Bash Dialect = iota
+	Zsh
+)
+
+// Options say where a command line runs, and who is told of what it does.
+type Options struct {
+	Dir     string
+	Dialect Dialect
+	// Getenv gives the few variables that name folders. All others are unknown,
+	// because the shell's environment need not be the caller's.
+	Getenv func(string) string
+	// Deadline ends the analysis with a Gap. The zero value is none.
+	Deadline time.Time
+	// Programs says what a program does, by its name in lower case.
+	Programs func(name string) Program
+	Observer Observer
+}
+
+// An Observer is told of what may happen, in order. The same thing may be
+// reported more than once.
+type Observer interface {
+	// Command reports whether the observer knows the program itself, so that
+	// its file need not be read. The Command is valid only during the call.
+	Command(*Command) (known bool)
+	// File is told of a file that the shell itself opens.
+	File(*Command, FileUse)
+	Gap(Gap)
+	// Cares reports whether text may matter. Text that cannot be followed is a
+	// Gap only if it does.
+	Cares(text string) bool
+}
+
+// A Role is what a program does with its arguments.
+type Role int
+
+// The roles.
+const (
+	Opaque      Role = iota // not known: it may run them
+	Inert                   // it takes them as data
+	Wrapper                 // it runs them, and that is reported in turn
+	Interpreter             // it runs a program in another language
+)
+
+// A Program is what is known of one program.
+type Program struct {
+	Role Role
+	// Follow plays out what the program starts, prints and writes. It may be nil.
+	Follow func(*Process)
+}
+
+// A Command is one program that may be started.
+type Command struct {
+	Args []Word
+	Role Role
+	// Top is the simple command, in the command line's own text, that leads here.
+	Top *Top
+	// Fed is set when standard input comes from a pipe, a file or a heredoc.
+	Fed bool
+	// Captured is set when the output goes into a substitution.
+	Captured bool
+	// Guessed is set when the command was reached through a guess.
+	Guessed bool
+	// Remote is set when it runs on another machine, or in a container.
+	Remote bool
+	// InFile is set when it was reached through a file that was there before.
+	InFile bool
+
+	walker *walker
+}
+
+// A Top is a simple command as the command line wrote it, after expansion.
+type Top struct {
+	// Assigns are its leading assignments, each as NAME=VALUE.
+	Assigns []Word
+	Args    []Word
+	// Source is its text, without redirections.
+	Source string
+	// Dir is the folder in which it starts, or "" if that is not known.
+	Dir string
+	// Nested is set when it stands inside a substitution.
+	Nested bool
+	// Alone is set when it is the whole command line, with no redirection and
+	// no expansion but that of a tilde or a folder's variable.
+	Alone bool
+}
+
+// Dir returns the folder that the command runs in. If that is not certain, it
+// returns the last folder that was.
+func (c *Command) Dir() (dir string, certain bool) {
+	dir, certain = c.walker.dir()
+	return dir, certain && !c.Remote
+}
+
+// Route returns the steps from the command line to the command, such as
+// "npm run ship" and "scripts/release.sh:12". None holds an option's value.
+func (c *Command) Route() []string { return c.walker.steps() }
+
+// Env returns how the command line has changed the command's environment.
+func (c *Command) Env() Env { return c.walker.env() }
+
+// Env is a set of changes to an environment.
+type Env struct {
+	// Cleared is set when nothing is inherited, as after env -i.
+	Cleared bool
+	Set     map[string]Word
+	Unset   []string
+}
+
+// A FileUse is a file that a redirection or the source builtin opens.
+type FileUse struct {
+	Path Word
+	Kind UseKind
+}
+
+// A UseKind is what a file is opened for.
+type UseKind int
+
+// The uses.
+const (
+	Reads UseKind = iota
+	Writes
+	Loads // by source
+)
+
+// A Gap is text that may matter and could not be followed.
+type Gap struct {
+	// Why completes "it could not be checked because ...".
+	Why   string
+	Route []string
+}
+
+// Analyze reports all that a command line may do.
+func Analyze(command string, options Options) {
+	w := &walker{Options: options, store: store{values: map[key][]value{}}, branch: &branch{}, jump: noJump}
+	w.texts = append(w.texts, command)
+	w.dialect = options.Dialect
+	w.store.set(dirKey, scalar(Lit(options.Dir)))
+	w.store.set(lastDirKey, scalar(Lit(options.Dir)))
+	defer w.recoverLimit()
+	w.code(Lit(command), "")
+	w.runTraps(0)
+}
+
+// A walker is one analysis.
+type walker struct {
+	Options
+	scope
+	budget
+	store store
+	disk  disk
+
+	branch  *branch
+	choices *choices
+	// halt is how the statement in hand has certainly ended, if it has.
+	halt halt
+	// jump is the earliest mark at which a break or return may have happened.
+	jump    int
+	traps   []Word
+	readers []reader
+	// active holds the functions and scripts that are being followed.
+	active    []activation
+	processes int
+	// unrolled is how many rounds the enclosing loops have been unrolled to.
+	unrolled int
+}
+
+// A scope is what a statement takes over from the one around it.
+type scope struct {
+	dialect Dialect
+	source  *source
+	line    uint
+	route   *step
+	top     *Top
+	process int
+	loops   int
+	locals  *[]change
+
+	stdin  stream // nil if nothing feeds it
+	stdout *sink  // nil if nothing reads it
+
+	guessed, remote, inFile, nested, captured, alone bool
+}
+
+// A step is a link of a route, which is kept last step first.
+type step struct {
+	label  string
+	before *step
+}
+
+// via adds a step to the route, after the line of the file in hand.
+func (w *walker) via(label string) {
+	if here := w.position(); here != "" {
+		w.route = &step{here, w.route}
+	}
+	if label != "" {
+		w.route = &step{label, w.route}
+	}
+	w.line = 0
+}
+
+func (w *walker) steps() []string {
+	var steps []string
+	if here := w.position(); here != "" {
+		steps = append(steps, here)
+	}
+	for s := w.route; s != nil; s = s.before {
+		steps = append(steps, s.label)
+	}
+	slices.Reverse(steps)
+	return slices.Compact(steps)
+}
+
+func (w *walker) describe(args []Word, role Role) *Command {
+	return &Command{
+		Args: args, Role: role, Top: w.top, Fed: w.stdin != nil, Captured: w.captured,
+		Guessed: w.guessed, Remote: w.remote, InFile: w.inFile, walker: w,
+	}
+}

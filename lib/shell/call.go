@@ -1,0 +1,203 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// call follows a simple command.
+func (w *walker) call(call *syntax.CallExpr, redirects []*syntax.Redirect) status {
+	readers := len(w.readers)
+	defer w.finish(readers)
+	alone := w.alone
+	w.alone = false
+	// The words come first, so that their substitutions are not under this command.
+	args := w.fields(call.Args)
+	if w.source.withCR && !trimCR(args) {
+		return unsure
+	}
+	if len(args) == 0 {
+		for _, a := range call.Assigns {
+			w.assign(a.Name.Value, w.assignment(a))
+		}
+		w.redirect(redirects, nil)
+		if len(call.Args) == 0 && !substitutes(call) {
+			return success
+		}
+		return unsure
+	}
+	values := make([]value, len(call.Assigns))
+	for i, a := range call.Assigns {
+		values[i] = w.assignment(a)
+	}
+	w.redirect(redirects, args)
+	if w.top == nil {
+		w.top = w.newTop(call, values, args, alone)
+	}
+
+	before := make([]change, len(values))
+	for i, a := range call.Assigns {
+		k := variable(a.Name.Value)
+		before[i] = change{k, w.store.get(k)}
+		values[i].exported = true
+		w.assign(k.name, values[i])
+	}
+	var result status
+	if len(call.Args) > 0 && plain(call.Args[0]) != "" {
+		result = w.aliased(args)
+	} else {
+		result = w.invoke(args)
+	}
+	w.restore(before)
+	return result
+}
+
+// trimCR drops the CR that ends a line's last word. It fails for a command
+// that a CR cut off from its continuation, which the clean reading covers.
+func trimCR(args []Word) bool {
+	for i, arg := range args {
+		if arg.Is("\r") {
+			return false
+		}
+		args[i].text = strings.TrimSuffix(arg.text, "\r")
+	}
+	return true
+}
+
+func (w *walker) restore(changes []change) {
+	for _, c := range slices.Backward(changes) {
+		w.store.set(c.key, c.values...)
+	}
+}
+
+func (w *walker) newTop(call *syntax.CallExpr, values []value, args []Word, alone bool) *Top {
+	top := &Top{Args: args, Source: w.source.of(call), Nested: w.nested, Alone: alone && onlyQuoted(call.Args)}
+	if dirs := w.store.get(dirKey); len(dirs) == 1 {
+		top.Dir, _ = dirs[0].first().Literal()
+	}
+	for i, a := range call.Assigns {
+		top.Assigns = append(top.Assigns, Concat(Lit(a.Name.Value+"="), values[i].first()))
+	}
+	return top
+}
+
+// onlyQuoted reports whether words need nothing but the removal of quotes, and
+// the value of a variable that names a folder.
+func onlyQuoted(words []*syntax.Word) bool {
+	var literal func(part syntax.WordPart, quoted bool) bool
+	literal = func(part syntax.WordPart, quoted bool) bool {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			return quoted || !strings.ContainsAny(part.Value, "*?[{(")
+		case *syntax.SglQuoted:
+			return true
+		case *syntax.DblQuoted:
+			return !slices.ContainsFunc(part.Parts, func(p syntax.WordPart) bool { return !literal(p, true) })
+		case *syntax.ParamExp:
+			size := int(part.End().Offset() - part.Pos().Offset())
+			return part.Param != nil && part.Param.Value == "HOME" && (size == len("$HOME") || size == len("${HOME}"))
+		}
+		return false
+	}
+	for _, word := range words {
+		if slices.ContainsFunc(word.Parts, func(p syntax.WordPart) bool { return !literal(p, false) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// aliased follows a command whose name may be an alias. Whether a shell
+// expands aliases depends on how it was started, so both readings count.
+func (w *walker) aliased(args []Word) status {
+	name := args[0].text
+	alias := w.pick(key{aliasKey, name})
+	if alias.state != assigned {
+		return w.invoke(args)
+	}
+	return w.either(func() status { return w.invoke(args) }, func() status {
+		saved := w.scope
+		w.via("alias " + name)
+		w.store.set(key{aliasKey, name}, value{})
+		result := w.eval(Join([]Word{alias.first(), Code(args[1:])}, " "), "")
+		w.store.set(key{aliasKey, name}, alias)
+		w.scope = saved
+		return result
+	})
+}
+
+// invoke follows a function, a builtin or a program.
+func (w *walker) invoke(args []Word) status {
+	f := w.pick(key{functionKey, args[0].text})
+	switch {
+	case f.function == nil:
+		return w.builtinOrProgram(args)
+	case f.process != w.process: // a child shell has it only if it was exported
+		return w.either(
+			func() status { return w.callFunction(args[0].text, f.function, args[1:]) },
+			func() status { return w.builtinOrProgram(args) })
+	}
+	return w.callFunction(args[0].text, f.function, args[1:])
+}
+
+func (w *walker) builtinOrProgram(args []Word) status {
+	if len(args) == 0 {
+		return success
+	}
+	if result, ok := w.builtin(args); ok {
+		return result
+	}
+	w.start(args)
+	return unsure
+}
+
+// A function is a shell function's definition.
+type function struct {
+	body    *syntax.Stmt
+	source  *source
+	dialect Dialect
+	inFile  bool
+}
+
+func (w *walker) declareFunction(decl *syntax.FuncDecl) {
+	f := &function{decl.Body, w.source, w.dialect, w.inFile}
+	names := decl.Names
+	if decl.Name != nil {
+		names = []*syntax.Lit{decl.Name}
+	}
+	for _, name := range names {
+		if current := w.store.get(key{functionKey, name.Value}); len(current) == 1 && current[0].function != nil && current[0].function.body == f.body {
+			continue // a loop has come round to it again
+		}
+		w.store.set(key{functionKey, name.Value}, value{state: assigned, function: f, process: w.process})
+	}
+	if len(names) == 0 { // zsh runs an anonymous function at once
+		w.callFunction("function", f, []Word{UnknownWords("$@")})
+	}
+}
+
+func (w *walker) callFunction(name string, f *function, args []Word) status {
+	w.descend()
+	defer w.ascend()
+	result := unsure
+	w.enter(name+"()", args, func(args []Word) {
+		saved, jump := w.scope, w.jump
+		locals := []change{{paramsKey, w.store.get(paramsKey)}}
+		w.via(name + "()")
+		w.source, w.dialect, w.inFile, w.locals = f.source, f.dialect, w.inFile || f.inFile, &locals
+		w.store.set(paramsKey, array(args))
+		w.jump = noJump
+		w.landing(func() { result = w.statement(f.body) })
+		if w.jump != noJump {
+			result = unsure
+		}
+		if w.halt != exiting {
+			w.halt = running
+		}
+		w.restore(locals)
+		w.scope, w.jump = saved, jump
+	})
+	return result
+}

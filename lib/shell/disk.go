@@ -1,0 +1,270 @@
+package shell
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// A disk is the file system as the command line leaves it: what the line has
+// written lies over what is really there. Nothing is ever written for real.
+type disk struct {
+	written map[string]*version
+	read    map[string]diskFile
+	pipes   int
+}
+
+// A version is one content that a written file has had.
+type version struct {
+	sink
+	// earlier is what it replaced: another version, or nil for the real file.
+	earlier *version
+	// adds is set when it goes on from earlier, as after >>.
+	adds bool
+}
+
+type diskFile struct {
+	text   string
+	exists bool
+}
+
+const pipePrefix = "/dev/fd/pipe"
+
+func (d *disk) newPipe() string {
+	d.pipes++
+	return pipePrefix + strconv.Itoa(d.pipes)
+}
+
+func (*disk) isPipe(path Word) bool { return strings.HasPrefix(path.text, pipePrefix) }
+
+// place returns the clean, absolute form of a path, in which unknown stretches
+// stay: "$tmp/go.sh" is the same file each time that it is named.
+func (w *walker) place(path Word) string {
+	if filepath.IsAbs(path.text) || strings.HasPrefix(path.text, "/") || strings.HasPrefix(path.text, hole) {
+		return filepath.Clean(path.text)
+	}
+	return filepath.Join(w.pick(dirKey).first().text, path.text)
+}
+
+// create opens a file for writing.
+func (w *walker) create(place string, adds bool) *sink {
+	if place == "/dev/null" {
+		return nil
+	}
+	if w.disk.written == nil {
+		w.disk.written = map[string]*version{}
+	}
+	last := w.disk.written[place]
+	if adds && last != nil && (last.branch == w.branch || strings.HasPrefix(place, pipePrefix)) {
+		return &last.sink
+	}
+	v := &version{sink: *w.newSink(), earlier: last, adds: adds}
+	w.disk.written[place] = v
+	return &v.sink
+}
+
+// A File is the text of a file that may be run.
+type File struct {
+	// Path is absolute. Name is how a message shows it.
+	Path, Name string
+	Text       Word
+	// Guessed is set when the path was not certain.
+	Guessed bool
+	// Fresh is set when the command line itself wrote the file.
+	Fresh bool
+}
+
+// locate finds the file that a path may name, and says how to get its text.
+func (w *walker) locate(path Word) (file File, text stream, ok bool) {
+	if path.Is("/dev/stdin") || path.Is("/dev/fd/0") || path.Is("/proc/self/fd/0") {
+		return File{Path: path.text, Fresh: true}, w.stdin, w.stdin != nil
+	}
+	file = File{Path: w.place(path), Guessed: w.remote}
+	if v := w.disk.written[file.Path]; v != nil {
+		file.Name, file.Fresh = w.nameOf(file.Path), true
+		return file, w.writtenText(file.Path, v), true
+	}
+	if strings.Contains(file.Path, hole) {
+		// The known end of "$ROOT/scripts/release.sh" may be a path in the project.
+		last, _ := w.dir()
+		_, tail, found := strings.Cut(Word{text: file.Path}.Suffix(), string(filepath.Separator))
+		if !found {
+			return file, nil, false
+		}
+		file.Path, file.Guessed = filepath.Join(last, tail), true
+		if !isRegular(file.Path) {
+			file.Path = filepath.Join(w.Dir, tail)
+		}
+	}
+	file.Name = w.nameOf(file.Path)
+	place := file.Path
+	return file, func() Word { return w.realText(place) }, isRegular(place)
+}
+
+// open returns the text of a file that is read as data.
+func (w *walker) open(path Word) stream {
+	if _, fresh := w.disk.written[w.place(path)]; !fresh && path.Known() && !strings.HasPrefix(path.text, "/dev/") {
+		place := w.place(path) // no system call until the text is needed
+		return w.once(func() Word { return w.realText(place) })
+	}
+	file, text, ok := w.locate(path)
+	switch {
+	case !ok:
+		return unknownText
+	case file.Guessed:
+		return func() Word { return MadeFrom(text()) }
+	}
+	return text
+}
+
+// writtenText returns what a written file holds now. A write on a branch that
+// has closed may not have happened, so the content before it is possible too.
+func (w *walker) writtenText(place string, v *version) stream {
+	const maxVersions = 8
+	starts := []*version{v}
+	for at := v; at != nil && len(starts) < maxVersions; at = at.earlier {
+		if at.adds {
+			continue // taken to have happened: more text can only hold more commands
+		}
+		if !at.branch.closed || at.earlier == nil && !isRegular(place) {
+			break
+		}
+		starts = append(starts, at.earlier)
+	}
+	i, _ := w.choose(len(starts))
+	var layers [][]stream
+	at := starts[i]
+	for ; at != nil; at = at.earlier {
+		w.step()
+		if layers = append(layers, at.parts); !at.adds {
+			break
+		}
+	}
+	return w.once(func() Word {
+		var parts []stream
+		if at == nil && isRegular(place) {
+			parts = append(parts, fixed(w.realText(place)))
+		}
+		for i := len(layers) - 1; i >= 0; i-- {
+			parts = append(parts, layers[i]...)
+		}
+		return joinStreams(parts, w.spend)
+	})
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// isSpecial reports whether a path is a FIFO, a device or a socket.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir() && path != os.DevNull
+}
+
+// isSmall reports whether a file is of the size of a launcher script.
+func isSmall(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() <= 64<<10
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// realText reads a regular file: opening a FIFO or a device could block, or
+// take what the command was to get. The text of a binary file is unknown.
+func (w *walker) realText(path string) Word {
+	file, seen := w.disk.read[path]
+	if !seen {
+		if len(w.disk.read) == MaxFiles {
+			panic(limit{why: "it reads too many files", blind: true})
+		}
+		if w.disk.read == nil {
+			w.disk.read = map[string]diskFile{}
+		}
+		file = readText(path)
+		w.disk.read[path] = file
+		w.texts = append(w.texts, file.text)
+		w.spend(len(file.text))
+	}
+	if !file.exists {
+		return unknownText()
+	}
+	return Lit(file.text)
+}
+
+func readText(path string) diskFile {
+	const (
+		sniff = 128
+		// maxScan is how much of an oversized file is searched for what matters.
+		maxScan = 32 << 20
+	)
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return diskFile{}
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return diskFile{}
+	}
+	defer f.Close()
+	var text strings.Builder
+	if _, err := io.Copy(&text, io.LimitReader(f, sniff)); err != nil || strings.Contains(text.String(), "\x00") {
+		return diskFile{}
+	}
+	text.Grow(int(min(info.Size(), maxScan)))
+	_, err = io.Copy(&text, io.LimitReader(f, maxScan))
+	return diskFile{text.String(), err == nil}
+}
+
+// nameOf returns a path as a message shows it: from the project, if it is inside.
+func (w *walker) nameOf(path string) string {
+	if strings.HasPrefix(path, "/dev/fd/") {
+		return ""
+	}
+	if inside, err := filepath.Rel(w.Dir, path); err == nil && filepath.IsLocal(inside) {
+		path = inside
+	}
+	return filepath.ToSlash(Word{text: path}.String())
+}
+
+// dir returns the current folder, or the last one that was known.
+func (w *walker) dir() (string, bool) {
+	if dir, ok := w.pick(dirKey).first().Literal(); ok {
+		return dir, true
+	}
+	if last, ok := w.pick(lastDirKey).first().Literal(); ok {
+		return last, false
+	}
+	return w.Dir, false
+}
+
+// chdir changes folder. It is sure to succeed only if the folder is there now.
+func (w *walker) chdir(to Word) status {
+	from := w.pick(dirKey).first()
+	place := Word{text: w.place(to)}
+	move := func() status {
+		w.assign("OLDPWD", scalar(from))
+		w.store.set(dirKey, scalar(place))
+		if place.Known() && isDir(place.text) {
+			w.store.set(lastDirKey, scalar(place))
+		}
+		return success
+	}
+	switch {
+	case !place.Known():
+	case isDir(place.text) || w.disk.written[place.text] != nil:
+		return move()
+	case w.remote:
+		place = unknownText()
+	default: // a clone or a build may make it, or the line may go on without it
+		return w.either(move, func() status { return failure })
+	}
+	move()
+	return unsure
+}

@@ -1,0 +1,147 @@
+package shell
+
+import "mvdan.cc/sh/v3/syntax"
+
+// rounds is how often a loop's body is followed before what it still changes
+// is taken as unknown.
+const rounds = 2
+
+func (w *walker) whileLoop(loop *syntax.WhileClause) {
+	goOn := statusOf(!loop.Until)
+	w.landing(func() {
+		// While the condition is certain, as in a loop over known arguments,
+		// each round is followed exactly.
+		for range MaxValues {
+			mark := w.store.mark()
+			result := w.list(loop.Cond)
+			if result == goOn.not() || w.halt != running {
+				w.endRound()
+				return
+			}
+			if result == unsure {
+				break
+			}
+			if w.list(loop.Do); !w.endRound() {
+				return
+			}
+			if len(w.store.grownSince(mark)) == 0 {
+				return
+			}
+			if w.jump != noJump {
+				w.list(loop.Cond)
+				break
+			}
+		}
+		w.repeat(func() {
+			if w.list(loop.Do); w.halt == continuing {
+				w.halt = running
+			}
+			w.list(loop.Cond)
+		})
+	})
+}
+
+// endRound settles a round's break or continue, and reports whether the loop goes on.
+func (w *walker) endRound() bool {
+	how := w.halt
+	if how <= breaking {
+		w.halt = running
+	}
+	return how <= continuing
+}
+
+// repeat follows a body that runs any number of times, until it changes nothing more.
+func (w *walker) repeat(body func()) {
+	for round := 0; round <= 2*rounds; round++ {
+		mark := w.store.mark()
+		w.maybe(func() status {
+			w.landing(body)
+			return unsure
+		})
+		grown := w.store.grownSince(mark)
+		if len(grown) == 0 {
+			return
+		}
+		if round < rounds {
+			continue
+		}
+		for _, k := range grown {
+			if k.kind == variableKey || k == paramsKey || k == dirKey {
+				w.store.set(k, widened(w.store.get(k))...)
+			}
+		}
+	}
+}
+
+// widened adds an unknown value, unless there is one.
+func widened(values []value) []value {
+	for _, v := range values {
+		if len(v.words) == 1 && v.first().text == hole {
+			return values
+		}
+	}
+	return union(values, []value{summary(values)})
+}
+
+func (w *walker) forLoop(loop *syntax.ForClause) {
+	iter, ok := loop.Loop.(*syntax.WordIter)
+	if !ok {
+		w.arithmetic(loop.Loop)
+		w.landing(func() { w.repeat(func() { w.list(loop.Do) }) })
+		return
+	}
+	items := w.params()
+	if iter.InPos.IsValid() {
+		items = w.fields(iter.Items)
+	}
+	exact := !loop.Select && len(items) <= MaxValues && w.unrolled*len(items) <= MaxMatches
+	for _, item := range items {
+		exact = exact && !item.splits
+	}
+	name := iter.Name.Value
+	w.landing(func() {
+		if !exact {
+			w.repeat(func() {
+				w.assignAny(name, items)
+				w.list(loop.Do)
+			})
+			return
+		}
+		outer := w.unrolled
+		w.unrolled = max(outer, 1) * len(items)
+		for _, item := range items {
+			w.assign(name, scalar(item))
+			if w.landing(func() { w.list(loop.Do) }); !w.endRound() {
+				break
+			}
+		}
+		w.unrolled = outer
+	})
+}
+
+// assignAny gives a variable any one of the words.
+func (w *walker) assignAny(name string, words []Word) {
+	values := make([]value, len(words))
+	for i, word := range words {
+		word.splits = false
+		values[i] = scalar(word)
+	}
+	if len(values) > MaxValues {
+		values = []value{scalar(common(words))}
+	}
+	if len(values) > 0 {
+		w.assign(name, values...)
+	}
+}
+
+// common returns one word that stands for any of many, and keeps the ending
+// that they share: each of spec/*.lua is still a Lua file.
+func common(words []Word) Word {
+	suffix := words[0].Suffix()
+	for _, word := range words[1:] {
+		for text := word.Suffix(); len(text) < len(suffix) || text[len(text)-len(suffix):] != suffix; {
+			suffix = suffix[1:]
+		}
+	}
+	return Concat(MadeFrom(Join(words, "\n")), Lit(suffix))
+}

@@ -1,0 +1,145 @@
+package parse
+
+import (
+	"errors"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// mayContinueComment reports whether a line holds a # and ends in a backslash.
+func mayContinueComment(src string) bool {
+	for {
+		before, after, found := strings.Cut(src, "\\\n")
+		if !found {
+			return false
+		}
+		if strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "#") {
+			return true
+		}
+		src = after
+	}
+}
+
+// endComments blanks the backslash that ends a comment.
+func endComments(script Script) (string, bool) {
+	if !mayContinueComment(script.Text) {
+		return "", false
+	}
+	text, changed := []byte(script.Text), false
+	blank := func(from int) {
+		if end := strings.IndexByte(script.Text[from:], '\n'); end > 0 && text[from+end-1] == '\\' {
+			text[from+end-1], changed = ' ', true
+		}
+	}
+	for _, stmt := range script.Stmts {
+		Walk(stmt, func(node syntax.Node) bool {
+			if comment, ok := node.(*syntax.Comment); ok {
+				blank(int(comment.Hash.Offset()))
+			}
+			return true
+		})
+	}
+	if !changed && script.Err != nil {
+		// The joined lines may be what failed, and then no tree holds the comment.
+		at := len(script.Text) - len(script.Rest)
+		for line := range strings.Lines(script.Rest) {
+			if strings.Contains(" "+line, " #") || strings.Contains(line, "\t#") {
+				blank(at)
+			}
+			at += len(line)
+		}
+	}
+	return string(text), changed
+}
+
+// repair rewrites the form that made the parser fail into one that means the
+// same to a shell. Line numbers stay as they were.
+func repair(script Script, zsh bool) (string, bool) {
+	at, message := errorAt(script.Err)
+	src := script.Text
+	at = min(at, len(src))
+	if delimiter, ok := strings.CutPrefix(message, "unclosed here-document "); ok {
+		return closeHeredoc(src, at, strings.Trim(delimiter, "`'\""))
+	}
+	start := strings.LastIndexByte(src[:at], '\n') + 1
+	end := len(src)
+	if n := strings.IndexByte(src[at:], '\n'); n >= 0 {
+		end = at + n
+	}
+	mend := func(line string, ok bool) (string, bool) { return src[:start] + line + src[end:], ok }
+	line, column := src[start:end], at-start
+	switch {
+	case strings.Contains(message, "negate"):
+		return mend(dropNegation(line, column))
+	case strings.Contains(message, "heredoc words"):
+		return quoteDelimiter(src, start+strings.LastIndex(line[:column], "<<"))
+	case strings.Contains(message, "inline variables cannot be arrays"):
+		return mend(line[:column]+strings.NewReplacer("[", "_", "]", "_").Replace(firstField(line[column:]))+
+			line[column+len(firstField(line[column:])):], strings.Contains(firstField(line[column:]), "["))
+	}
+	if zsh {
+		if fixed, ok := mend(lengthen(line)); ok {
+			return fixed, true
+		}
+	}
+	// Bash takes (( for two subshells when it does not close as arithmetic.
+	from := len(src) - len(script.Rest)
+	if open := strings.LastIndex(src[from:max(from, min(at+3, len(src)))], "(("); open >= 0 {
+		return src[:from+open+1] + " " + src[from+open+1:], true
+	}
+	return "", false
+}
+
+func errorAt(err error) (offset int, message string) {
+	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
+		return int(parseErr.Pos.Offset()), parseErr.Text
+	}
+	if langErr, ok := errors.AsType[syntax.LangError](err); ok {
+		return int(langErr.Pos.Offset()), langErr.Feature
+	}
+	return 0, ""
+}
+
+func firstField(s string) string {
+	if end := strings.IndexAny(s, " \t\n;&|<>)"); end >= 0 {
+		return s[:end]
+	}
+	return s
+}
+
+// closeHeredoc ends a heredoc where bash does: at "EOF)" inside a
+// substitution, or else at the end of the text.
+func closeHeredoc(src string, at int, delimiter string) (string, bool) {
+	if n := strings.Index(src[at:], "\n"+delimiter+")"); n >= 0 {
+		cut := at + n + 1 + len(delimiter)
+		return src[:cut] + "\n" + src[cut:], true
+	}
+	closing := "\n\n" + delimiter + "\n"
+	return src + closing, !strings.HasSuffix(src, closing+closing)
+}
+
+// dropNegation removes a pair of the negations in "! ! command".
+func dropNegation(line string, column int) (string, bool) {
+	first := strings.IndexByte(line[column:], '!')
+	if first < 0 {
+		return "", false
+	}
+	rest, ok := strings.CutPrefix(strings.TrimLeft(line[column+first+1:], " \t"), "!")
+	return line[:column+first] + rest, ok
+}
+
+// quoteDelimiter renames the delimiter of <<$X, which a shell takes literally.
+// The body stays open to expansion.
+func quoteDelimiter(src string, operator int) (string, bool) {
+	if operator < 0 {
+		return "", false
+	}
+	written := firstField(strings.TrimLeft(src[operator:], "<- \t"))
+	if !strings.Contains(written, "$") {
+		return "", false
+	}
+	head := strings.Replace(src[operator:], written, strings.ReplaceAll(written, "$", "_"), 1)
+	bare := strings.Trim(written, `"`)
+	return src[:operator] + strings.Replace(head, "\n"+bare, "\n"+strings.ReplaceAll(bare, "$", "_"), 1), true
+}
