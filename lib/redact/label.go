@@ -98,15 +98,25 @@ func valueAt(text string, start int) (secret span, read int) {
 
 // isSecretValue tells a secret from the code and the prose that also follow labels.
 func isSecretValue(value string) bool {
-	const shortestPhrase = 16
+	const shortestPhrase, longestName = 16, 32
 	first, _, isDotted := strings.Cut(value, ".")
 	if isDotted { // a JWT or a typed key, or else the likes of process.env.KEY_2
 		return looksRandom(first)
 	}
-	if strings.Contains(value, "_") && value == strings.ToUpper(value) { // a variable's name
+	if strings.Contains(value, "_") && value == strings.ToUpper(value) && digitsIn(value) < 3 { // SLACK_SECRET_V2
 		return false
 	}
-	return looksRandom(value) || len(value) >= shortestPhrase && strings.Contains(value, "-") && !secretfile.IsPlaceholder(value)
+	isPhrase := len(value) >= shortestPhrase && strings.Contains(value, "-") || len(value) >= longestName
+	return looksRandom(value) || isPhrase && !secretfile.IsPlaceholder(value)
+}
+
+func digitsIn(value string) (count int) {
+	for i := range len(value) {
+		if isDigit(value[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // lowerASCII keeps every byte's place, which strings.ToLower does not.

@@ -53,9 +53,11 @@ func prefixedSecrets(text string) []span {
 	})
 }
 
+// shortestRandom is the least length of a secret that only its place gives away.
+const shortestRandom = 12
+
 // looksRandom tells a token from a word, a name in code and a placeholder.
 func looksRandom(value string) bool {
-	const shortestRandom = 12
 	if len(value) < shortestRandom || secretfile.IsPlaceholder(value) {
 		return false
 	}

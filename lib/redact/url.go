@@ -67,36 +67,36 @@ func split(text string, start int, separator byte) []span {
 func (u url) at(s span) string { return u.text[s.start:s.end] }
 
 func (r Redactor) pathTokens(u url) []span {
-	if u.firesTrigger() {
+	switch {
+	case len(u.segments) == 0, strings.HasPrefix(u.at(u.host), "docs."):
+		return nil
+	case u.firesTrigger():
 		return u.segments[len(u.segments)-1:]
-	}
-	if r.scope < Listing {
+	case r.scope < Listing:
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(u.segments), func(s span) bool { return !looksRandom(u.at(s)) })
+	return slices.DeleteFunc(slices.Clone(u.segments), func(s span) bool {
+		return s.end-s.start < shortestRandom || secretfile.IsPlaceholder(u.at(s))
+	})
 }
 
 // firesTrigger reports whether the URL ends in a trigger's token. lua-cli
-// documents the path /trigger/AGENT/TOKEN, and leaves the host to the platform.
+// documents the path /trigger/AGENT/TOKEN and leaves the rest to the platform,
+// so a random last segment also counts where the host or the path says "trigger".
 func (u url) firesTrigger() bool {
 	count := len(u.segments)
-	if count == 0 {
-		return false
-	}
-	token := u.at(u.segments[count-1])
+	first, token := u.at(u.segments[0]), u.at(u.segments[count-1])
 	if len(token) < shortest || token[0] == ':' || secretfile.IsPlaceholder(token) {
 		return false
 	}
-	if count == 3 && u.at(u.segments[0]) == "trigger" {
+	if count == 3 && first == "trigger" {
 		return true
 	}
-	if !looksRandom(token) {
-		return false
-	}
-	host, first := lowerASCII(u.at(u.host)), u.at(u.segments[0])
-	onTriggerRoute := strings.HasPrefix(host, "trigger") || first == "t" || strings.HasPrefix(first, "trigger")
-	return strings.HasSuffix(host, ".heylua.ai") && !strings.HasPrefix(host, "docs.") && onTriggerRoute ||
-		count > 3 && u.at(u.segments[count-3]) == "trigger" && !strings.Contains(token, ".")
+	subdomain, domain, _ := strings.Cut(lowerASCII(u.at(u.host)), ".")
+	onHost := (subdomain == "trigger" || subdomain == "triggers") && strings.Contains(domain, ".")
+	onPlatform := domain == "heylua.ai" && (first == "t" || strings.HasPrefix(first, "trigger"))
+	behindPrefix := count > 3 && u.at(u.segments[count-3]) == "trigger" && !strings.Contains(token, ".")
+	return (onHost || onPlatform || behindPrefix) && looksRandom(token)
 }
 
 // accessSecrets finds the sign-in before a host, and the secret values in a query.

@@ -75,7 +75,15 @@ func (s Store) SessionFiles() []string {
 // Of returns the kind of credential file at path, which is relative to dir
 // unless it is absolute. It expands neither ~ nor patterns.
 func Of(path, dir string, getenv func(string) string) Kind {
-	path = under(dir, path)
+	for _, reading := range readingsOf(path, dir) {
+		if kind := kindAt(reading, dir, getenv); kind != None {
+			return kind
+		}
+	}
+	return None
+}
+
+func kindAt(path, dir string, getenv func(string) string) Kind {
 	names := namesOf(path)
 	for _, name := range names {
 		if kind := byName(name); kind != None {
@@ -104,7 +112,10 @@ func Of(path, dir string, getenv func(string) string) Kind {
 // IsFolder reports whether path is lua-cli's credential folder, or the folder
 // of sessions in it: searching, copying or archiving either reads credentials.
 func IsFolder(path, dir string, getenv func(string) string) bool {
-	path = under(dir, path)
+	return slices.ContainsFunc(readingsOf(path, dir), func(reading string) bool { return isFolderAt(reading, getenv) })
+}
+
+func isFolderAt(path string, getenv func(string) string) bool {
 	if slices.ContainsFunc(namesOf(path), func(name string) bool {
 		rest, ok := inStore(name)
 		return ok && (rest == "" || rest == sessionsName)
@@ -114,6 +125,19 @@ func IsFolder(path, dir string, getenv func(string) string) bool {
 	info, err := os.Stat(path)
 	store := StoreOf(getenv)
 	return err == nil && info.IsDir() && (isFile(info, store.Folder) || isFile(info, store.Sessions))
+}
+
+// readingsOf returns what a path may mean. The system takes link/.. from the
+// link's target, while Node.js, and so the Read tool, drops both parts first.
+func readingsOf(path, dir string) []string {
+	if rest, ok := strings.CutPrefix(path, "/proc/self/cwd/"); ok { // the reader's folder, not ours
+		path = "./" + rest
+	}
+	path = under(dir, path)
+	if strings.Contains(path, "..") {
+		return []string{path, filepath.Clean(path)}
+	}
+	return []string{path}
 }
 
 // under joins without cleaning, since link/.. is not the folder that holds link.

@@ -30,7 +30,6 @@ var TokenURL = "https://securetoken.googleapis.com/v1/token"
 
 const (
 	refreshTimeout = 15 * time.Second // well inside the time after which the lock is stale
-	cancelGrace    = time.Second
 	renewBefore    = time.Minute
 	maxReply       = 1 << 20
 )
@@ -41,6 +40,8 @@ var ErrEnded = errors.New("the Lua session was signed out or has expired")
 // A Refresher keeps the current token in memory. It is safe for concurrent use.
 type Refresher struct {
 	url string
+	// grace is how long a refresh may go on once its caller has given up.
+	grace time.Duration
 	// held is a lock that a context can give up on, and holds what it guards.
 	held chan token
 }
@@ -54,7 +55,7 @@ type token struct {
 // NewRefresher returns a refresher that posts to tokenURL, which is TokenURL
 // except in tests.
 func NewRefresher(tokenURL string) *Refresher {
-	r := &Refresher{url: tokenURL, held: make(chan token, 1)}
+	r := &Refresher{url: tokenURL, grace: time.Second, held: make(chan token, 1)}
 	r.held <- token{}
 	return r
 }
@@ -91,7 +92,7 @@ func (r *Refresher) renew(ctx context.Context, s credential.Session) (token, err
 	// request that is under way gets a moment to end.
 	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelGrace, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(r.grace, cancel) })()
 	granted, err := r.exchange(graceful, s)
 	if err != nil {
 		return token{}, err

@@ -1,0 +1,85 @@
+package output
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/redact"
+)
+
+var environ = []string{"LUA_API_KEY=canary-key-4711"}
+
+func TestAnswer(t *testing.T) {
+	after := func(command, response string) hook.Payload {
+		return hook.Payload{Event: hook.PostToolUse, Input: hook.ToolInput{Command: command}, Response: json.RawMessage(response)}
+	}
+	replaced := func(response string) hook.Reply {
+		return hook.Reply{Output: json.RawMessage(response), Context: redactedNote}
+	}
+	const listed = `{"stdout":"URL: https://mcp.example.com/s/8d1f0c2b9a7e/sse"}`
+	for name, tc := range map[string]struct {
+		payload hook.Payload
+		want    hook.Reply
+	}{
+		"a clean result": {after("ls", `{"stdout":"src\n"}`), hook.Reply{}},
+		"no result":      {after("ls", ``), hook.Reply{}},
+		"a shell": {
+			after("printenv", `{"stdout":"A=1\nK=canary-key-4711\n","stderr":"","interrupted":false}`),
+			replaced(`{"stdout":"A=1\nK=[REDACTED]\n","stderr":"","interrupted":false}`),
+		},
+		"a file": {
+			after("", `{"type":"text","file":{"content":"canary-key-4711","numLines":1}}`),
+			replaced(`{"type":"text","file":{"content":"[REDACTED]","numLines":1}}`),
+		},
+		"lua-cli's list":     {after("lua mcp list", listed), replaced(`{"stdout":"URL: https://mcp.example.com/s/[REDACTED]/sse"}`)},
+		"another's list":     {after("claude mcp list", listed), hook.Reply{}},
+		"a harmless failure": {hook.Payload{Event: hook.PostToolUseFailure, Error: "Exit code 1"}, hook.Reply{}},
+		"a failure that leaks": {
+			hook.Payload{Event: hook.PostToolUseFailure, Error: "Exit code 1\ncanary-key-4711"},
+			hook.Reply{Context: exposedNote, Message: exposedWarning},
+		},
+	} {
+		tc.payload.Dir = t.TempDir()
+		if diff := cmp.Diff(tc.want, answer(tc.payload, environ)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestScopeOf(t *testing.T) {
+	for command, want := range map[string]redact.Scope{
+		"":                                      redact.Anywhere,
+		"lua compile --ci":                      redact.Anywhere,
+		"lua triggers.lua":                      redact.Anywhere,
+		"grep -r triggers src":                  redact.Anywhere,
+		"lua logs --json | jq .":                redact.Platform,
+		"lua logs; heylua --ci triggers ls":     redact.Listing,
+		"npx -y lua-cli@3.37.0 mcp list":        redact.Listing,
+		"bash -c './node_modules/.bin/lua mcp'": redact.Listing,
+		`C:\npm\LUA.cmd triggers list`:          redact.Listing,
+		"node x/lua-cli/dist/index.js triggers": redact.Listing,
+	} {
+		if got := scopeOf(command); got != want {
+			t.Errorf("scopeOf(%q) = %d, want %d", command, got, want)
+		}
+	}
+}
+
+type panicReader struct{}
+
+func (panicReader) Read([]byte) (int, error) { panic("canary-key-4711") }
+
+func TestRunNeverBlocksAndNeverQuotes(t *testing.T) {
+	var stdout, stderr strings.Builder
+	damaged := Run(environ, strings.NewReader(`{"tool_response":"canary-key-4711`), &stdout, &stderr)
+	crashed := Run(environ, panicReader{}, &stdout, &stderr)
+	want := "redact-output: the result was not checked for secrets: the hook payload is damaged: unexpected EOF\n" +
+		"redact-output: the result was not checked for secrets, because of an internal error\n"
+	if damaged != 1 || crashed != 1 || stdout.Len() > 0 || stderr.String() != want {
+		t.Errorf("got statuses %d and %d, stdout %q, stderr %q", damaged, crashed, &stdout, &stderr)
+	}
+}

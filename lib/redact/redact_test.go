@@ -1,0 +1,195 @@
+package redact
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"lua-agent-builder/lib/credential"
+)
+
+const (
+	token    = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+	keyID    = "api_3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b."
+	keyTail  = "Zk3-Qp9_vX2mLr8TnB5wYc1HdJ7sGa4EfU6oKi0NqWe"
+	typedKey = keyID + keyTail
+)
+
+// marked splits a case in which «...» stands around each secret.
+func marked(pattern string) (text, want string) {
+	for i, part := range strings.Split(strings.ReplaceAll(pattern, "»", "«"), "«") {
+		text += part
+		if i%2 == 1 {
+			part = Mark
+		}
+		want += part
+	}
+	return text, want
+}
+
+var cases = map[Scope][]string{
+	Anywhere: {
+		"«" + typedKey + "»",
+		`{"key":"«` + typedKey + `»"}, and again «` + typedKey + "».",
+		"cut short: «" + typedKey[:60] + "»",
+		"api_keys, api_v2.list_everything and " + keyID + strings.Repeat("x", 43),
+
+		"   URL: https://api.heylua.ai/trigger/baseAgent_1/«" + token + "»\n",
+		"curl -X POST 'http://127.0.0.1:8080/trigger/agent/«only-letters»?x=1' -d '{}'",
+		"See (https://example.com/v1/trigger/agent/«" + token + "»).",
+		"https://triggers.example.com/«trg_" + token + "»/",
+		"https://webhook.heylua.ai/t/«" + token + "»",
+		"https://example.com/go?to=https://api.heylua.ai/trigger/a/«" + token + "»",
+		"POST https://api.heylua.ai/trigger/:agentId/:triggerToken",
+		"https://api.heylua.ai/trigger/{agentId}/{token} https://api.heylua.ai/trigger/a/YOUR_TOKEN_HERE",
+		"https://docs.heylua.ai/triggers/version-2-overview https://trigger.dev/docs/v3-upgrade-guide",
+		"https://example.com/repo/blob/main/trigger/v2/handler2.test.ts",
+		"https://example.com/repo/commit/" + token + " https://webhook.heylua.ai/baseAgent_1/payment-hook-v2",
+
+		"«whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw».",
+		"Signing secret: «" + token + "»",
+		"Signing secret (shown once, store it now):\r\n\r\n   «" + token + "»\r\n",
+		`{\"signingSecret\": \"«` + token + `»\"}`,
+		"SLACK_SIGNING_SECRET='«c2VjcmV0K3dpdGgvYmFzZTY0+w==»'",
+		"**Signing secret:** `«correct-horse-battery»`",
+		"signing-secret=«qZxTbNwLpRvKdGhS»",
+		"whsec_... whsec_your_secret_here whsec_xxxxxxxxxxxx",
+		"signingSecret: process.env.SLACK_SIGNING_SECRET_2,",
+		"signingSecret = loadSecretFromVault2(name); signingSecret: SLACK_SIGNING_SECRET_V2",
+		"signingSecret: defaultSigningSecret, signingSecret: string;",
+		"Rotate the signing secret: documentation follows. Signing secret (unclosed",
+		"SIGNING_SECRET=\nBUILD_NUMBER_2024=123456",
+
+		"packages/bot/.env:3:LUA_API_KEY=«" + token + "»",
+		`export LUA_DEVICE_CREDENTIAL="«dev_` + token + `»"`,
+		"LUA_API_KEY=your-api-key-here LUA_API_KEY=$LUA_API_KEY LUA_API_KEY=<key> LUA_API_KEY: ${{ secrets.LUA_API_KEY }}",
+
+		// Other people's secrets are not ours to hide, and the model may need them.
+		"token=" + token + " password: hunter2hunter2 Bearer " + token,
+		"http://localhost:8888/?token=" + token + " postgres://app:pw@db/app",
+	},
+	Platform: {
+		"Authorization: Bearer «eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln»",
+		`{"apiKey":"«sk-` + token + `»","password":"«hunter2hunter2»","client_secret": "«` + token + `»"}`,
+		"postgres://«app:pw»@db/app and https://«" + token + "»@example.com and ssh://git@example.com",
+		"https://example.com/a?page=2&access_token=«abc»&key=«k1»&order=" + token,
+		"tokens: 123456789012, token: expired, the bearer of bad news, order " + token,
+		"https://example.com/orders/" + token,
+	},
+	Listing: {
+		"   URL: https://mcp.example.com/«" + token + "»/sse?profile=«abcdefgh»&v=2",
+		"   URL: http://127.0.0.1:9/hook/«lowercase_token»",
+		"   URL: https://mcp.example.com/v1/sse, and https://docs.heylua.ai/cli/triggers-command",
+	},
+}
+
+func TestText(t *testing.T) {
+	for scope, patterns := range cases {
+		for _, pattern := range patterns {
+			text, want := marked(pattern)
+			got := Redactor{}.In(scope).Text(text)
+			if got != want {
+				t.Errorf("scope %d: %q\n got %q\nwant %q", scope, text, got, want)
+			}
+			if again := (Redactor{}).In(scope).Text(got); again != got {
+				t.Errorf("scope %d: a second pass made %q of %q", scope, again, got)
+			}
+		}
+	}
+}
+
+func TestKnownValues(t *testing.T) {
+	r := Redactor{}.With("plain-canary", "canary-overlap", typedKey, "test", "your-api-key-here")
+	for _, pattern := range []string{
+		"«plain-canary»",
+		"a«plain-canaryplain-canary»b «plain-canary-overlap»",
+		"the secret half alone: «" + keyTail + "»",
+		"a test of your-api-key-here",
+		"\xff\x00«plain-canary»İ",
+	} {
+		if text, want := marked(pattern); r.Text(text) != want {
+			t.Errorf("%q: got %q, want %q", text, r.Text(text), want)
+		}
+	}
+}
+
+func TestWithLeavesItsReceiverAlone(t *testing.T) {
+	base := Redactor{}.With("first-secret", "second-secret", "third-secret")
+	left, _ := base.With("left-secret"), base.With("right-secret")
+	if got, want := left.Text("left-secret right-secret"), Mark+" right-secret"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNewKnowsTheProjectsKey(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, ".env"), []byte("LUA_API_KEY=from-the-file\nCITY=Amsterdam\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	text, want := marked("«from-the-file» «from-the-shell» Amsterdam")
+	if got := New([]string{"LUA_API_KEY=from-the-shell"}, dir).Text(text); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestJSON(t *testing.T) {
+	r := Redactor{}.With(`quo"ted/secret`)
+	for _, pattern := range []string{
+		`{"stdout":"a\n«quo\"ted\/secret»\n", "big":12345678901234567890,  "kept":"\u00e9"}`,
+		`[{"«quo\u0022ted/secret»":null},"ends in a backslash\\","«` + typedKey + `»"]`,
+		`{"signingSecret" : "«` + token + `»","id":"` + token + `"}`,
+		`["signingSecret","` + token + `"]`,
+		`{"message":"{\"signing_secret\":\"«` + token + `»\"}"}`,
+		`{"unclosed":"text\`,
+		``,
+	} {
+		document, want := marked(pattern)
+		got, changed := r.JSON([]byte(document))
+		if string(got) != want || changed != (want != document) {
+			t.Errorf("%s\n got %s, %t\nwant %s", document, got, changed, want)
+		}
+	}
+}
+
+func TestNoKnownValueSurvives(t *testing.T) {
+	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", " ", "é", token}
+	noise := rapid.Map(rapid.SliceOf(rapid.SampledFrom(fragments)), func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`k[0-9"\\/<é]{8,20}`).Draw(t, "secret")
+		text := noise.Draw(t, "before") + secret + noise.Draw(t, "after")
+		r := Redactor{}.With(credential.Secret(secret)).In(Scope(rapid.IntRange(0, int(Listing)).Draw(t, "scope")))
+		clean := r.Text(text)
+		if strings.Contains(clean, secret) {
+			t.Fatalf("%q survived in %q", secret, clean)
+		}
+		document, _ := json.Marshal([]string{text})
+		document, _ = r.JSON(document)
+		var got []string
+		if err := json.Unmarshal(document, &got); err != nil || !cmp.Equal(got, []string{clean}) {
+			t.Fatalf("JSON gave %s, and Text gave %q", document, clean)
+		}
+	})
+}
+
+func FuzzText(f *testing.F) {
+	for scope, patterns := range cases {
+		for _, pattern := range patterns {
+			text, _ := marked(pattern)
+			f.Add(text, uint8(scope))
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, scope uint8) {
+		rest := text
+		for kept := range strings.SplitSeq(Redactor{}.In(Scope(scope%3)).Text(text), Mark) {
+			var found bool
+			if _, rest, found = strings.Cut(rest, kept); !found {
+				t.Fatalf("%q is not from %q", kept, text)
+			}
+		}
+	})
+}
