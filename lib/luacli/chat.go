@@ -13,16 +13,16 @@ import (
 const sandbox = "--env=sandbox"
 
 func (c *Call) chatsInSandbox() bool {
-	if c.has("--agent-version") {
+	if c.Has("--agent-version") {
 		return false // it runs in production, or not at all
 	}
-	env, _ := c.value("--env")
+	env, _ := c.Value("--env")
 	name, known := env.Literal()
 	switch {
 	case !known:
 		return false // the call is undecided
 	case name == "":
-		return c.has("--message") || c.has("--batch")
+		return c.Has("--message") || c.Has("--batch")
 	}
 	row := child("env", name)
 	return row == nil || row.Verb != "env production"
@@ -76,13 +76,13 @@ func isScriptSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unico
 // path keeps its unknown stretches: "@$DIR/auth.json" still ends in auth.json.
 func attachmentsOf(message shell.Word) []shell.Word {
 	const gap = "\x00" // stands in for an unknown stretch; no argument holds one
-	pieces := []string{message.Prefix()}
-	if !message.Known() {
-		pieces = append(pieces, message.Suffix())
-	}
 	var paths []shell.Word
-	for _, path := range Attachments(strings.Join(pieces, gap)) {
-		paths = append(paths, shell.Join(shell.Lits(strings.Split(path, gap)...), gap))
+	for _, path := range Attachments(strings.Join(message.Pieces(), gap)) {
+		var parts []shell.Word
+		for piece := range strings.SplitSeq(path, gap) {
+			parts = append(parts, shell.Unknown("…"), shell.Lit(piece))
+		}
+		paths = append(paths, shell.Concat(parts[1:]...))
 	}
 	return paths
 }

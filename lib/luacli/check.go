@@ -28,7 +28,7 @@ func Check(args []shell.Word) error {
 		return nil
 	}
 	room := len(strings.Fields(c.Row.operands))
-	if c.Row.open || hasChildren(c.Row.Verb) {
+	if c.Row.open || hasChildren(c.Row.Verb) && len(c.operands) > 0 && !c.operands[0].Known() {
 		room = 1
 	}
 	if len(c.operands) > room {

@@ -12,21 +12,15 @@ import (
 // commands that lua-cli refuses today count too.
 func (c Call) AutoDeploy() bool {
 	const name = "--auto-deploy"
-	return c.Status != Inert && (c.has(name) || slices.ContainsFunc(c.strange, func(a arg) bool {
+	return c.Status != Inert && (c.Has(name) || slices.ContainsFunc(c.strange, func(a arg) bool {
 		return a.Is(name) || strings.HasPrefix(a.Prefix(), name+"=")
 	}))
 }
 
-// Has reports whether the call has an option that the grammar knows, by its long name.
-func (c Call) Has(long string) bool { return c.has(long) }
-
-// Value returns the value that an option ends up with, by its long name.
-func (c Call) Value(long string) (shell.Word, bool) { return c.value(long) }
-
 // Out returns where a device credential is written; without it the secret goes
 // to stdout. An unknown word that could be another --out is returned in its place.
 func (c Call) Out() (shell.Word, bool) {
-	out, ok := c.value("--out")
+	out, ok := c.Value("--out")
 	if word, possible := c.possibleOption(); ok && possible {
 		return word, true
 	}
@@ -46,8 +40,8 @@ func (c Call) Target() Target {
 	if c.command == nil {
 		return t
 	}
-	t.Name, _ = c.value(c.command.name)
-	t.Version, _ = c.value(c.command.version)
+	t.Name, _ = c.Value(c.command.name)
+	t.Version, _ = c.Value(c.command.version)
 	operands := slices.DeleteFunc(slices.Clone(c.operands), func(o operand) bool { return o.maybeValue })
 	for i, role := range strings.Fields(c.Row.operands) {
 		switch {

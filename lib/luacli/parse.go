@@ -67,7 +67,7 @@ func Parse(args []shell.Word) Call {
 		verb = steps[len(steps)-1].verb
 	}
 	c.Row, c.Status = *c.variant(verb), Known
-	if c.Row.offersDeploy && !c.has("--force") {
+	if c.Row.offersDeploy && !c.Has("--force") {
 		c.Row.Class, c.Row.does = Menu, c.Row.does+", then offers to deploy it"
 	}
 
@@ -212,20 +212,21 @@ func (c *Call) fits(with string) bool {
 		return c.chatsInSandbox()
 	}
 	for need := range strings.FieldsSeq(with) {
-		if !slices.ContainsFunc(strings.Split(need, "|"), c.has) {
+		if !slices.ContainsFunc(strings.Split(need, "|"), c.Has) {
 			return false
 		}
 	}
 	return true
 }
 
-func (c *Call) has(long string) bool {
+// Has reports whether the call has an option that the grammar knows, by its long name.
+func (c Call) Has(long string) bool {
 	return slices.ContainsFunc(c.options, func(o option) bool { return o.long == long })
 }
 
-// value returns the value of the first of the listed options that has one. A
-// repeated option keeps its last value.
-func (c *Call) value(list string) (shell.Word, bool) {
+// Value returns the value of the first option that has one, in a list of long
+// names that stand apart by spaces. A repeated option keeps its last value.
+func (c Call) Value(list string) (shell.Word, bool) {
 	for long := range strings.FieldsSeq(list) {
 		for _, o := range slices.Backward(c.options) {
 			if o.long == long && len(o.values) > 0 {

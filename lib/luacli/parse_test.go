@@ -40,13 +40,7 @@ func outcome(c Call) string {
 
 func checkOutcomes(t *testing.T, want map[string]string) {
 	t.Helper()
-	got := map[string]string{}
-	for line := range want {
-		got[line] = outcome(Parse(words(line)))
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("outcomes (-want +got):\n%s", diff)
-	}
+	checkEach(t, func(line string) string { return outcome(Parse(words(line))) }, want)
 }
 
 func TestGrammar(t *testing.T) {
@@ -191,4 +185,24 @@ func TestEveryRowIsReachable(t *testing.T) {
 			t.Errorf("lua %s has a target of no kind", line)
 		}
 	}
+}
+
+// FuzzParse checks that an option that lua-cli lacks never makes a call milder,
+// and that no line upsets what is derived from a call.
+func FuzzParse(f *testing.F) {
+	for _, line := range []string{"deploy all", "env -dk K live", `chat -e "$X" -b @a $X`, "-- version promote -h", "push ''"} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		call := Parse(words(line))
+		if text := call.Canonical() + call.Does(); strings.ContainsAny(text, "\n\x1b") {
+			t.Errorf("lua %s is shown as %q", line, text)
+		}
+		call.Files()
+		call.Out()
+		with := Parse(words("--no-such-option=1 " + line))
+		if call.Status == Known && with.Status == Known && with.Row.Class < call.Row.Class {
+			t.Errorf("lua %s is %s, and %s with an unknown option", line, outcome(call), outcome(with))
+		}
+	})
 }

@@ -33,7 +33,8 @@ func (c Class) String() string {
 // A Tier is the list of the permission template that a row belongs in.
 type Tier uint8
 
-// The tiers. A row in none is left to the client's own prompt, or to the gate's.
+// The tiers. An ask rule hides the gate's reason, so of the rows that the gate
+// asks about, only those that the security contract names are in AskTier.
 const (
 	NoTier Tier = iota
 	AllowTier

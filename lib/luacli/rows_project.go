@@ -37,8 +37,7 @@ var projectRows = [...]Row{
 		does: "chats, then erases {}, or all of the user's history if no thread is named"},
 	{Verb: "chat", With: "--message|--batch", Class: Local, Tier: AllowTier, does: "chats with the production agent"},
 	{Verb: "chat", Class: Menu, does: "starts a chat that can attach files or upload the environment"},
-	{Verb: "chat clear", Class: Ask, Tier: AskTier, Kind: "thread",
-		does: "erases {}, or all of a user's chat history if no thread is named"},
+	{Verb: "chat clear", Class: Ask, Kind: "thread", does: "erases {}, or all of a user's chat history if no thread is named"},
 
 	{Verb: "push", Class: Ask, Live: true,
 		does: "pushes everything: workflows, devices and the persona can go live at once, and live settings that the project lacks are cleared"},
@@ -94,7 +93,7 @@ var projectRows = [...]Row{
 		does: "compares two versions of the agent"},
 	{Verb: "version status", Class: Read, Tier: AllowTier, does: "compares the live version with what is staged"},
 	{Verb: "version promote", Class: Gated, Live: true, Kind: "agent", operands: "version", does: "puts {} into production"},
-	{Verb: "version delete", Class: Ask, Tier: AskTier, Kind: "snapshot", operands: "version", does: "deletes {} of the agent"},
+	{Verb: "version delete", Class: Ask, Kind: "snapshot", operands: "version", does: "deletes {} of the agent"},
 
 	{Verb: "pull", Class: Stage, Tier: AskTier, Kind: "backup", does: "overwrites local source with {}"},
 	{Verb: "source", Class: Usage, does: "prints help"},

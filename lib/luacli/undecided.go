@@ -12,7 +12,7 @@ func (c *Call) decider(steps []step) (shell.Word, bool) {
 	if word, ok := c.verbDecider(steps); ok {
 		return word, true
 	}
-	if env, ok := c.value("--env"); ok && c.Row.Verb == "chat" && !env.Known() && !c.has("--agent-version") {
+	if env, ok := c.Value("--env"); ok && c.Row.Verb == "chat" && !env.Known() && !c.Has("--agent-version") {
 		return env, true
 	}
 	if word, ok := c.possibleOption(); ok && c.optionsMatter() {
