@@ -1,0 +1,62 @@
+package notes
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/project"
+)
+
+// Compiled counts what a call built, if it was a compile that ran in dir.
+func Compiled(call luacli.Call, dir string) string {
+	if call.Status != luacli.Known || call.Row.Verb != "compile" {
+		return ""
+	}
+	manifest, err := project.LoadManifest(dir)
+	if err != nil {
+		return ""
+	}
+	total, counts := 0, map[project.Kind]int{}
+	for _, primitive := range manifest.Primitives {
+		if primitive.Kind != "agent" {
+			total++
+			counts[primitive.Kind]++
+		}
+	}
+	if total == 0 {
+		return note("Compiled 0 primitives. Only what src/index.ts registers is compiled.")
+	}
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		if isWord(string(kind)) { // the file is the project's, and this text is the plugin's
+			kinds = append(kinds, count(counts[kind], string(kind)))
+		}
+	}
+	return note(fmt.Sprintf("Compiled %s (%s).", count(total, "primitive"), strings.Join(kinds, ", ")))
+}
+
+func isWord(text string) bool {
+	const longest = 24
+	return text != "" && len(text) <= longest && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz-") == ""
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// VersionZero warns before a push numbers a version 0.x, which can come after higher ones.
+func VersionZero(call luacli.Call) string {
+	version, _ := call.Value("--set-version")
+	if verb, _, _ := strings.Cut(call.Row.Verb, " "); call.Status == luacli.Inert || verb != "push" ||
+		!strings.HasPrefix(version.Prefix(), "0.") {
+		return ""
+	}
+	return note("This push sets a 0.x version. To the platform `latest` means the newest version, not the highest, " +
+		"so deploying `latest` will pick this one even if a 1.x exists.")
+}
