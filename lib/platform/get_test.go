@@ -1,0 +1,191 @@
+package platform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/release"
+)
+
+func TestBothEnvelopes(t *testing.T) {
+	for _, body := range []string{`{"name":"Shop"}`, `{"success":true,"data":{"name":"Shop"}}`, `{"success":true,"name":"Shop"}`} {
+		got, err := clientOf(t, always(200, body)).Settings(t.Context(), agent)
+		check(t, body, Settings{Name: "Shop"}, got, err)
+	}
+}
+
+func TestARequestIsAGETWithEscapedIDs(t *testing.T) {
+	var got string
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		got = fmt.Sprint(r.Method, " ", r.RequestURI, " ", r.Header["Authorization"], r.Header["X-Lua-Client"])
+		io.WriteString(w, "[]")
+	})
+	client, err := New([]string{"LUA_API_KEY=" + key, "LUA_API_URL=" + url + "/v2/"}, t.TempDir()).Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = client.Versions(t.Context(), "../x?y=*#z", Primitive{Kind: project.Job, ID: "a b/é%"})
+	want := "GET /v2/developer/jobs/..%2Fx%3Fy=%2A%23z/a%20b%2F%C3%A9%25/versions [Bearer " + key + "] [claude-plugin/" + release.Version + "]"
+	check(t, "the request", want, got, err)
+
+	for _, id := range []string{"", ".", ".."} {
+		if _, err := client.Settings(t.Context(), id); FaultOf(err) != NotFound || got != want {
+			t.Errorf("the id %q gave %v, and the request %s", id, err, got)
+		}
+	}
+}
+
+func TestEachFailureNamesTheNextStep(t *testing.T) {
+	const page = "\n<!DOCTYPE html><title>" + key + "</title>"
+	for _, tc := range []struct {
+		status   int
+		body     string
+		attempts int32
+		want     Error
+	}{
+		{401, `{"code":"SESSION_REVOKED"}`, 1, Error{
+			SignedOut, 401, "SESSION_REVOKED", "the platform refused LUA_API_KEY in the environment (HTTP 401)",
+			"Replace or remove LUA_API_KEY in the environment, which outranks any other sign-in. " + credential.SignInHint,
+		}},
+		{401, `{"message":"User is not an admin"}`, 1, Error{
+			Forbidden, 401, "", "this account has no access to the agent (HTTP 401: User is not an admin)",
+			"Check the agent's id, or ask an admin of its organization for access.",
+		}},
+		{403, `{"error":"Forbidden"}`, 1, Error{
+			Forbidden, 403, "", "the platform denied access (HTTP 403: Forbidden)",
+			"This needs the scope logs:read and access to the agent. Ask an admin for them, or use a credential that has them.",
+		}},
+		{200, `{"success":false,"error":{"statusCode":404,"code":"GONE","message":"no agent"}}`, 1, Error{
+			NotFound, 404, "GONE", "the platform has no such thing (HTTP 404: no agent)", "Check the agent's id and the name.",
+		}},
+		{400, `{"error":"BAD_KEY","message":"\u001b[2J` + key + `\nis odd"}`, 1, Error{
+			Refused, 400, "BAD_KEY", "the platform refused the request (HTTP 400: [2J[REDACTED] is odd)", "Check the arguments.",
+		}},
+		{429, ``, 3, Error{Unavailable, 429, "", "the platform is limiting requests (HTTP 429)", tryLater}},
+		{500, `{"message":"` + strings.Repeat("é", 999) + `"}`, 3, Error{
+			Unavailable, 500, "", "the platform failed (HTTP 500: " + strings.Repeat("é", 150) + "…)", tryLater,
+		}},
+		{502, page, 3, Error{
+			Unavailable, 502, "", "an HTML page came in place of the platform's answer (HTTP 502)", "The platform, or a proxy before it, is down. " + tryLater,
+		}},
+		{200, page, 1, Error{BadReply, 200, "", "an HTML page came in place of the platform's answer (HTTP 200)", checkRoute}},
+		{200, `{"logs":[`, 1, Error{BadReply, 0, "", "the platform's answer is not JSON", checkRoute}},
+		{200, `{"logs":7}`, 1, *misshapen()},
+		{200, `null`, 1, *misshapen()},
+		{200, strings.Repeat(" ", maxReply+1), 1, Error{BadReply, 0, "", "the platform's answer is too large: over 16 MB", "Ask for less."}},
+	} {
+		var attempts atomic.Int32
+		client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+			attempts.Add(1)
+			always(tc.status, tc.body)(w, r)
+		})
+		_, err := client.LogPage(t.Context(), agent, LogFilter{}, 1, 1)
+		got, _ := errors.AsType[*Error](err)
+		name := fmt.Sprintf("%d %.60s", tc.status, tc.body)
+		check(t, name, &tc.want, got, nil)
+		check(t, name+": attempts", tc.attempts, attempts.Load(), nil)
+	}
+}
+
+// A script is a transport that needs no network, so that its clock can be a fake.
+type script func(*http.Request) (*http.Response, error)
+
+func (s script) RoundTrip(r *http.Request) (*http.Response, error) { return s(r) }
+
+func TestRetriesAndDeadlines(t *testing.T) {
+	answer := func(status int, retryAfter string) script {
+		return func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {retryAfter}}, Body: io.NopCloser(strings.NewReader("{}"))}, nil
+		}
+	}
+	hang := func(r *http.Request) (*http.Response, error) { <-r.Context().Done(); return nil, r.Context().Err() }
+	reset := func(*http.Request) (*http.Response, error) { return nil, errors.New("connection reset") }
+	const limited = "the platform is limiting requests (HTTP 429). Try again in %d seconds, as the platform asks."
+	for name, tc := range map[string]struct {
+		replies        []script
+		deadline, took int // in seconds
+		want           string
+	}{
+		"Retry-After in seconds":    {[]script{answer(429, "3"), answer(503, "4"), answer(200, "")}, 45, 7, "<nil>"},
+		"Retry-After as a date":     {[]script{answer(503, "Sat, 01 Jan 2000 00:00:05 GMT"), answer(200, "")}, 45, 5, "<nil>"},
+		"Retry-After too far off":   {[]script{answer(429, "3600")}, 7200, 0, fmt.Sprintf(limited, 3600)},
+		"Retry-After past deadline": {[]script{answer(429, "8")}, 5, 0, fmt.Sprintf(limited, 8)},
+		"a dropped connection":      {[]script{reset, answer(200, "")}, 45, 0, "<nil>"},
+		"no connection":             {[]script{reset, reset, reset}, 45, 0, "the platform cannot be reached: connection reset. " + checkRoute},
+		"no answer":                 {[]script{hang}, 45, 10, timedOut().Error()},
+		"the caller's deadline":     {[]script{hang}, 2, 2, timedOut().Error()},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			client := &Client{base: "https://api.test", limits: defaultLimits, http: &http.Client{Transport: script(func(r *http.Request) (*http.Response, error) {
+				next := tc.replies[0]
+				tc.replies = tc.replies[1:]
+				return next(r)
+			})}}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(tc.deadline)*time.Second)
+			defer cancel()
+			start := time.Now()
+			_, err := client.Settings(ctx, agent)
+			if took := int(time.Since(start).Seconds()); fmt.Sprint(err) != tc.want || took != tc.took || len(tc.replies) > 0 {
+				t.Errorf("%s: got %v after %d s, with %d replies unread", name, err, took, len(tc.replies))
+			}
+		})
+	}
+}
+
+func TestARedirectCannotTakeTheCredentialToAnotherHost(t *testing.T) {
+	var reached atomic.Bool
+	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { reached.Store(true) })
+	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+		to := map[string]string{"/admin/agents/away": elsewhere + "/x", "/admin/agents/near": "/moved", "/admin/agents/loop": "loop"}[r.URL.Path]
+		if to == "" {
+			fmt.Fprintf(w, `{"name":%q}`, r.Header.Get("Authorization"))
+			return
+		}
+		http.Redirect(w, r, to, http.StatusTemporaryRedirect)
+	})
+	got, err := client.Settings(t.Context(), "near")
+	check(t, "on the same host", Settings{Name: "Bearer [REDACTED]"}, got, err)
+	for id, want := range map[string]string{
+		"away": "the platform redirected to another host, " + elsewhere + ", which does not get the credential. ",
+		"loop": "the platform redirected too many times. ",
+	} {
+		_, err := client.Settings(t.Context(), id)
+		check(t, id, want+checkRoute, fmt.Sprint(err), nil)
+	}
+	if reached.Load() {
+		t.Error("the redirect was followed")
+	}
+}
+
+func TestConnectLooksTheCredentialUpEachTime(t *testing.T) {
+	dir := t.TempDir()
+	connector := New([]string{"LUA_API_URL=" + serve(t, always(200, "{}"))}, dir)
+	for _, step := range []struct{ dotenv, want string }{
+		{"", "not signed in to Lua. " + credential.SignInHint},
+		{"LUA_API_KEY=" + key, "<nil>"},
+		{`LUA_API_KEY="two\nlines"`, "LUA_API_KEY in .env has a line break or another character that no key has. " + replaceHint(credential.FromDotenv)},
+	} {
+		written := os.WriteFile(filepath.Join(dir, ".env"), []byte(step.dotenv), 0o600)
+		_, err := connector.Connect(t.Context())
+		check(t, step.dotenv, step.want, fmt.Sprint(err), written)
+	}
+}
+
+func TestConnectRefusesABaseThatIsNoURL(t *testing.T) {
+	for _, base := range []string{"api.test", "ftp://api.test", "https://", "https://a b"} {
+		_, err := New([]string{"LUA_API_KEY=" + key, "LUA_API_URL=" + base}, t.TempDir()).Connect(t.Context())
+		check(t, base, "LUA_API_URL is not an http or https URL. Correct it, or unset it.", fmt.Sprint(err), nil)
+	}
+}
