@@ -15,7 +15,7 @@ import (
 var ErrSecretAttached = errors.New("a credential must not be attached to a chat")
 
 func (r Runner) checkAttachments(message string) error {
-	getenv := func(name string) string { return lookup(r.Environ, name) }
+	getenv := func(name string) string { return Getenv(r.Environ, name) }
 	for _, path := range luacli.Attachments(message) {
 		if rest, ok := strings.CutPrefix(path, "~/"); ok { // lua-cli does not expand it, but the intent is plain
 			path = filepath.Join(state.Home(getenv), rest)

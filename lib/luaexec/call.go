@@ -31,11 +31,21 @@ type Call struct {
 }
 
 // Args returns the arguments that lua-cli gets.
-func (c Call) Args() []string { return slices.Concat(c.words, c.options, []string{"--ci"}) }
+func (c Call) Args() []string {
+	if slices.Contains(c.words, versionFlag) { // lua-cli knows it only as the sole argument
+		return c.words
+	}
+	return slices.Concat(c.words, c.options, []string{"--ci"})
+}
 
 func (c Call) name() string { return "lua " + strings.Join(c.words, " ") }
 
 func refused(format string, args ...any) Call { return Call{err: fmt.Errorf(format, args...)} }
+
+const versionFlag = "--version"
+
+// Version prints lua-cli's version.
+func Version() Call { return Call{words: []string{versionFlag}, limit: readLimit, signedOut: true} }
 
 // Compile builds dist-v2, and lists new primitives in lua.skill.yaml.
 func Compile() Call { return Call{words: []string{"compile"}, limit: buildLimit, signedOut: true} }
@@ -64,15 +74,12 @@ func Stageable(kind project.Kind) bool {
 	return false
 }
 
-// Stage pushes a new version of one primitive. With no version, lua-cli picks the next.
-func Stage(kind project.Kind, name, version string) Call {
+// Stage pushes a new version of one primitive, under the next number.
+func Stage(kind project.Kind, name string) Call {
 	if !Stageable(kind) || name == "" {
 		return refused("pushing %s %q would not only stage it", kind, name)
 	}
 	call := Call{words: []string{"push", string(kind)}, options: []string{"--name=" + name, "--force"}, limit: buildLimit}
-	if version != "" {
-		call.options = append(call.options, "--set-version="+version)
-	}
 	if kind == project.Workflow { // env.template() names values that go with it
 		call.exposure = projectCode
 	}
@@ -85,8 +92,13 @@ func Backup() Call {
 }
 
 // Snapshot records all that is staged as a new agent version, without promoting it.
-func Snapshot(message string) Call {
-	return Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit}
+// A persona version other than 0 needs lua-cli 3.44.
+func Snapshot(message string, persona int) Call {
+	call := Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit}
+	if persona != 0 {
+		call.options = append(call.options, fmt.Sprintf("--persona-version=%d", persona))
+	}
+	return call
 }
 
 // Test runs one tool, webhook, job or processor on this machine, and prints its

@@ -67,7 +67,8 @@ func (e exposure) admits(entry string) bool {
 	}
 }
 
-func lookup(environ []string, name string) string {
+// Getenv returns a variable of an environment of NAME=VALUE entries.
+func Getenv(environ []string, name string) string {
 	for _, entry := range slices.Backward(environ) {
 		if n, value, _ := strings.Cut(entry, "="); n == name || runtime.GOOS == "windows" && strings.EqualFold(n, name) {
 			return value

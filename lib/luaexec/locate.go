@@ -16,7 +16,7 @@ var ErrNotInstalled = errors.New("lua-cli is not on PATH: install it with `npm i
 // Locate returns the words that start lua-cli. It passes over a Lua interpreter
 // of the same name, and over relative folders, which a project could fill.
 func Locate(environ []string) ([]string, error) {
-	for _, dir := range filepath.SplitList(lookup(environ, "PATH")) {
+	for _, dir := range filepath.SplitList(Getenv(environ, "PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}

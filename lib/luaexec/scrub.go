@@ -70,7 +70,7 @@ func (r Runner) furnish(home string, key credential.Secret) error {
 	if err := os.MkdirAll(store.Folder, 0o700); err != nil {
 		return err
 	}
-	userHome := state.Home(func(name string) string { return lookup(r.Environ, name) })
+	userHome := state.Home(func(name string) string { return Getenv(r.Environ, name) })
 	// A fresh record keeps lua-cli from asking npm for its latest version on every chat.
 	checked := fmt.Appendf(nil, `{"latestVersion":"0.0.0","checkedAt":%d}`, time.Now().UnixMilli())
 	return errors.Join(

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"lua-agent-builder/lib/deploy"
+)
+
+func init() { commands = append(commands, newDeployCommand) }
+
+const deployKinds = "KIND is skill, webhook, trigger, job, preprocessor, postprocessor, workflow, mcp, voice,\n" +
+	"webapp, persona, agent-version or all. NAME can be left out if the project has only one of\n" +
+	"that kind. For persona and agent-version it is a version's number."
+
+func newDeployCommand(a *App) *cobra.Command {
+	cmd := group("deploy", "Prepare, verify and roll back a release, without making anything live",
+		newPrepareCommand(a), newVerifyCommand(a), newRollbackCommand(a))
+	cmd.Example = "  lua-builder deploy prepare skill orders\n  lua-builder deploy rollback"
+	return cmd
+}
+
+func newPrepareCommand(a *App) *cobra.Command {
+	var message string
+	cmd := &cobra.Command{
+		Use:   "prepare [KIND [NAME]]",
+		Short: "Stage a release, and print the line that makes it live",
+		Long: "Check Git, compile, check for drift and stage a release. Then show what will change, the\n" +
+			"line that makes it live and the line that undoes it. With no arguments, list what is\n" +
+			"ahead of production.\n\n" + deployKinds,
+		Example: "  lua-builder deploy prepare\n  lua-builder deploy prepare skill orders -m 'Handle refunds'\n" +
+			"  lua-builder deploy prepare agent-version 7",
+		Args: cobra.MaximumNArgs(2),
+	}
+	cmd.Flags().StringVarP(&message, "message", "m", "", "describe the agent version, if one is made (default: the commit)")
+	return withAgent(a, cmd, "release this version, which the platform already has, and stage nothing",
+		func(ctx context.Context, agent *deploy.Agent, target deploy.Target) error {
+			if target.Kind == "" {
+				overview, err := agent.Ahead(ctx)
+				return showText(a, overview, err)
+			}
+			plan, err := agent.Prepare(ctx, target, message)
+			return showText(a, plan, err)
+		})
+}
+
+func newVerifyCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify KIND [NAME]",
+		Short: "Check that a release is live and well",
+		Long: "Check that the intended version is live, ping production, and compare its errors with the\n" +
+			"time before. Exits 1 on a failure, and prints the rollback line.\n\n" + deployKinds,
+		Example: "  lua-builder deploy verify skill orders\n  lua-builder deploy verify agent-version 7",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	return withAgent(a, cmd, "the version that should be live (default: the one last prepared or deployed)",
+		func(ctx context.Context, agent *deploy.Agent, target deploy.Target) error {
+			report, err := agent.Verify(ctx, target)
+			if err := showText(a, report, err); err != nil || report.OK {
+				return err
+			}
+			return errFailed
+		})
+}
+
+func newRollbackCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rollback [KIND [NAME]]",
+		Short: "Print the line back to the version that was live before",
+		Long: "Print the line back to the version that was live before, and stage nothing. With no\n" +
+			"arguments, undo the last release.\n\n" + deployKinds,
+		Example: "  lua-builder deploy rollback\n  lua-builder deploy rollback webhook payments",
+		Args:    cobra.MaximumNArgs(2),
+	}
+	return withAgent(a, cmd, "go back to this version instead",
+		func(ctx context.Context, agent *deploy.Agent, target deploy.Target) error {
+			plan, err := agent.Rollback(ctx, target)
+			return showText(a, plan, err)
+		})
+}
+
+// withAgent makes cmd read KIND, NAME and --version, sign in, and then do its work.
+func withAgent(a *App, cmd *cobra.Command, versionHelp string, work func(context.Context, *deploy.Agent, deploy.Target) error) *cobra.Command {
+	version := cmd.Flags().String("version", "", versionHelp)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		target, err := deployTarget(args, *version)
+		if err != nil {
+			return usageError{err}
+		}
+		agent, err := deploy.Open(cmd.Context(), a.Environ, a.Dir)
+		if err != nil {
+			return err
+		}
+		agent.Progress = a.progress
+		return work(cmd.Context(), agent, target)
+	}
+	return cmd
+}
+
+func deployTarget(args []string, version string) (target deploy.Target, err error) {
+	if len(args) > 0 {
+		args = append(args, "")
+		target, err = deploy.ParseTarget(args[0], args[1])
+	}
+	if err != nil || version == "" {
+		return target, err
+	}
+	if target.Kind == "" || target.Kind == deploy.All || target.Version != "" {
+		return target, errors.New("--version needs one kind, and cannot follow a version's number")
+	}
+	target.Version = version
+	return target, nil
+}
+
+func showText[T fmt.Stringer](a *App, result T, err error) error {
+	if err != nil {
+		return err
+	}
+	return show(a, result, func(w io.Writer) { fmt.Fprint(w, result) })
+}

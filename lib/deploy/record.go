@@ -1,0 +1,147 @@
+package deploy
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+
+	"lua-agent-builder/lib/project"
+)
+
+const (
+	recordVersion = 1
+	// maxNotes is how many releases, and how many builds, a record remembers.
+	maxNotes = 500
+	lockPoll = 10 * time.Millisecond
+	lockWait = 5 * time.Second
+)
+
+// A record is the file of notes on one agent. All checkouts of a project share it.
+type record struct{ path string }
+
+func recordOf(stateDir, apiURL, agentID string) record {
+	sum := sha256.Sum256([]byte(apiURL + "\n" + agentID))
+	return record{filepath.Join(stateDir, "deploys", fmt.Sprintf("%x.json", sum[:12]))}
+}
+
+// notes are a record's content, oldest first.
+type notes struct {
+	Version  int     `json:"version"`
+	Releases []noted `json:"releases"`
+	Builds   []build `json:"builds"`
+}
+
+// A stage is how far a release was known to have got.
+type stage string
+
+const (
+	offered  stage = "offered"  // printed as a way back, which may never be taken
+	intended stage = "intended" // prepared, or shown in the gate's dialog
+	sent     stage = "sent"     // its command has run
+)
+
+type noted struct {
+	Release
+	Stage stage     `json:"stage"`
+	At    time.Time `json:"at"`
+}
+
+// A build ties a pushed version to the code that it was made from.
+type build struct {
+	Target
+	Fingerprint string `json:"fingerprint"`
+}
+
+func (r record) read() (notes, error) {
+	data, err := os.ReadFile(r.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return notes{Version: recordVersion}, nil
+	}
+	if err != nil {
+		return notes{}, err
+	}
+	var n notes
+	err = json.Unmarshal(data, &n)
+	switch {
+	case n.Version > recordVersion:
+		return notes{}, fmt.Errorf("the deploy record %s has format %d, which is newer than this plugin reads: update the plugin", r.path, n.Version)
+	case err != nil, n.Version != recordVersion:
+		return notes{}, fmt.Errorf("the deploy record %s is damaged: delete it, and earlier versions will be read from the platform", r.path)
+	}
+	return n, nil
+}
+
+// update changes the record under a lock, since hooks run in parallel.
+func (r record) update(ctx context.Context, change func(*notes)) error {
+	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock := flock.New(r.path + ".lock")
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return fmt.Errorf("locking the deploy record: %w", err)
+	}
+	defer lock.Close()
+
+	n, err := r.read()
+	if err != nil {
+		return err
+	}
+	change(&n)
+	n.Releases, n.Builds = n.Releases[max(len(n.Releases)-maxNotes, 0):], n.Builds[max(len(n.Builds)-maxNotes, 0):]
+	data, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(r.path, bytes.NewReader(data))
+}
+
+// note adds the releases that change something.
+func (r record) note(ctx context.Context, s stage, at time.Time, releases []Release) error {
+	return r.update(ctx, func(n *notes) {
+		for _, release := range releases {
+			if release.From != release.To {
+				n.Releases = append(n.Releases, noted{release, s, at})
+			}
+		}
+	})
+}
+
+// last returns the newest release that a condition holds for.
+func (n notes) last(matches func(noted) bool) (noted, bool) {
+	for _, release := range slices.Backward(n.Releases) {
+		if matches(release) {
+			return release, true
+		}
+	}
+	return noted{}, false
+}
+
+// leadingTo returns the newest release that would leave a thing at a version.
+func (n notes) leadingTo(t Target) (noted, bool) {
+	return n.last(func(r noted) bool {
+		return slices.ContainsFunc(r.changes(), func(c Change) bool { return c.forward() == t })
+	})
+}
+
+// fingerprint returns what a pushed version was built from, or "" if it was not pushed by Prepare.
+func (n notes) fingerprint(kind project.Kind, name, version string) string {
+	for _, b := range slices.Backward(n.Builds) {
+		if b.Target == (Target{kind, name, version}) {
+			return b.Fingerprint
+		}
+	}
+	return ""
+}

@@ -1,0 +1,111 @@
+package deploy
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"lua-agent-builder/lib/project"
+	"lua-agent-builder/test/fakeplatform"
+)
+
+func TestRollback(t *testing.T) {
+	greeter := Target{Kind: project.Skill, Name: "greeter"}
+	// 1.0.1 is pushed and never goes live, so only a record or an agent version can tell.
+	skipOne := func(w *world) {
+		w.push("greeter")
+		w.prepare(project.Skill, "greeter")
+	}
+	for name, c := range map[string]struct {
+		history func(*world)
+		target  Target
+		want    string
+		guessed bool
+	}{
+		"by the record":    {func(w *world) { skipOne(w); w.deploy("greeter", "1.0.2") }, greeter, deployLine("skill", "greeter", "1.0.0"), false},
+		"the last release": {func(w *world) { skipOne(w); w.deploy("greeter", "1.0.2") }, Target{}, deployLine("skill", "greeter", "1.0.0"), false},
+		"past a release that was never made": {func(w *world) {
+			skipOne(w)
+			w.deploy("greeter", "1.0.2")
+			w.prepare(project.Webhook, "")
+		}, Target{}, deployLine("skill", "greeter", "1.0.0"), false},
+		"a line of several": {func(w *world) { w.prepare(All, ""); w.deploy("greeter", "1.0.1"); w.deploy("payments", "1.0.1") }, Target{},
+			deployLine("webhook", "payments", "1.0.0") + " && " + deployLine("skill", "greeter", "1.0.0"), false},
+		"a skill that came with an agent version": {func(w *world) { skipOne(w.versioned()); w.promote("2") }, greeter, promoteLine(1), false},
+		"a skill whose agent version is history": {func(w *world) {
+			skipOne(w.versioned())
+			w.promote("2")
+			w.deploy("payments", w.push("payments"))
+		}, greeter, deployLine("skill", "greeter", "1.0.0"), false},
+		"by the order of pushes": {func(w *world) { w.deploy("greeter", w.push("greeter")) }, greeter, deployLine("skill", "greeter", "1.0.0"), true},
+		"by the agent versions": {func(w *world) { w.versioned().push("greeter"); w.deploy("greeter", w.push("greeter")) },
+			greeter, deployLine("skill", "greeter", "1.0.0"), true},
+		"past an agent version that was only staged": {func(w *world) {
+			w.versioned().Edit(func(a *fakeplatform.Agent) { a.Snapshots = append(a.Snapshots, fakeplatform.Snapshot{}) })
+			w.versioned()
+		}, Target{}, promoteLine(1), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			c.history(w)
+			w.calls = nil
+			writes := len(w.Matching("^(POST|PUT)"))
+			for range 2 { // printing the way back changes nothing
+				plan, err := w.agent().Rollback(t.Context(), c.target)
+				w.must(err)
+				equal(t, c.want, plan.Command)
+				equal(t, c.guessed, slices.Contains(plan.Notes, guessNote))
+			}
+			equal(t, nil, w.calls)
+			equal(t, writes, len(w.Matching("^(POST|PUT)")))
+		})
+	}
+}
+
+func TestRollbackWithNowhereToGo(t *testing.T) {
+	w := newWorld(t)
+	for cause, target := range map[string]Target{
+		"name what to roll back": {}, "no version of it was live before": {Kind: project.Skill}, "no agent version is live": {Kind: AgentVersion},
+	} {
+		_, err := w.agent().Rollback(t.Context(), target)
+		refusedFor(t, err, cause)
+	}
+}
+
+func TestARecordIsForOneAgentOnOnePlatform(t *testing.T) {
+	paths := []string{recordOf("s", "u", "a").path, recordOf("s", "u", "b").path, recordOf("s", "v", "a").path}
+	slices.Sort(paths)
+	equal(t, 3, len(slices.Compact(paths)))
+}
+
+func TestARecordIsBoundedAndSafeInParallel(t *testing.T) {
+	r := recordOf(t.TempDir(), "u", "a")
+	add := func(n int) {
+		if err := r.note(t.Context(), intended, time.Now(), slices.Repeat([]Release{{Change: Change{To: "1"}}}, n)); err != nil {
+			t.Error(err)
+		}
+	}
+	var writers sync.WaitGroup
+	for range 8 {
+		writers.Go(func() { add(1) })
+	}
+	writers.Wait()
+	n, _ := r.read()
+	equal(t, 8, len(n.Releases))
+	add(maxNotes)
+	n, _ = r.read()
+	equal(t, maxNotes, len(n.Releases))
+}
+
+func TestAnUnreadableRecordIsNamed(t *testing.T) {
+	for content, cause := range map[string]string{`{"version":2}`: "newer than this plugin", `{"version":1,`: "is damaged"} {
+		r := record{t.TempDir() + "/record.json"}
+		if err := os.WriteFile(r.path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := r.read()
+		refusedFor(t, err, cause)
+	}
+}

@@ -1,0 +1,131 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// label names what changes, as in "skill greeter".
+func (c Change) label() string {
+	kind := string(c.Kind)
+	if c.Kind == AgentVersion {
+		kind = "agent version"
+	}
+	return printable(kind + " " + c.Name)
+}
+
+// show writes a version as lua-cli does.
+func (c Change) show(version string) string {
+	if (c.Kind == AgentVersion || c.Kind == Persona) && number(version) != 0 {
+		return fmt.Sprintf("v%d", number(version))
+	}
+	return printable(version)
+}
+
+func (c Change) String() string {
+	if c.From == c.To && c.To != "" {
+		return fmt.Sprintf("%s: %s is already live", c.label(), c.show(c.To))
+	}
+	return fmt.Sprintf("%s: %s → %s", c.label(), cmp.Or(c.show(c.From), "not live"), cmp.Or(c.show(c.To), "removed"))
+}
+
+func (p Pending) String() string {
+	c := Change{Kind: p.Kind, Name: p.Name}
+	facts := []string{"not live"}
+	if p.Live != "" {
+		facts[0] = c.show(p.Live) + " is live"
+	}
+	if p.Staged != "" {
+		facts = append(facts, c.show(p.Staged)+" is staged")
+	}
+	if p.Edited {
+		facts = append(facts, "has edits that are not pushed")
+	}
+	return c.label() + ": " + strings.Join(facts, ", ")
+}
+
+func (o Overview) String() string {
+	text := "Agent: " + o.Agent.String() + "\n" + section("Ahead of production:", o.Ahead) + section("Notes:", o.Notes)
+	if len(o.Ahead) == 0 {
+		return text + "\nNothing is ahead of production.\n"
+	}
+	return text + "\nPrepare one with `lua-builder deploy prepare KIND [NAME]`, or everything with `lua-builder deploy prepare all`.\n"
+}
+
+func (p Plan) String() string {
+	text := "Agent: " + p.Agent.String() + "\n" +
+		section("Will change:", p.Changes) +
+		section("Other work that changes with it:", p.Carried) +
+		section("Notes:", p.Notes) +
+		section("First run, through the gate:", p.Steps)
+	if p.Command == "" {
+		return text + "\nThere is nothing to release.\n"
+	}
+	text += section("To make this live:", []string{p.Command})
+	if p.Rollback != "" {
+		text += section("To undo it:", []string{p.Rollback})
+	}
+	return text
+}
+
+func (r Report) String() string {
+	var text strings.Builder
+	verdict := "FAILED"
+	if r.OK {
+		verdict = "passed"
+	}
+	fmt.Fprintf(&text, "Deploy check %s on %s\n", verdict, r.Agent)
+	for _, c := range r.Checks {
+		fmt.Fprintf(&text, "  %s: %s\n", c.Result, c.Detail)
+	}
+	if r.Rollback != "" {
+		text.WriteString(section("To roll back to what was live before:", []string{r.Rollback}))
+	}
+	if r.Guessed {
+		text.WriteString(guessNote + "\n")
+	}
+	return text.String()
+}
+
+func section[T any](title string, rows []T) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return "\n" + title + "\n  " + join(rows, "\n  ") + "\n"
+}
+
+func join[T any](items []T, separator string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = fmt.Sprint(item)
+	}
+	return strings.Join(texts, separator)
+}
+
+// abridge lists the first few of many.
+func abridge(items []string) string {
+	const shown = 8
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// printable makes other people's text one short line, so that it cannot pose as a line of ours.
+func printable(text string) string {
+	const longest = 300
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
