@@ -43,11 +43,11 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 
 // An Agent is one entry in the list of agents.
 type Agent struct {
-	ID         string `json:"id"`
-	Name       string `json:"name"`
-	OrgID      string `json:"orgId"`
-	OrgName    string `json:"orgName"`
-	Visibility string `json:"visibility"`
+	ID         string `json:"id" jsonschema:"The agent's id."`
+	Name       string `json:"name" jsonschema:"Its name."`
+	OrgID      string `json:"orgId" jsonschema:"Its organization's id."`
+	OrgName    string `json:"orgName" jsonschema:"Its organization's name."`
+	Visibility string `json:"visibility" jsonschema:"Who can see it, such as private."`
 }
 
 // Agents lists the agents of every organization, in the platform's order. If

@@ -48,7 +48,7 @@ func (a logsArguments) filter() platform.LogFilter {
 }
 
 type logList struct {
-	AgentID    string               `json:"agentId"`
+	AgentID    string               `json:"agentId" jsonschema:"The agent that was read."`
 	Logs       []platform.LogEntry  `json:"logs" jsonschema:"The entries, newest first."`
 	Pagination *platform.Pagination `json:"pagination,omitempty" jsonschema:"The page's place in the log. Absent with a window."`
 	Since      time.Time            `json:"since,omitzero" jsonschema:"The start of the window."`

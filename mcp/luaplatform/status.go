@@ -30,9 +30,9 @@ type primitiveState struct {
 }
 
 type deploymentStatus struct {
-	AgentID      string                            `json:"agentId"`
+	AgentID      string                            `json:"agentId" jsonschema:"The agent that was read."`
 	AgentVersion liveState                         `json:"agentVersion" jsonschema:"The promoted snapshot of the whole agent."`
-	Persona      liveState                         `json:"persona"`
+	Persona      liveState                         `json:"persona" jsonschema:"The persona."`
 	Primitives   map[project.Kind][]primitiveState `json:"primitives" jsonschema:"The primitives, by type. activeVersion is null where nothing is live."`
 	Errors       map[project.Kind]string           `json:"errors,omitempty" jsonschema:"The types whose list could not be read, and why."`
 	remarks

@@ -23,11 +23,11 @@ type versionsArguments struct {
 }
 
 type versionList struct {
-	AgentID         string             `json:"agentId"`
-	Type            string             `json:"type"`
-	Name            string             `json:"name,omitempty"`
+	AgentID         string             `json:"agentId" jsonschema:"The agent that was read."`
+	Type            string             `json:"type" jsonschema:"The kind of primitive."`
+	Name            string             `json:"name,omitempty" jsonschema:"Its name."`
 	ActiveVersion   *string            `json:"activeVersion" jsonschema:"The version that is live, or null."`
-	ActiveVersionID *string            `json:"activeVersionId"`
+	ActiveVersionID *string            `json:"activeVersionId" jsonschema:"That version's id, or null."`
 	Versions        []platform.Version `json:"versions" jsonschema:"The versions, in the platform's order."`
 	remarks
 }
