@@ -12,8 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/need"
 )
@@ -82,7 +81,7 @@ func Open(t T, checkout string) *Rig {
 func (r *Rig) installPrograms(preload string) {
 	node, err := exec.LookPath("node")
 	r.must(err)
-	r.Install("node", "exec "+r.quote(node)+" --require "+r.quote(preload)+` "$@"`)
+	r.Install("node", "exec "+shell.Quote(node)+" --require "+shell.Quote(preload)+` "$@"`)
 	for _, name := range []string{"lua", "heylua", "lua-ai", "claude"} {
 		r.must(os.Symlink(filepath.Join(r.tools, ".bin", name), filepath.Join(r.bin, name)))
 	}
@@ -127,12 +126,6 @@ func (r *Rig) Setenv(name, value string) {
 // Unsetenv removes a variable.
 func (r *Rig) Unsetenv(name string) {
 	r.Env = slices.DeleteFunc(r.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-}
-
-func (r *Rig) quote(word string) string {
-	quoted, err := syntax.Quote(word, syntax.LangPOSIX)
-	r.must(err)
-	return quoted
 }
 
 func (r *Rig) must(err error) {
