@@ -14,6 +14,8 @@ type Session struct {
 	// Prompt is the user's message, such as a slash command.
 	Prompt string
 	Calls  []Call
+	// FollowUps are further messages, each sent when the model has finished.
+	FollowUps []string
 	// Allow holds permission rules, such as "Bash". The project's own settings
 	// apply as well.
 	Allow []string
@@ -76,7 +78,7 @@ func (r *Rig) Claude(s Session) Transcript {
 	stdout, err := cmd.StdoutPipe()
 	r.must(err)
 	r.must(cmd.Start())
-	transcript, err := converse(cmp.Or(s.Prompt, "Go ahead."), m, stdin, stdout)
+	transcript, err := converse(append([]string{cmp.Or(s.Prompt, "Go ahead.")}, s.FollowUps...), m, stdin, stdout)
 	if err != nil {
 		cmd.Process.Kill()
 	}
@@ -133,12 +135,16 @@ type event struct {
 	}
 }
 
-// converse plays the user: it sends the prompt and answers each dialog.
-func converse(prompt string, m *model, stdin io.WriteCloser, stdout io.Reader) (Transcript, error) {
+// converse plays the user: it sends the prompts and answers each dialog.
+func converse(prompts []string, m *model, stdin io.WriteCloser, stdout io.Reader) (Transcript, error) {
 	defer stdin.Close()
 	var transcript Transcript
 	// A write fails only if the client has gone, and then its exit status says why.
-	fmt.Fprintln(stdin, encode(Input{"type": "user", "message": Input{"role": "user", "content": prompt}}))
+	speak := func() {
+		fmt.Fprintln(stdin, encode(Input{"type": "user", "message": Input{"role": "user", "content": prompts[0]}}))
+		prompts = prompts[1:]
+	}
+	speak()
 	for events := json.NewDecoder(stdout); events.More(); {
 		var e event
 		if err := events.Decode(&e); err != nil {
@@ -161,6 +167,8 @@ func converse(prompt string, m *model, stdin io.WriteCloser, stdout io.Reader) (
 			}
 			response := Input{"subtype": "success", "request_id": e.RequestID, "response": answer}
 			fmt.Fprintln(stdin, encode(Input{"type": "control_response", "response": response}))
+		case e.Type == "result" && len(prompts) > 0:
+			speak()
 		case e.Type == "result":
 			stdin.Close()
 		}
