@@ -57,7 +57,9 @@ func TestEverySubagentGetsTheToolsThatItNames(t *testing.T) {
 			if slices.ContainsFunc(request.System, func(s struct{ Text string }) bool { return strings.Contains(s.Text, p.opening()) }) {
 				got[p.Name] = nil
 				for _, tool := range request.Tools {
-					got[p.Name] = append(got[p.Name], tool.Name)
+					if tool.Name != "DeferredToolPlaceholder" { // the client adds it to every list
+						got[p.Name] = append(got[p.Name], tool.Name)
+					}
 				}
 				slices.Sort(got[p.Name])
 			}
