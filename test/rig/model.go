@@ -121,6 +121,9 @@ func (m *model) next(request messagesRequest) *step {
 			}
 		}
 	}
+	if finished != nil && finished.then != nil {
+		finished.then(finished.outcome)
+	}
 	previous := ""
 	for _, s := range script {
 		if !s.done {

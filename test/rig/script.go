@@ -9,6 +9,7 @@ type Call struct {
 	input  func(previous string) Input
 	yes    bool
 	nested []Call
+	then   func(Outcome)
 }
 
 // Use calls any tool, such as Read or an MCP tool.
@@ -37,6 +38,13 @@ func Subagent(kind string, calls ...Call) Call {
 // Yes makes the user answer the call's dialog with Yes. The default is No.
 func (c Call) Yes() Call {
 	c.yes = true
+	return c
+}
+
+// Then has f told of the call's outcome, on another goroutine, before the next
+// call starts.
+func (c Call) Then(f func(Outcome)) Call {
+	c.then = f
 	return c
 }
 
