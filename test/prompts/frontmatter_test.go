@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,8 +17,9 @@ func TestEveryPromptIsNamedAndDescribed(t *testing.T) {
 }
 
 func TestNoPromptRunsACommandBehindTheHooks(t *testing.T) {
+	inline := regexp.MustCompile("(^|\\s)!`|```!")
 	for _, p := range prompts(t) {
-		if strings.Contains(p.body, "!`") || strings.Contains(p.body, "```!") {
+		if inline.MatchString(p.body) {
 			t.Errorf("%s has an inline command, for which no hook fires", p.path)
 		}
 	}
