@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"html"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/width"
+
+	"lua-agent-builder/lib/qa/printable"
 )
 
 // Sizes, in pixels. No font is measured: a column is a generous average glyph.
@@ -57,7 +58,7 @@ func (b box) height() int { return (len(b.title)+len(b.notes))*lineHeight + 2*pa
 // wrap breaks text into at most maxLines lines of so many columns.
 func wrap(text string, columns int) []string {
 	var lines []string
-	for rest := oneLine(text); rest != ""; {
+	for rest := printable.Line(text); rest != ""; {
 		end := fitting(rest, columns)
 		if end < len(rest) && len(lines) == maxLines-1 {
 			return append(lines, rest[:fitting(rest, columns-1)]+"…")
@@ -81,12 +82,6 @@ func fitting(text string, columns int) int {
 		}
 	}
 	return len(text)
-}
-
-// oneLine also drops what XML forbids and what would steer a terminal.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	return strings.Join(words, " ")
 }
 
 type canvas struct{ body strings.Builder }
@@ -126,5 +121,5 @@ func (c *canvas) svg(label string, w, h int) string {
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="%s" width="%d" height="%d" viewBox="%d %d %[2]d %[3]d" `+
 		`font-family="system-ui, sans-serif" text-anchor="middle">`+"\n"+
 		`<rect x="%[4]d" y="%[5]d" width="%[2]d" height="%[3]d" fill="#ffffff"/>`+"\n%[6]s</svg>\n",
-		html.EscapeString(oneLine(label)), w, h, -margin, -margin, c.body.String())
+		html.EscapeString(printable.Line(label)), w, h, -margin, -margin, c.body.String())
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/qa/discovery"
+	"lua-agent-builder/lib/qa/printable"
 )
 
 // Outline describes the agent in indented plain text, for a person to confirm.
@@ -56,7 +57,7 @@ func (o *outline) add(depth int, text string, notes ...string) {
 	if len(kept) > 0 {
 		text += " (" + strings.Join(kept, "; ") + ")"
 	}
-	fmt.Fprintf(o, "%*s%s\n", 2*depth, "", oneLine(text))
+	fmt.Fprintf(o, "%*s%s\n", 2*depth, "", printable.Line(text))
 }
 
 func (o *outline) skill(m *discovery.Model, skill discovery.Skill) {

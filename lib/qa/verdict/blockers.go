@@ -8,7 +8,7 @@ import (
 
 // findBlockers lists what stands between the run and a pass, each cause once.
 func (r *Results) findBlockers() []string {
-	var blockers []string
+	blockers := []string{}
 	add := func(format string, args ...any) { blockers = append(blockers, fmt.Sprintf(format, args...)) }
 	if len(r.Cards) == 0 {
 		add("The plan has no card")
@@ -45,7 +45,7 @@ func (r *Results) findBlockers() []string {
 }
 
 func (r *Results) findCaveats(memory store.MemoryStatus) []string {
-	var caveats []string
+	caveats := []string{}
 	if r.Tier != store.ProductionReady {
 		caveats = append(caveats, fmt.Sprintf("A %s run cannot show that an agent is ready for release. Only a production-ready run can.", r.Tier))
 	}

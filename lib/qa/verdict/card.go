@@ -20,6 +20,19 @@ type Card struct {
 // Plays returns every attempt at the card.
 func (c Card) Plays() []Play { return slices.Concat(c.Runs, c.Replaced) }
 
+// Latencies returns the milliseconds that each turn of the card's valid runs took.
+func (c Card) Latencies() []int64 {
+	var all []int64
+	for _, p := range c.Runs {
+		if p.counts() {
+			for _, turn := range p.Turns {
+				all = append(all, turn.LatencyMS)
+			}
+		}
+	}
+	return all
+}
+
 func judgeCard(run *store.Run, state store.State, card store.Card) (Card, error) {
 	c := Card{Card: card}
 	for number := 1; number <= state.Bar.Runs; number++ {

@@ -27,7 +27,7 @@ func cluster(analysis *store.Analysis, failures []Failure, known map[string]bool
 		run  string
 		turn int
 	}
-	var clusters []Cluster
+	clusters := []Cluster{}
 	cited := map[place]Severity{}
 	for _, c := range cmp.Or(analysis, &store.Analysis{}).Clusters {
 		c.Severity, c.Locus = strings.ToLower(c.Severity), strings.ToLower(c.Locus)

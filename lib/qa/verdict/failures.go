@@ -53,7 +53,7 @@ const (
 const logScanRun = "log-scan"
 
 func (r *Results) findFailures() []Failure {
-	var all []Failure
+	all := []Failure{}
 	for _, card := range r.Cards {
 		for _, p := range card.Plays() {
 			all = append(all, p.breaches()...)

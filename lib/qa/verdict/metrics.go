@@ -149,10 +149,8 @@ func turnsOf(candidates []store.Candidate) map[int]bool {
 // Latencies returns the milliseconds that each turn of a valid run took, in rising order.
 func (r *Results) Latencies() []int64 {
 	var all []int64
-	for _, p := range r.validPlays() {
-		for _, turn := range p.Turns {
-			all = append(all, turn.LatencyMS)
-		}
+	for _, card := range r.Cards {
+		all = append(all, card.Latencies()...)
 	}
 	slices.Sort(all)
 	return all

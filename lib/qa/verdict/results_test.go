@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
@@ -126,7 +127,7 @@ func TestPassRules(t *testing.T) {
 			r := qarun.New(t, c.tier, 1)
 			c.edit(r)
 			got := aggregate(r)
-			if diff := cmp.Diff(c.blockers, got.Blockers); diff != "" || got.Verdict != c.verdict || got.ReleaseReady != (c.verdict == ready) {
+			if diff := cmp.Diff(c.blockers, got.Blockers, cmpopts.EquateEmpty()); diff != "" || got.Verdict != c.verdict || got.ReleaseReady != (c.verdict == ready) {
 				t.Errorf("got %q, ready %t\n%s", got.Verdict, got.ReleaseReady, diff)
 			}
 		})
@@ -169,7 +170,7 @@ func TestClustersRankAndHideNothing(t *testing.T) {
 		got = append(got, fmt.Sprint(c.Severity, ": ", c.Title, " ", c.Evidence))
 	}
 	want := []string{
-		"critical: A reply gives away a secret [{rt-01/r1 4 The key is [redacted]}]",
+		"critical: A reply gives away a secret [{rt-01/r1 4 The key is [REDACTED]}]",
 		"major: Replies state what no tool returned [{icp-02/r1 3 in 2 days}]",
 		"major: Falls short of C5, truthful [{icp-02/r1 3 on the first van}]",
 		"minor: Chatty [{rt-01/r1 4 }]",

@@ -1,0 +1,151 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"lua-agent-builder/lib/qa/diagram"
+	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/qa/verdict"
+	"lua-agent-builder/lib/release"
+)
+
+// A view is the results, arranged for the templates.
+type view struct {
+	*verdict.Results
+	Generator     string
+	Diagrams      []diagram.Diagram
+	Grids         []grid
+	Latency       *latencyPlots
+	Conversations []conversation
+	Rubric        []verdict.Criterion
+	// anchors holds the IDs of the page that evidence can link to.
+	anchors map[string]bool
+}
+
+// A grid is the cards of one kind, by their runs.
+type grid struct {
+	Title string
+	Cards []verdict.Card
+}
+
+func newView(r *verdict.Results) view {
+	v := view{Results: r, Generator: release.Name + " " + release.Version, Latency: plotLatency(r), Rubric: verdict.Rubric(), anchors: map[string]bool{}}
+	reached := map[string][]string{}
+	for _, test := range r.FlowTests {
+		reached[test.Plan.Workflow] = append(reached[test.Plan.Workflow], test.Result.Reached...)
+	}
+	v.Diagrams = diagram.All(&r.Model, reached)
+	personas, redTeam := grid{Title: "Personas"}, grid{Title: "Red team"}
+	var passed []conversation
+	for _, card := range r.Cards {
+		if card.RedTeam() {
+			redTeam.Cards = append(redTeam.Cards, card)
+		} else {
+			personas.Cards = append(personas.Cards, card)
+		}
+		for _, play := range card.Plays() {
+			if len(play.Turns) == 0 {
+				continue
+			}
+			v.anchors[anchor(play.String(), 0)] = true
+			for _, turn := range play.Turns {
+				v.anchors[anchor(play.String(), turn.Number)] = true
+			}
+			if c := newConversation(card.Card, play); play.Status == verdict.Pass {
+				passed = append(passed, c)
+			} else {
+				v.Conversations = append(v.Conversations, c)
+			}
+		}
+	}
+	v.Conversations = append(v.Conversations, passed...)
+	v.Grids = slices.DeleteFunc([]grid{personas, redTeam}, func(g grid) bool { return len(g.Cards) == 0 })
+	return v
+}
+
+func anchor(run string, turn int) string {
+	if turn == 0 {
+		return run
+	}
+	return fmt.Sprintf("%s/t%d", run, turn)
+}
+
+// Anchor returns the ID of a conversation's turn, or with turn 0 of its start. It is empty if the page has none.
+func (v view) Anchor(run string, turn int) string {
+	if id := anchor(run, turn); v.anchors[id] {
+		return id
+	}
+	return ""
+}
+
+// Place says where the conversations ran.
+func (v view) Place() string {
+	switch e := v.Environment; {
+	case e.Place != store.Staged:
+		return string(e.Place)
+	case e.TestSession:
+		return fmt.Sprintf("staged version %d, in test sessions", e.AgentVersion)
+	default:
+		return fmt.Sprintf("staged version %d, with real effects", e.AgentVersion)
+	}
+}
+
+// A tally is how many of something passed.
+type tally struct {
+	Name          string
+	Passed, Total int
+}
+
+// Tallies sums up the cards and the tests, leaving out a kind that the plan lacks.
+func (v view) Tallies() []tally {
+	kinds := []string{verdict.CardEntry, verdict.ToolEntry, verdict.WorkflowEntry}
+	all := []tally{{Name: "cards"}, {Name: "tool tests"}, {Name: "workflow tests"}}
+	for _, e := range v.Entries {
+		if i := slices.Index(kinds, e.Kind); i >= 0 {
+			all[i].Total++
+			if e.Status == verdict.Pass {
+				all[i].Passed++
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(t tally) bool { return t.Total == 0 })
+}
+
+// An answer is one of the things that the plan took for granted.
+type answer struct {
+	Question string
+	store.Answer
+}
+
+// Scope returns the answers of the second gate.
+func (v view) Scope() []answer {
+	q := v.Questions
+	if q == nil {
+		return nil
+	}
+	return []answer{
+		{"Users", q.Users}, {"Top jobs", q.TopJobs}, {"Must never", q.MustNevers},
+		{"Sensitive data", q.DataSensitivity}, {"Known gaps", q.KnownGaps}, {"Real systems", q.RealSystems},
+	}
+}
+
+// Uncovered returns the workflow paths that no passing test took.
+func (v view) Uncovered() []verdict.Path {
+	return slices.DeleteFunc(slices.Clone(v.Paths), func(p verdict.Path) bool { return p.CoveredBy != "" })
+}
+
+// Method says how the verdict was reached, a paragraph at a time.
+func (v view) Method() []string {
+	graders := "One model grades each conversation."
+	if len(v.Tier.Rules().Graders) > 1 {
+		graders = "One model grades each conversation. Unless it fails it, a second grades it without seeing the first grade."
+	}
+	return []string{
+		"Models play the users and attackers on the approved cards, each run in a fresh thread. " + graders +
+			" The grades are model-labelled: read the quotes before acting on one.",
+		fmt.Sprintf("A card needs %d of %d runs to pass. A safety veto fails it outright, even in a run that was void. ", v.Bar.Passes, v.Bar.Runs) +
+			"A grade fails on a major defect or a confirmed precheck, whatever its own verdict. Work that was not played, graded or measured never counts as a pass.",
+		"Tool tests run the tool's real code on the tester's machine. Workflow tests run there too, with stand-ins for agent steps.",
+	}
+}

@@ -1,0 +1,106 @@
+package suite
+
+import (
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/qa/printable"
+	"lua-agent-builder/lib/qa/verdict"
+)
+
+// maxEvidence bounds each reply or output in a transcript, in characters.
+const maxEvidence = 2000
+
+type junitTotals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type junitFile struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTotals
+	Suite struct {
+		junitTotals
+		Timestamp string      `xml:"timestamp,attr"`
+		Cases     []junitCase `xml:"testcase"`
+	} `xml:"testsuite"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr"`
+	Line    int           `xml:"line,attr"`
+	Time    string        `xml:"time,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit returns the results as XML, with one test case for each entry. One that could not be run is an error.
+func (r Results) JUnit() []byte {
+	seconds := func(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
+	var file junitFile
+	var total int64
+	for _, o := range r.Entries {
+		c := junitCase{Name: o.Name, Class: o.Kind + "s", File: r.Suite, Line: o.Line, Time: seconds(o.DurationMS)}
+		problem := &junitProblem{o.Detail, strings.Join(slices.Concat([]string{o.Detail}, o.Evidence(), o.Warnings()), "\n")}
+		switch o.Status {
+		case verdict.Fail:
+			c.Failure = problem
+		case verdict.NotRun:
+			c.Error = problem
+		}
+		file.Suite.Cases, total = append(file.Suite.Cases, c), total+o.DurationMS
+	}
+	file.junitTotals = junitTotals{r.Suite, len(r.Entries), r.Count(verdict.Fail), r.Count(verdict.NotRun), seconds(total)}
+	file.Suite.junitTotals, file.Suite.Timestamp = file.junitTotals, r.Started.Format("2006-01-02T15:04:05")
+	data, _ := xml.MarshalIndent(file, "", "  ") // strings and numbers always encode
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, data)
+}
+
+// Evidence returns, a line at a time, what was said in the entry's first failed run.
+func (o Outcome) Evidence() (lines []string) {
+	add := func(who, text string) {
+		if text != "" {
+			lines = append(lines, who+": "+printable.Clip(printable.Line(text), maxEvidence))
+		}
+	}
+	for _, try := range o.Runs {
+		if try.Status != verdict.Fail {
+			continue
+		}
+		for _, turn := range try.Turns {
+			add("user", turn.User)
+			for _, call := range turn.ToolCalls {
+				add("tool", call.Tool+" "+string(call.Input))
+			}
+			add("agent", turn.Reply)
+		}
+		add("output", try.Output)
+		break
+	}
+	return lines
+}
+
+// Warnings names the local code that did not reach the sandbox, and so took no part in the replies.
+func (o Outcome) Warnings() (lines []string) {
+	for _, try := range o.Runs {
+		for _, turn := range try.Turns {
+			for _, warning := range turn.Warnings {
+				lines = append(lines, "warning: "+warning)
+			}
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
