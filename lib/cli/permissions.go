@@ -44,7 +44,7 @@ func newPermissionsCommand(a *App) *cobra.Command {
 func runPermissions(a *App, work func(dir string) (permissions.Rules, error), merged bool) error {
 	rules, err := work(a.Dir)
 	if err != nil {
-		return fmt.Errorf("%w\nNothing was changed", err)
+		return fmt.Errorf("%w; nothing was changed", err)
 	}
 	result := permissionsResult{permissions.File, rules, merged, permissions.Review(a.Dir, a.Getenv)}
 	// A rule that the client saved from a prompt holds the whole command, keys included.

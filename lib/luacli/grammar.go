@@ -166,7 +166,7 @@ func isOption(w shell.Word) bool {
 func isNumber(s string) bool {
 	digits := func(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 	s, exponent, scaled := strings.Cut(s, "e")
-	if scaled && !digits(exponent) && (exponent == "" || !strings.Contains("+-", exponent[:1]) || !digits(exponent[1:])) {
+	if scaled && !digits(strings.TrimPrefix(exponent, "+")) && !digits(strings.TrimPrefix(exponent, "-")) {
 		return false
 	}
 	whole, fraction, pointed := strings.Cut(s, ".")

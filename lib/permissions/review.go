@@ -125,13 +125,13 @@ func probes() []probe {
 		if row.Class != luacli.Ask && row.Class != luacli.Gated {
 			continue
 		}
-		command := "lua " + row.Verb
+		words := []string{"lua", row.Verb}
 		for need := range strings.FieldsSeq(row.With) {
 			option, _, _ := strings.Cut(need, "|")
-			command += " " + option
+			words = append(words, option)
 		}
 		for _, tail := range [...]string{"", " x", " --ci --force"} {
-			probes = append(probes, probe{command + tail, row})
+			probes = append(probes, probe{strings.Join(words, " ") + tail, row})
 		}
 	}
 	return probes
