@@ -76,14 +76,14 @@ func chat(c *call) (int, any) {
 // stream writes one JSON value on each line, and the text a word at a time.
 func (r Reply) stream(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	lines := json.NewEncoder(w)
+	send := func(line any) { _ = json.NewEncoder(w).Encode(line) } // the client may have gone
 	for word := range strings.SplitAfterSeq(r.Text, " ") {
-		lines.Encode(object{"type": "text-delta", "textDelta": word})
+		send(object{"type": "text-delta", "textDelta": word})
 	}
 	for _, chunk := range r.Chunks {
-		lines.Encode(json.RawMessage(chunk))
+		send(json.RawMessage(chunk))
 	}
 	if r.Error != "" {
-		lines.Encode(object{"type": "error", "error": r.Error})
+		send(object{"type": "error", "error": r.Error})
 	}
 }

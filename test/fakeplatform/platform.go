@@ -9,6 +9,7 @@ package fakeplatform
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -146,7 +147,7 @@ func (p *Platform) answer(h handler, c *call) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
-		w.Write(data)
+		fmt.Fprintf(w, "%s", data)
 	}
 }
 

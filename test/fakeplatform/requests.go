@@ -2,7 +2,7 @@ package fakeplatform
 
 import (
 	"cmp"
-	"io"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -98,7 +98,7 @@ func (p *Platform) record(r *http.Request, body []byte) Fault {
 func (f Fault) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(f.Status)
-	io.WriteString(w, cmp.Or(f.Body, `{"message":"`+http.StatusText(f.Status)+`"}`))
+	fmt.Fprint(w, cmp.Or(f.Body, `{"message":"`+http.StatusText(f.Status)+`"}`))
 }
 
 // isForElsewhere reports a request that asks the platform, as a proxy, to reach

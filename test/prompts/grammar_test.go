@@ -105,7 +105,7 @@ func TestEveryCommandLineParses(t *testing.T) {
 
 func TestGrammarCheckFindsMistakes(t *testing.T) {
 	for _, synopsis := range []string{
-		"lua push skill --ci --force [--nmae NAME]",
+		"lua push skill --ci --force [--skill NAME]",
 		"lua version list|lsit",
 		"LUA_DEPLOY_CONFIRMED=1 lua version promote N --force",
 		`"${CLAUDE_PLUGIN_ROOT}/bin/lua-builder" chat --text 'MESSAGE'`,

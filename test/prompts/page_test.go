@@ -82,7 +82,7 @@ var sentenceEnd = regexp.MustCompile(`[.?!]\**\s+`)
 func (p page) snippets() (found []snippet) {
 	source := []byte(p.body)
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
-	ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}

@@ -46,7 +46,7 @@ func (t Transcript) Saw(text string) bool {
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	encoder.Encode(text)
+	_ = encoder.Encode(text) // a string always encodes
 	inner := quoted.String()[1 : quoted.Len()-len("\"\n")]
 	return strings.Contains(strings.Join(t.Requests, "\n"), inner)
 }
@@ -80,7 +80,7 @@ func (r *Rig) Claude(s Session) Transcript {
 	r.must(cmd.Start())
 	transcript, err := converse(append([]string{cmp.Or(s.Prompt, "Go ahead.")}, s.FollowUps...), m, stdin, stdout)
 	if err != nil {
-		cmd.Process.Kill()
+		_ = cmd.Process.Kill() // it may have exited already
 	}
 	if err := cmp.Or(err, cmd.Wait()); err != nil {
 		r.t.Fatalf("claude: %v\n%s", err, &stderr)
