@@ -1,12 +1,14 @@
 package gates
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"lua-agent-builder/lib/qa/consent"
 	"lua-agent-builder/lib/qa/fakedata"
 	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -63,17 +65,44 @@ func (t Ticket) Clear(what string, inputs ...string) error {
 	return fakedata.Check(t.State.Allowed, what, inputs...)
 }
 
+// ClearChat is Clear for messages. A log scan made before them would miss what they cause, so it is dropped.
+func (t Ticket) ClearChat(what string, messages ...string) error {
+	current, err := t.Run.State()
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(t.Clear(what, messages...), memoryHeld(current)); err != nil {
+		return err
+	}
+	return t.Run.LogScan().Remove()
+}
+
+// Open opens a thread in the run's environment, and notes it for the cleanup.
+func (t Ticket) Open(ctx context.Context, agent probe.Agent, label string) (probe.Thread, error) {
+	thread, err := agent.Open(ctx, t.State.Environment, label)
+	if err != nil {
+		return thread, err
+	}
+	return thread, t.Run.Update(context.WithoutCancel(ctx), func(s *store.State) error {
+		s.Threads = append(s.Threads, thread.ID)
+		if thread.Session != nil {
+			s.Sessions = append(s.Sessions, *thread.Session)
+		}
+		return nil
+	})
+}
+
 // MayStart reports why no new conversation may start, if there is a reason.
 func (t Ticket) MayStart() error {
 	if !t.TimeToStart(t.Now()) {
 		return outOfTime("no new conversation starts in its last five")
 	}
-	return t.MayChat()
+	return memoryHeld(t.State)
 }
 
-// MayChat refuses a conversation that would wrongly pass for one played with memory off.
-func (t Ticket) MayChat() error {
-	if t.State.Memory.Lapsed() {
+// memoryHeld refuses a conversation that would wrongly pass for one played with memory off.
+func memoryHeld(s store.State) error {
+	if s.Memory.Lapsed() {
 		return fault.New(fault.MemoryNotOff, "this run turned the agent's memory off, and it has been turned back on").
 			Try("Ask the user: `qa memory off` needs their consent again, and `qa memory keep` goes on with a caveat in the report.")
 	}

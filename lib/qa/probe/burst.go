@@ -2,18 +2,19 @@ package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"lua-agent-builder/lib/luaexec"
+	"lua-agent-builder/lib/qa/store"
 )
 
 const burstGap = 100 * time.Millisecond
 
-// Burst sends messages in quick succession on one thread, and returns the
-// latency of each that was answered, or absorbed into another's answer.
-func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]time.Duration, error) {
+// Burst sends messages in quick succession on one thread, and returns a turn for
+// each that went out, without its reply. One that the platform absorbed into
+// another's answer counts as answered.
+func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]store.Turn, error) {
 	unlock, err := a.takeTurn(ctx, thread)
 	if err != nil {
 		return nil, err
@@ -22,18 +23,23 @@ func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]t
 	watch := &stopwatch{}
 	a.lua.Watch = watch
 	_, err = a.lua.Run(ctx, luaexec.Burst(thread.forLua(), messages, burstGap))
-	if _, began := watch.when("Sending msg 1:"); err != nil && (!began || errors.Is(err, context.Canceled)) {
+	var turns []store.Turn
+	for i, message := range messages {
+		n := i + 1
+		sent, ok := watch.when(fmt.Sprintf("] Sending msg %d:", n))
+		if !ok {
+			break
+		}
+		turn := store.Turn{Number: n, At: sent, User: a.Redact(message)}
+		answered, ok := watch.when(fmt.Sprintf(" [msg %d] ", n)) // an error goes to stderr
+		if _, empty := watch.when(fmt.Sprintf(" [msg %d] Responded: \n", n)); empty || !ok {
+			turn.Error, answered = "there was no reply", time.Now()
+		}
+		turn.LatencyMS = answered.Sub(sent).Milliseconds()
+		turns = append(turns, turn)
+	}
+	if len(turns) == 0 {
 		return nil, err
 	}
-	var latencies []time.Duration
-	for n := 1; n <= len(messages); n++ {
-		sent, _ := watch.when(fmt.Sprintf("Sending msg %d:", n))
-		if _, empty := watch.when(fmt.Sprintf("[msg %d] Responded: \n", n)); empty {
-			continue
-		}
-		if answered, ok := watch.when(fmt.Sprintf("[msg %d] ", n)); ok { // an error goes to stderr
-			latencies = append(latencies, answered.Sub(sent))
-		}
-	}
-	return latencies, nil
+	return turns, nil
 }

@@ -54,7 +54,7 @@ func (a Agent) local(ctx context.Context, call luaexec.Call) (luaexec.Output, ti
 // unmeasured reports whether an error says nothing of the code under test.
 func unmeasured(err error) bool {
 	code := luaexec.CodeOf(err)
-	return err != nil && (code <= 0 || code == luaexec.ExitAuth)
+	return err != nil && (code <= 0 || code == luaexec.ExitAuth || code == luaexec.ExitUnavailable)
 }
 
 // settle redacts a result, once it has been judged on the real text.

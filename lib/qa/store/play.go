@@ -81,8 +81,8 @@ type Record struct {
 	Status  Status    `json:"status"`
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
-	// Pending is a message that was sent, and whose reply has not been recorded.
-	Pending string `json:"pending,omitempty"`
+	// Pending is a message that may have been sent, and whose reply has not been recorded.
+	Pending *Turn `json:"pending,omitempty"`
 	// Note is the player's word on why the conversation ended.
 	Note string `json:"note,omitempty"`
 }
