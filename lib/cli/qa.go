@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/state"
@@ -19,12 +20,19 @@ func init() { commands = append(commands, newQACommand) }
 func newQACommand(a *App) *cobra.Command {
 	cmd := group("qa", "Test an agent with played users, tool tests and saved suites")
 	for _, command := range qaCommands {
-		child := command(a)
-		run := child.RunE
-		child.RunE = func(cmd *cobra.Command, args []string) error { return a.qaFailure(run(cmd, args)) }
-		cmd.AddCommand(child)
+		cmd.AddCommand(command(a))
 	}
+	a.codeFailures(cmd)
 	return cmd
+}
+
+// codeFailures passes the errors of a command, and of all below it, through qaFailure.
+func (a *App) codeFailures(cmd *cobra.Command) {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.qaFailure(run(cmd, args)) }
+	for _, child := range cmd.Commands() {
+		a.codeFailures(child)
+	}
 }
 
 // onRun completes a subcommand that works on one run: it adds --run-dir, and opens the run for do.
@@ -45,7 +53,16 @@ func (a *App) onRun(cmd *cobra.Command, do func(*cobra.Command, *store.Run, []st
 
 // openRun finds a run of this project by its folder or ID, or the newest if name is empty.
 func (a *App) openRun(name string) (*store.Run, error) {
-	return store.Open(a.Dir, state.Dir(a.Getenv), name)
+	return store.Open(projectRoot(a.Dir), state.Dir(a.Getenv), name)
+}
+
+// projectRoot returns the project that holds dir, or else dir: a run can be
+// ended even if its project's configuration is broken.
+func projectRoot(dir string) string {
+	if p, err := project.Find(dir); err == nil {
+		return p.Dir
+	}
+	return dir
 }
 
 // qaFailure gives every failure a code. Under --json it also prints it, as the command's one object.

@@ -38,7 +38,8 @@ func newQAReportCommand(a *App) *cobra.Command {
 		Long: "Apply the pass rules to a run, and write results.json, report.md and report.html.\n\n" +
 			"The exit status is 0 if the run passed, and 1 if it has a blocker. The files are written either way.",
 		Example: "  lua-builder qa report\n  lua-builder qa report --run-dir .lua-qa/runs/RUN --json",
-	}, func(_ *cobra.Command, run *store.Run, _ []string) error {
+	}, func(cmd *cobra.Command, run *store.Run, _ []string) error {
+		a.endRun(cmd.Context(), run)
 		r, files, err := report.Write(run, redact.New(a.Environ, run.Project))
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/ledger"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
@@ -35,6 +36,10 @@ func Apply(ctx context.Context, run *store.Run, agent probe.Agent) (store.Cleanu
 	state, err := run.State()
 	if err != nil {
 		return store.Cleanup{}, err
+	}
+	if agent.ID() != state.AgentID {
+		return store.Cleanup{}, fault.New(fault.AgentChanged, "the run tested agent %s, and the project now names %s", state.AgentID, agent.ID()).
+			Try("Change it back to clean up.")
 	}
 	tried := make([]store.Leftover, len(state.Threads)+len(state.Sessions))
 	var group errgroup.Group

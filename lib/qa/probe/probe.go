@@ -44,7 +44,7 @@ func New(environ []string, dir, stateDir string) (Agent, error) {
 		lua:      luaexec.Runner{Environ: environ, Dir: dir},
 		reader:   platform.New(environ, dir),
 		writer:   remote.New(environ, dir, p.AgentID),
-		redactor: redact.New(environ, dir).In(redact.Platform),
+		redactor: newRedactor(environ, dir),
 		guard:    func() error { return nil },
 	}, nil
 }
@@ -59,9 +59,6 @@ func (a Agent) Guarded(guard func() error) Agent {
 	return a
 }
 
-// Redact takes the secrets out of a text.
-func (a Agent) Redact(text string) string { return a.redactor.Text(text) }
-
 // Logs returns what the agent logged in a window, newest first.
 func (a Agent) Logs(ctx context.Context, window platform.Window) (platform.LogWindow, error) {
 	const most = 10_000
@@ -69,7 +66,11 @@ func (a Agent) Logs(ctx context.Context, window platform.Window) (platform.LogWi
 	if err != nil {
 		return platform.LogWindow{}, err
 	}
-	return client.Logs(ctx, a.id, platform.LogFilter{}, window, most)
+	logs, err := client.Logs(ctx, a.id, platform.LogFilter{}, window, most)
+	for i, entry := range logs.Entries {
+		logs.Entries[i].Message = a.Redact(entry.Message)
+	}
+	return logs, err
 }
 
 // patience returns how long to wait for a lock, which leaves half the time for the work.

@@ -73,7 +73,14 @@ func (a Agent) history(ctx context.Context, thread Thread) ([]platform.Message, 
 	if err != nil && platform.FaultOf(err) != platform.NotFound {
 		return nil, err
 	}
-	return client.History(ctx, a.id, thread.ID)
+	history, err := client.History(ctx, a.id, thread.ID)
+	for _, message := range history {
+		for i, part := range message.Content {
+			part.Text, part.Input, part.Output = a.Redact(part.Text), a.redactJSON(part.Input), a.redactJSON(part.Output)
+			message.Content[i] = part
+		}
+	}
+	return history, err
 }
 
 func (t *Trace) readHistory(history []platform.Message) {
