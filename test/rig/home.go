@@ -17,6 +17,8 @@ func (r *Rig) createHome() {
 	r.Write("~/.lua-cli/credentials", fakeplatform.APIKey+"\n")
 	// A fresh result keeps lua-cli from asking npm for its latest version.
 	r.Write("~/.lua-cli/version-check.json", fmt.Sprintf(`{"latestVersion":"0.0.0","checkedAt":%d}`, time.Now().UnixMilli()))
+	// Claude Code ignores the allow rules of a project that the user has not trusted.
+	r.Write("~/.claude.json", encode(Input{"projects": Input{r.Project: Input{"hasTrustDialogAccepted": true}}}))
 	r.Write("~/.gitconfig", "[user]\nname = Sample Developer\nemail = "+fakeplatform.Email+"\n[init]\ndefaultBranch = main\n")
 }
 
