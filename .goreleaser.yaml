@@ -16,6 +16,8 @@ builds:
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=false]
     ldflags: [-s -w]
+    # With fixed dates and modes, the same sources give the same bytes.
+    mod_timestamp: "946684800"
   - { <<: *executable, id: approve-web-app, main: ./cmd/approve-web-app, binary: libexec/approve-web-app }
   - { <<: *executable, id: block-auto-deploy, main: ./cmd/block-auto-deploy, binary: libexec/block-auto-deploy }
   - { <<: *executable, id: block-device-secret, main: ./cmd/block-device-secret, binary: libexec/block-device-secret }
@@ -28,12 +30,11 @@ builds:
 archives:
   - formats: [zip]
     name_template: "{{ .ProjectName }}-v{{ .Version }}-{{ .Os }}-{{ .Arch }}"
-    # With fixed dates and modes, the same sources give the same bytes.
-    builds_info: { mode: 0755, mtime: &date "2000-01-01T00:00:00Z" }
+    builds_info: { mode: 0755 }
     files:
       - src: ".stage/{{ .Os }}"
         dst: .
-        info: { mtime: *date }
+        info: { mtime: "2000-01-01T00:00:00Z" }
 
 checksum:
   name_template: "{{ .ProjectName }}-v{{ .Version }}-checksums.txt"

@@ -52,12 +52,15 @@ validate: npm-tools
 	$(PINNED_CLAUDE) plugin validate --strict .claude-plugin/plugin.json
 
 # make dist BASE_URL=https://... also writes a marketplace file for each archive.
+# A zip records local time, and holds the executables in the order they were
+# finished, so TZ and --parallelism keep it reproducible.
 dist: validate $(GORELEASER)
 	rm -rf .stage
 	for os in linux darwin windows; do \
 		$(PACK) files $$os .stage/$$os && $(PACK) licenses $$os .stage/$$os || exit; \
 	done
-	VERSION=$(VERSION) $(GORELEASER) release --snapshot --clean
+	VERSION=$(VERSION) TZ=UTC $(GORELEASER) release --snapshot --clean --parallelism 1
+	rm -rf .stage dist/*/
 	$(if $(BASE_URL),$(PACK) marketplaces '$(BASE_URL)' dist)
 
 tag: validate
