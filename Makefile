@@ -48,8 +48,8 @@ generate:
 
 validate: npm-tools
 	$(PACK) validate
-	$(PINNED_CLAUDE) plugin validate --strict .
-	$(PINNED_CLAUDE) plugin validate --strict .claude-plugin/plugin.json
+	CLAUDE_CONFIG_DIR="$(CURDIR)/.tools/claude" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 \
+		$(PINNED_CLAUDE) plugin validate --strict .
 
 # make dist BASE_URL=https://... also writes a marketplace file for each archive.
 # A zip records local time, and holds the executables in the order they were
