@@ -22,15 +22,7 @@ type parser struct {
 // Parse parses a chunk. The chunk is a variadic function with the given
 // parameters. A byte order mark and a first line that starts with # are skipped.
 func Parse(source string, parameters ...string) (chunk *Function, err error) {
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case *Error:
-			err = failure
-		default:
-			panic(failure)
-		}
-	}()
+	defer Recover(&err)
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
 	if strings.HasPrefix(source, "#") {
 		source = "-- " + source
@@ -41,6 +33,17 @@ func Parse(source string, parameters ...string) (chunk *Function, err error) {
 	p.functionBody(chunk, parameters)
 	p.expect(kindEnd)
 	return chunk, nil
+}
+
+// Recover, when deferred, turns a panic with an *Error into the function's result.
+func Recover(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case *Error:
+		*err = failure
+	default:
+		panic(failure)
+	}
 }
 
 func (p *parser) advance() token {

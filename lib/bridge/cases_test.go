@@ -1,0 +1,29 @@
+package bridge
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+)
+
+// The cases are model-labelled programs that stock gopher-lua mostly gets wrong.
+// Those marked optional must be right too.
+func TestCases(t *testing.T) {
+	r := newRunner(t, nil)
+	for _, c := range readCases[struct {
+		Name, Code   string
+		Args, Expect json.RawMessage
+	}](t, "lua.jsonl") {
+		t.Run(c.Name, func(t *testing.T) {
+			got := r.Run(t.Context(), Client{Kind: Terminal}, Request{Code: c.Code, Args: c.Args, TimeoutMS: patient}).Summary()
+			if len(got.Values) == 0 {
+				t.Fatalf("%s\nreturned nothing: %s", c.Code, got.Error)
+			}
+			if diff := cmp.Diff(gjson.ParseBytes(c.Expect).Value(), gjson.ParseBytes(got.Values[0]).Value()); diff != "" {
+				t.Errorf("%s\n(-want +got):\n%s", c.Code, diff)
+			}
+		})
+	}
+}

@@ -1,0 +1,133 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"lua-agent-builder/lib/bridge/luajson"
+)
+
+// A Caller runs a tool for vulcan.call. It must return when its context ends.
+type Caller func(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error)
+
+// Run runs a job in a child process with an empty scratch folder. When the
+// context ends, the child is killed, and the context's cause is the task's error.
+func Run(ctx context.Context, job Job, environ []string, caller Caller) Result {
+	p := parent{caller: caller}
+	result, err := p.run(ctx, job, environ)
+	if err != nil {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		result.Error.Text = err.Error()
+	}
+	var codec luajson.Codec
+	result.Printed = Text{Text: p.printed.String()}.Head(job.Keep)
+	result.Printed.Text = codec.Text(result.Printed.Text)
+	result.note(codec.Losses)
+	if p.partial != "" {
+		result.Notes = append(result.Notes, p.partial)
+	}
+	return result
+}
+
+func (r *Result) note(losses []luajson.Loss) {
+	for _, loss := range losses {
+		if !slices.Contains(r.Notes, string(loss)) {
+			r.Notes = append(r.Notes, string(loss))
+		}
+	}
+}
+
+type parent struct {
+	caller  Caller
+	calls   int
+	printed strings.Builder
+	partial string // a note on the first result that was incomplete
+}
+
+func (p *parent) run(ctx context.Context, job Job, environ []string) (Result, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return Result{}, err
+	}
+	if job.Bounds.Scratch, err = os.MkdirTemp("", "lua-task-"); err != nil {
+		return Result{}, fmt.Errorf("the task did not start, since it has no scratch folder: %w", err)
+	}
+	defer os.RemoveAll(job.Bounds.Scratch)
+
+	var complaint bytes.Buffer
+	child := exec.CommandContext(ctx, self, Argument)
+	child.Env, child.Stderr = append([]string{}, environ...), &complaint // a nil Env would be ours
+	in, err := child.StdinPipe()
+	if err != nil {
+		return Result{}, err
+	}
+	out, err := child.StdoutPipe()
+	if err != nil {
+		return Result{}, err
+	}
+	if err := child.Start(); err != nil {
+		return Result{}, fmt.Errorf("the task did not start: %w", err)
+	}
+	if result := p.converse(ctx, job, in, out); result != nil {
+		_ = child.Wait() // it has said all, and is leaving
+		return *result, nil
+	}
+	return Result{}, causeOfDeath(child.Wait(), complaint.String())
+}
+
+// converse serves the child until it gives its result, or else until it is gone.
+func (p *parent) converse(ctx context.Context, job Job, in io.WriteCloser, out io.Reader) *Result {
+	defer in.Close() // which ends a child that still runs
+	encoder, decoder := json.NewEncoder(in), json.NewDecoder(out)
+	encoder.SetEscapeHTML(false)
+	for err := encoder.Encode(job); err == nil; {
+		var m message
+		switch err = decoder.Decode(&m); {
+		case err != nil:
+		case m.Result != nil:
+			return m.Result
+		case m.Call != nil:
+			err = encoder.Encode(p.answer(ctx, *m.Call))
+		default:
+			p.printed.Write(m.Printed)
+		}
+	}
+	return nil
+}
+
+func (p *parent) answer(ctx context.Context, c call) reply {
+	if p.calls++; p.calls > MaxCalls {
+		return reply{Error: fmt.Sprintf("vulcan.call is refused: the budget of %d calls is spent; ask for more in each call", MaxCalls)}
+	}
+	result, err := p.caller(ctx, c.Name, c.Arguments)
+	if err != nil {
+		return reply{Error: err.Error()}
+	}
+	// A script that overlooks this would give a total that is too low.
+	if reason := gjson.GetBytes(result, "partialReason").Str; reason != "" && p.partial == "" {
+		p.partial = "A result of " + c.Name + " was partial. " + strings.Join(strings.Fields(reason), " ")
+	}
+	return reply{Result: result}
+}
+
+// causeOfDeath explains a child that gave no result, from how it ended and the
+// first line of what Go's runtime said.
+func causeOfDeath(exit error, complaint string) error {
+	if strings.Contains(complaint, "out of memory") || strings.Contains(complaint, "cannot allocate memory") {
+		return errMemory
+	}
+	first, _, _ := strings.Cut(complaint, "\n")
+	return errors.New(strings.TrimSpace(fmt.Sprintf("the task's process ended without a result (%v) %s", exit, first)))
+}
