@@ -12,8 +12,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"lua-agent-builder/lib/bridge"
+	"lua-agent-builder/lib/bridge/worker"
 	"lua-agent-builder/mcp/luaplatform"
 	"lua-agent-builder/mcp/stdio"
+	"lua-agent-builder/mcp/vulcanlua"
 )
 
 func main() { os.Exit(run()) }
@@ -29,6 +32,10 @@ func run() int {
 	switch strings.Join(os.Args[1:], " ") {
 	case luaplatform.Name:
 		server = tools.Server()
+	case vulcanlua.Name:
+		server = vulcanlua.Server(bridge.Runner{Environ: os.Environ(), Dir: dir, Tools: tools.Call}, tools.Names())
+	case worker.Argument:
+		return fail(worker.Serve(os.Stdin, os.Stdout))
 	default:
 		fmt.Fprintln(os.Stderr, "usage: lua-mcp lua-platform|vulcan-lua")
 		return 2
