@@ -30,7 +30,7 @@ func TestARequestIsAGETWithEscapedIDs(t *testing.T) {
 	var got string
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		got = fmt.Sprint(r.Method, " ", r.RequestURI, " ", r.Header["Authorization"], r.Header["X-Lua-Client"])
-		io.WriteString(w, "[]")
+		fmt.Fprint(w, "[]")
 	})
 	client, err := New([]string{"LUA_API_KEY=" + key, "LUA_API_URL=" + url + "/v2/"}, t.TempDir()).Connect(t.Context())
 	if err != nil {

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -67,7 +66,7 @@ func TestLogPageIsFilteredAllowlistedAndRedacted(t *testing.T) {
 	var query string
 	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
 		query = r.URL.RawQuery
-		io.WriteString(w, `{"logs":[
+		fmt.Fprint(w, `{"logs":[
 			{"timestamp":"2026-01-01T00:00:00Z","subType":"error","duration":"1.5","message":"`+key+` fired https://x.test/trigger/a/abcdefgh",
 			 "metadata":{"logSource":"skill","userId":7,"headers":{"cookie":"c"}},"env":{"A":"1"}},
 			{"message":{"password":"hunter2hunter2"},"metadata":null}],

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -36,7 +35,7 @@ func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
 func always(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	}
 }
 
@@ -48,7 +47,7 @@ func byTarget(replies map[string]string) http.HandlerFunc {
 			http.Error(w, fmt.Sprintf(`{"message":%q}`, r.RequestURI), http.StatusNotFound)
 			return
 		}
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,7 +141,7 @@ func TestNoToolSendsAnythingButGET(t *testing.T) {
 	}
 	f.equal(slices.Sorted(maps.Keys(everyCall)), names)
 	for _, request := range f.Requests() {
-		if request.Method != "GET" || request.Body != "" {
+		if request.Method != http.MethodGet || request.Body != "" {
 			t.Errorf("the platform got %s with the body %q", request, request.Body)
 		}
 	}

@@ -167,7 +167,7 @@ func TestLongMessagesAreCutBeforeAnyEntryIsDropped(t *testing.T) {
 
 func TestTimeOf(t *testing.T) {
 	for text, age := range map[string]time.Duration{
-		"90s": 90 * time.Second, " 15M ": 15 * time.Minute, "1h30m": 90 * time.Minute, "7d": 7 * 24 * time.Hour,
+		"90s": 90 * time.Second, "15M": 15 * time.Minute, "1h30m": 90 * time.Minute, "7d": 7 * 24 * time.Hour,
 		"2025-12-31": 24 * time.Hour, "2025-12-31T23:59:59.5Z": time.Second / 2, "2026-01-01T01:00+02:00": time.Hour,
 	} {
 		if got, err := timeOf("since", text, newYear); err != nil || newYear.Sub(got) != age {

@@ -2,6 +2,7 @@ package stdio
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func TestABadLineDoesNotEndTheSession(t *testing.T) {
 		{strings.Repeat(" ", maxLine) + ping, `{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"the message is larger than 16 MB"}}`},
 		{"\n" + ping + " \r", pong},
 	} {
-		io.WriteString(client, step.sent+"\n")
+		fmt.Fprint(client, step.sent+"\n")
 		if lines.Scan(); lines.Text() != step.want {
 			t.Fatalf("%.40q: got %s, want %s", step.sent, lines.Text(), step.want)
 		}

@@ -33,8 +33,8 @@ func byContent(path string, inUse bool) Kind {
 	if inUse && errors.Is(err, errTooLarge) {
 		return Env
 	}
-	// Without its NULs, the UTF-16 that PowerShell writes is read too.
-	text = strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\xff\xfe")
+	// Without its NULs and byte order mark, the UTF-16 that PowerShell writes is read too.
+	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
 	holds := func(name string) bool {
 		if !strings.Contains(text, name) {
 			return false

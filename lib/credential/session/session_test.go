@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -152,7 +151,7 @@ func TestAFailedRefreshKeepsTheSession(t *testing.T) {
 		url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", elsewhere)
 			w.WriteHeader(tc.status)
-			io.WriteString(w, tc.body)
+			fmt.Fprint(w, tc.body)
 		})
 		if _, err := NewRefresher(url).Token(t.Context(), s); fmt.Sprint(err) != tc.want {
 			t.Errorf("%d %s: got %v, want %s", tc.status, tc.body, err, tc.want)
