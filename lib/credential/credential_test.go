@@ -149,13 +149,13 @@ func TestKnown(t *testing.T) {
 		keyFile:                   "stored\n",
 		sessionFile(other):        sessionText(other),
 		"home/.lua-cli/auth.json": `{"providers":{"github":{"token":"git-token","username":"dev"}}}`,
-		"bot/.env":                "LUA_API_KEY=dotenv\nCITY=Oslo",
+		"bot/.env":                "# LUA_API_KEY=commented-out-1\nLUA_API_KEY=dotenv\nCITY=Oslo",
 		"bot/.env.device":         "LUA_DEVICE_NAME=door\nLUA_DEVICE_CREDENTIAL=device",
 		"bot/.env.example":        "LUA_API_KEY=put-it-here",
 		"prod.env":                "LUA_API_KEY=above",
 	}.create(t)
 	got := Known(append(environ, "LUA_API_KEY=exported", "CLAUDE_PROJECT_DIR="+dir), filepath.Join(dir, "bot"))
-	want := []Secret{"above", "device", "dotenv", "exported", "git-token", "refresh", "stored"}
+	want := []Secret{"above", "commented-out-1", "device", "dotenv", "exported", "git-token", "refresh", "stored"}
 	if diff := cmp.Diff(want, got, cmp.Transformer("text", func(s Secret) string { return string(s) })); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -16,7 +16,7 @@ import (
 func Known(environ []string, dir string) []Secret {
 	env := environmentOf(environ)
 	store := secretfile.StoreOf(env.get)
-	known := append(env.credentials(), storedKey(store))
+	known := []Secret{trim(env[secretfile.APIKeyVariable]), trim(env[secretfile.DeviceVariable]), storedKey(store)}
 
 	for _, path := range store.SessionFiles() {
 		known = append(known, readJSON[Session](path).RefreshToken)
@@ -25,12 +25,14 @@ func Known(environ []string, dir string) []Secret {
 		known = append(known, provider.Token)
 	}
 
-	envFiles := slices.Concat([]string{dotenv.Path(dir, env.get)}, envFilesIn(dir), envFilesIn(env.get("CLAUDE_PROJECT_DIR")))
+	envFiles := append(envFilesIn(dir), dotenv.Path(dir, env.get))
+	if started := env.get("CLAUDE_PROJECT_DIR"); started != dir {
+		envFiles = append(envFiles, envFilesIn(started)...)
+	}
 	slices.Sort(envFiles)
 	for _, path := range slices.Compact(envFiles) {
-		if secretfile.Of(path, dir, env.get) != secretfile.None {
-			text, _ := secretfile.Read(path)
-			known = append(known, environment(dotenv.Parse(text)).credentials()...)
+		for _, value := range secretfile.Credentials(path) {
+			known = append(known, trim(value))
 		}
 	}
 
@@ -43,10 +45,6 @@ type tokenStore struct {
 	Providers map[string]struct {
 		Token Secret `json:"token"`
 	} `json:"providers"`
-}
-
-func (e environment) credentials() []Secret {
-	return []Secret{trim(e[secretfile.APIKeyVariable]), trim(e[secretfile.DeviceVariable])}
 }
 
 func envFilesIn(dir string) []string {

@@ -2,6 +2,7 @@ package secretfile
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,36 +27,50 @@ func isSample(name string) bool {
 	return containsAny(strings.ToLower(name), "example", "sample", "template", ".dist", ".default", ".d.ts")
 }
 
-// byContent finds a credential among a file's assignments. In a file that is in
-// use any value counts; elsewhere, and in a comment, only a plausible one.
+// byContent goes by what a file assigns. One that is too large to check counts
+// if it is in use.
 func byContent(path string, inUse bool) Kind {
-	text, err := Read(path)
-	if inUse && errors.Is(err, errTooLarge) {
-		return Env
-	}
-	// Without its NULs and byte order mark, the UTF-16 that PowerShell writes is read too.
-	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
-	holds := func(name string) bool {
-		if !strings.Contains(text, name) {
-			return false
-		}
-		if value := dotenv.Parse(text)[name]; inUse && value != "" && value[0] != '$' {
-			return true
-		}
-		for line := range strings.Lines(text) {
-			if Plausible(dotenv.Parse(strings.TrimLeft(line, "# \t"))[name]) {
-				return true
-			}
-		}
-		return false
-	}
+	text, err := readEnv(path)
 	switch {
-	case holds(APIKeyVariable):
+	case inUse && errors.Is(err, errTooLarge), len(valuesOf(APIKeyVariable, text, inUse)) > 0:
 		return Env
-	case holds(DeviceVariable):
+	case len(valuesOf(DeviceVariable, text, inUse)) > 0:
 		return Device
 	}
 	return None
+}
+
+// Credentials returns the credentials in an env file, if it can be read.
+func Credentials(path string) []string {
+	text, _ := readEnv(path)
+	inUse := !isSample(filepath.Base(path))
+	return append(valuesOf(APIKeyVariable, text, inUse), valuesOf(DeviceVariable, text, inUse)...)
+}
+
+// readEnv drops NULs and stray bytes, so the UTF-16 that PowerShell writes is read too.
+func readEnv(path string) (string, error) {
+	text, err := Read(path)
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), ""), err
+}
+
+// valuesOf finds a variable's values. In a file that is in use, the value that
+// takes effect counts whatever it looks like; any other must be plausible.
+func valuesOf(name, text string, inUse bool) (values []string) {
+	if !strings.Contains(text, name) {
+		return nil
+	}
+	if value := dotenv.Parse(text)[name]; inUse && value != "" && value[0] != '$' {
+		values = append(values, value)
+	}
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, name) {
+			continue
+		}
+		if value := dotenv.Parse(strings.TrimLeft(line, "# \t"))[name]; Plausible(value) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // Plausible reports whether a value could be a real credential, and is neither
