@@ -8,9 +8,6 @@ import (
 	"lua-agent-builder/lib/platform"
 )
 
-// longestPersona leaves room for JSON's escapes, which take up to six bytes each.
-const longestPersona = 8 << 10
-
 type agentList struct {
 	Agents []platform.Agent `json:"agents" jsonschema:"The agents, organization by organization."`
 	remarks
@@ -30,7 +27,7 @@ func listAgents() tool {
 		if err != nil && len(agents) == 0 {
 			return nil, err
 		}
-		result := &agentList{Agents: fitting(clipped(agents), maxContent)}
+		result := &agentList{Agents: fitting(clipped(agents), c.room)}
 		if err != nil {
 			result.lacks("Some agents could not be read. %s", inline(err))
 		}
@@ -80,12 +77,12 @@ func getAgent() tool {
 			return nil, failure{codeNotFound, fmt.Sprintf("this account has no agent %q. list_agents shows the ids.", clip(agentID, longestEcho))}
 		}
 		settings, err := client.Settings(ctx, agentID)
-		result := &agentDetails{Agent: clipped(agents)[i], Model: clip(settings.Model, longestText), Persona: clip(settings.Persona, longestPersona)}
+		result := &agentDetails{Agent: clipped(agents)[i], Model: clip(settings.Model, longestText), Persona: clip(settings.Persona, c.persona)}
 		if err != nil {
 			result.lacks("The model and the persona could not be read. %s", inline(err))
 		}
 		if result.Persona != settings.Persona {
-			result.lacks("The persona is cut at %d KB.", longestPersona>>10)
+			result.lacks("The persona is cut at %d KB.", c.persona>>10)
 		}
 		return result, nil
 	})

@@ -13,6 +13,7 @@ import (
 type call struct {
 	connector *platform.Connector
 	dir       string
+	bounds
 	// note goes with the outcome, good or bad.
 	note string
 }

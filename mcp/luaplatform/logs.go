@@ -11,7 +11,6 @@ import (
 
 const (
 	defaultLogLimit = 50
-	maxWindowLogs   = 500 // more than a result has room for
 	lastLogPage     = 100_000
 
 	// A message is cut to the longest length between these two that lets all fit.
@@ -85,37 +84,37 @@ func tailLogs() tool {
 			return nil, err
 		}
 		if hasWindow {
-			return readWindow(ctx, client, agentID, arguments, window)
+			return c.readWindow(ctx, client, agentID, arguments, window)
 		}
-		return readPage(ctx, client, agentID, arguments)
+		return c.readPage(ctx, client, agentID, arguments)
 	})
 }
 
-func readPage(ctx context.Context, client *platform.Client, agentID string, a logsArguments) (*logList, error) {
+func (b bounds) readPage(ctx context.Context, client *platform.Client, agentID string, a logsArguments) (*logList, error) {
 	limit := cmp.Or(a.Limit, defaultLogLimit)
 	page, err := client.LogPage(ctx, agentID, a.filter(), max(a.Page, 1), limit)
 	if err != nil {
 		return nil, err
 	}
 	result := &logList{AgentID: agentID, Pagination: &page.Pagination}
-	result.fill(page.Entries[:min(limit, len(page.Entries))])
+	result.fill(page.Entries[:min(limit, len(page.Entries))], b.room)
 	if len(result.Logs) < len(page.Entries) {
 		result.lacks("Only %d of the page's %d entries fit. Use a lower limit.", len(result.Logs), len(page.Entries))
 	}
 	return result, nil
 }
 
-func readWindow(ctx context.Context, client *platform.Client, agentID string, a logsArguments, window platform.Window) (*logList, error) {
+func (b bounds) readWindow(ctx context.Context, client *platform.Client, agentID string, a logsArguments, window platform.Window) (*logList, error) {
 	limit := cmp.Or(a.Limit, defaultLogLimit)
 	if a.Since != "" {
-		limit = cmp.Or(a.Limit, maxWindowLogs)
+		limit = cmp.Or(a.Limit, b.entries)
 	}
 	found, err := client.Logs(ctx, agentID, a.filter(), window, limit)
 	if err != nil && len(found.Entries) == 0 {
 		return nil, err
 	}
 	result := &logList{AgentID: agentID, Since: window.Since, Until: window.Until}
-	result.fill(found.Entries)
+	result.fill(found.Entries, b.room)
 	switch shown := len(result.Logs); {
 	case shown > 0 && (shown < len(found.Entries) || shown == limit && !found.Covered):
 		oldest := result.Logs[shown-1].Time.Format(time.RFC3339Nano)
@@ -129,13 +128,13 @@ func readWindow(ctx context.Context, client *platform.Client, agentID string, a 
 }
 
 // fill sets the entries. To make them fit, it cuts long messages before it drops any.
-func (l *logList) fill(entries []platform.LogEntry) {
+func (l *logList) fill(entries []platform.LogEntry, room int) {
 	for limit := longestMessage; ; limit /= 2 {
 		cut := slices.Clone(entries)
 		for i := range cut {
 			cut[i].Message = clip(cut[i].Message, limit)
 		}
-		if l.Logs = fitting(cut, maxContent); len(l.Logs) < len(entries) && limit > shortestMessage {
+		if l.Logs = fitting(cut, room); len(l.Logs) < len(entries) && limit > shortestMessage {
 			continue
 		}
 		if !slices.Equal(l.Logs, entries[:len(l.Logs)]) {

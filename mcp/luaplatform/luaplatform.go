@@ -30,6 +30,7 @@ const callTimeout = 45 * time.Second
 type Tools struct {
 	connector *platform.Connector
 	dir       string
+	bounds    bounds
 	tools     []tool
 }
 
@@ -39,8 +40,17 @@ func New(environ []string, dir string) *Tools {
 	return &Tools{
 		connector: platform.New(environ, dir),
 		dir:       dir,
+		bounds:    forModel,
 		tools:     []tool{listAgents(), getAgent(), listPrimitiveVersions(), getDeploymentStatus(), tailLogs()},
 	}
+}
+
+// ForScripts returns the same tools with results of up to 8 MB, for a caller
+// whose results do not go into the conversation.
+func (t *Tools) ForScripts() *Tools {
+	roomy := *t
+	roomy.bounds = forScripts
+	return &roomy
 }
 
 // Names lists the tools.
@@ -70,7 +80,7 @@ func (t *Tools) Call(ctx context.Context, name string, arguments json.RawMessage
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	c := &call{connector: t.connector, dir: t.dir}
+	c := &call{connector: t.connector, dir: t.dir, bounds: t.bounds}
 	if result, err = t.tools[i].run(ctx, c, arguments); err != nil {
 		f := failureOf(err)
 		f.message = strings.TrimSpace(f.message + " " + c.note)

@@ -225,6 +225,11 @@ func TestCallFromGo(t *testing.T) {
 	f.must(err)
 	f.equal(f.call("list_agents", `{}`), string(result))
 
+	f.logEachMinute(1000, "")
+	result, err = tools.ForScripts().Call(t.Context(), "tail_logs", json.RawMessage(`{"since":"2026-01-01"}`))
+	f.must(err)
+	f.equal(1000, len(decode[logList](f, string(result)).Logs))
+
 	_, err = tools.Call(t.Context(), "deploy", nil)
 	f.equal(`MCP_INVALID_ARGUMENT: there is no tool "deploy". Use one of: `+strings.Join(tools.Names(), ", ")+".", fmt.Sprint(err))
 

@@ -7,9 +7,18 @@ import (
 	"strings"
 )
 
-// maxContent bounds the lists of one result, in bytes of JSON. With the fields
-// around them, a result stays under 64 KB, which Claude Code shows whole.
-const maxContent = 56 << 10
+// bounds limit the size of one result.
+type bounds struct {
+	room    int // for its lists, in bytes of JSON
+	persona int // in bytes, each of which JSON may write as six
+	entries int // of a window of logs
+}
+
+var (
+	// forModel keeps a result under 64 KB, to spare the model's context.
+	forModel   = bounds{room: 56 << 10, persona: 8 << 10, entries: 500}
+	forScripts = bounds{room: 8 << 20, persona: 1 << 20, entries: 5000}
+)
 
 // remarks are the fields that every result has.
 type remarks struct {

@@ -54,7 +54,9 @@ func getDeploymentStatus() tool {
 		if err := totalFailure(status); err != nil {
 			return nil, err
 		}
-		return summarize(agentID, kinds, status), nil
+		result := summarize(agentID, kinds, status)
+		result.fit(c.room)
+		return result, nil
 	})
 }
 
@@ -97,19 +99,18 @@ func summarize(agentID string, kinds []project.Kind, status platform.Status) *de
 	if failures = slices.DeleteFunc(failures, func(f string) bool { return f == "" }); len(failures) > 0 {
 		result.lacks("%d of the reads failed, as the error fields show. The first: %s", len(failures), failures[0])
 	}
-	result.fit()
 	return result
 }
 
 // fit shares the room among the types, the shortest list first, so that a long
 // one cannot crowd out the others.
-func (s *deploymentStatus) fit() {
+func (s *deploymentStatus) fit(room int) {
 	sizes := map[project.Kind]int{}
 	for kind, states := range s.Primitives {
 		sizes[kind] = len(encode(states))
 	}
 	kinds := slices.SortedFunc(maps.Keys(sizes), func(a, b project.Kind) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) })
-	room := maxContent - len(encode(s.Errors))
+	room -= len(encode(s.Errors))
 	for i, kind := range kinds {
 		all := s.Primitives[kind]
 		kept := fitting(all, room/(len(kinds)-i))

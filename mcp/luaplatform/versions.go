@@ -62,11 +62,11 @@ func listPrimitiveVersions() tool {
 		result := &versionList{
 			AgentID: agentID, Type: arguments.Type, Name: clip(name, longestText),
 			ActiveVersion: orNull(live.Version), ActiveVersionID: orNull(live.ID),
-			Versions: fitting(versions, maxContent),
+			Versions: fitting(versions, c.room),
 		}
 		if len(result.Versions) < len(versions) {
 			slices.SortStableFunc(versions, func(a, b platform.Version) int { return b.CreatedAt.Compare(a.CreatedAt) })
-			result.Versions = fitting(versions, maxContent)
+			result.Versions = fitting(versions, c.room)
 			result.lacks("Only the newest %d of %d versions fit.", len(result.Versions), len(versions))
 		}
 		return result, nil
