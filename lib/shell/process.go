@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -62,6 +63,11 @@ func (p *Process) inShell(dialect Dialect, args []Word, follow func()) {
 // by its interpreter. It returns whether the observer knows the program.
 func (p *Process) Report(args ...Word) bool {
 	return p.w.Observer.Command(p.w.describe(args, Interpreter))
+}
+
+// Uses tells the observer of a file that the process's own code opens.
+func (p *Process) Uses(use FileUse) {
+	p.w.Observer.File(p.w.describe([]Word{p.program}, Interpreter), use)
 }
 
 // Via adds a step to the route of all that the process goes on to do.
@@ -169,6 +175,9 @@ func (p *Process) Open(path Word) func() Word { return p.w.open(path) }
 // Read returns a file whose text says what will run.
 func (p *Process) Read(path Word) (File, bool) { return p.w.runnable(path) }
 
+// MakeDir notes a folder that the process creates.
+func (p *Process) MakeDir(path Word) { p.w.create(p.w.place(path), true) }
+
 // Exists reports whether a path is a folder, or a file that is there or was written.
 func (p *Process) Exists(path Word) bool {
 	place := p.w.place(path)
@@ -191,4 +200,17 @@ func (p *Process) Write(path Word, text func() Word, adds bool) {
 	if out := p.w.create(p.w.place(path), adds || p.w.disk.isPipe(path)); out != nil {
 		out.parts = append(out.parts, p.w.once(text))
 	}
+}
+
+// Unique returns a path's last element that no other call returns.
+func (p *Process) Unique() string {
+	p.w.disk.pipes++
+	return "/tmp." + strconv.Itoa(p.w.disk.pipes)
+}
+
+// Home returns the user's home folder.
+func (p *Process) Home() (string, bool) {
+	v := p.w.lookup("HOME")
+	home, known := v.first().Literal()
+	return home, known && v.state == assigned
 }

@@ -34,17 +34,16 @@ func (w *walker) start(args []Word) {
 	if isScript {
 		program = Program{Role: Wrapper, Follow: func(p *Process) { p.execute(script) }}
 	}
-	if w.Observer.Command(w.describe(args, program.Role)) && !isScript || program.Follow == nil && name != "" {
+	if w.Observer.Command(w.describe(args, program.Role)) && !isScript || program.Follow == nil {
 		w.printUnknown()
 		return
 	}
 	w.apart(func() status {
 		p := Process{Name: name, Args: args[1:], program: args[0], w: w}
-		if program.Follow != nil {
-			program.Follow(&p)
-		} else if origin := args[0].Origin(); origin.text != "" {
+		if origin := args[0].Origin(); origin.text != "" && name == "" {
 			w.guess(func() { w.code(withArgs(origin, args[1:]), "") })
 		}
+		program.Follow(&p)
 		if !p.printed {
 			w.printUnknown()
 		}

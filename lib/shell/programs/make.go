@@ -1,0 +1,129 @@
+package programs
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/shell/recipes"
+)
+
+func runMake(p *process) {
+	found, operands, after := anywhere(p.Args, "-C -f -I -o -W --directory --file --makefile --include-dir --eval")
+	if found.has("-v -h --version --help") {
+		return
+	}
+	for _, dir := range found.all("-C --directory") {
+		p.Chdir(dir)
+	}
+	inherited, _ := p.Getenv("MAKEFLAGS")
+	call := recipes.MakeCall{
+		Dir:    p.Dir().Text(recipes.Unknown),
+		DryRun: found.has("-n -q -t --just-print --dry-run --recon --question --touch") || inherited.Is("n"),
+	}
+	if call.DryRun {
+		p.Setenv("MAKEFLAGS", lit("n"))
+	}
+	for _, operand := range slices.Concat(operands, after) {
+		if name, value, ok := assignment(operand); ok {
+			p.Setenv(name, value)
+			call.Overrides = append(call.Overrides, operand.Text(recipes.Unknown))
+		} else if _, err := strconv.Atoi(text(operand)); err != nil || !found.has("-j -l") {
+			call.Goals = append(call.Goals, operand.Text(recipes.Unknown))
+		}
+	}
+	paths := found.all("-f --file --makefile")
+	if len(paths) == 0 {
+		paths = []word{firstExisting(p, "GNUmakefile", "makefile", "Makefile")}
+	}
+	for _, path := range paths {
+		if path.Is("-") {
+			path = lit("/dev/stdin")
+		}
+		call.Files = append(call.Files, path.Text(recipes.Unknown))
+	}
+	p.Once("make "+call.Dir, p.Args, func([]word) { recipes.Make(recipeHost{p}, call) })
+}
+
+func just(p *process) {
+	found, args := leading(p.Args, "-f -d -s --justfile --working-directory --show --shell --dotenv-path")
+	if found.has("-n -l -s -h -V --dry-run --list --show --summary --dump --evaluate --help --version --fmt") {
+		return
+	}
+	names := []string{"justfile", "Justfile", ".justfile"}
+	path, named := found.last("-f --justfile")
+	if dir, ok := nearest(p, names...); ok && !named {
+		p.Chdir(lit(dir))
+		path = firstExisting(p, names...)
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = arg.Text(recipes.Unknown)
+	}
+	p.Once("just "+text(p.Dir()), args, func([]word) { recipes.Just(recipeHost{p}, path.Text(recipes.Unknown), words) })
+}
+
+// firstExisting returns the first of the names that is there, or else the last.
+func firstExisting(p *process, names ...string) word {
+	for _, name := range names[:len(names)-1] {
+		if p.Exists(lit(name)) {
+			return lit(name)
+		}
+	}
+	return lit(names[len(names)-1])
+}
+
+// A recipeHost lets a Makefile or justfile act through a process.
+type recipeHost struct{ p *process }
+
+func marked(s string) word { return shell.Marked(s, recipes.Unknown) }
+
+func (h recipeHost) Read(path string) (name, content string, ok bool) {
+	file, ok := h.p.Read(marked(path))
+	if !ok {
+		return "", "", false
+	}
+	h.p.From(file)
+	content = file.Text.Text(recipes.Unknown) + "\n" + file.Text.Origin().Text(recipes.Unknown)
+	return file.Name, strings.TrimPrefix(content, "\uFEFF"), true
+}
+
+func (h recipeHost) Glob(pattern string) []string {
+	var paths []string
+	for _, path := range h.p.Glob(pattern) {
+		if !path.Known() || h.p.Exists(path) {
+			paths = append(paths, path.Text(recipes.Unknown))
+		}
+	}
+	return paths
+}
+
+func (h recipeHost) Getenv(name string) (string, bool) {
+	value, ok := h.p.Getenv(name)
+	return value.Text(recipes.Unknown), ok
+}
+
+func (h recipeHost) Spend(bytes int) { h.p.Spend(bytes) }
+
+func (h recipeHost) Run(step recipes.Step) {
+	p := h.p
+	run := func() {
+		for _, label := range step.Route {
+			p.Via(strings.ReplaceAll(label, recipes.Unknown, "…"))
+		}
+		for name, value := range step.Env {
+			p.Setenv(name, marked(value))
+		}
+		args := []word{lit("sh")}
+		for _, arg := range step.Args {
+			args = append(args, marked(arg))
+		}
+		p.Shell(shell.Bash, marked(step.Code), args...)
+	}
+	if step.Guessed {
+		p.Guess(run)
+	} else {
+		p.Within(run)
+	}
+}
