@@ -34,7 +34,6 @@ type Observer interface {
 	// Command reports whether the observer knows the program itself, so that
 	// its file need not be read. The Command is valid only during the call.
 	Command(*Command) (known bool)
-	// File is told of a file that the shell itself opens.
 	File(*Command, FileUse)
 	Gap(Gap)
 	// Cares reports whether text may matter. Text that cannot be followed is a
@@ -91,8 +90,10 @@ type Top struct {
 	Dir string
 	// Nested is set when it stands inside a substitution.
 	Nested bool
+	// Substitutes is set when its own words hold one.
+	Substitutes bool
 	// Alone is set when it is the whole command line, with no redirection and
-	// no expansion but that of a tilde or a folder's variable.
+	// no expansion but that of a tilde or $HOME.
 	Alone bool
 }
 
@@ -118,7 +119,7 @@ type Env struct {
 	Unset   []string
 }
 
-// A FileUse is a file that a redirection or the source builtin opens.
+// A FileUse is a file that is opened other than as a program's argument.
 type FileUse struct {
 	Path Word
 	Kind UseKind
@@ -132,6 +133,9 @@ const (
 	Reads UseKind = iota
 	Writes
 	Loads // by source
+	// Consulted is a file that the analysis itself has read, and whose text may
+	// now be in any word.
+	Consulted
 )
 
 // A Gap is text that may matter and could not be followed.

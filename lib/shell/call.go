@@ -74,6 +74,7 @@ func (w *walker) restore(changes []change) {
 
 func (w *walker) newTop(call *syntax.CallExpr, values []value, args []Word, alone bool) *Top {
 	top := &Top{Args: args, Source: w.source.of(call), Nested: w.nested, Alone: alone && onlyQuoted(call.Args)}
+	top.Substitutes = strings.ContainsAny(top.Source, "(`") && substitutes(call)
 	if dirs := w.store.get(dirKey); len(dirs) == 1 {
 		top.Dir, _ = dirs[0].first().Literal()
 	}
@@ -83,8 +84,7 @@ func (w *walker) newTop(call *syntax.CallExpr, values []value, args []Word, alon
 	return top
 }
 
-// onlyQuoted reports whether words need nothing but the removal of quotes, and
-// the value of a variable that names a folder.
+// onlyQuoted reports whether words need nothing but the removal of quotes, and $HOME.
 func onlyQuoted(words []*syntax.Word) bool {
 	var literal func(part syntax.WordPart, quoted bool) bool
 	literal = func(part syntax.WordPart, quoted bool) bool {

@@ -188,7 +188,9 @@ func (w *walker) realText(path string) Word {
 			w.disk.read = map[string]diskFile{}
 		}
 		file = readText(path)
-		w.disk.read[path] = file
+		if w.disk.read[path] = file; file.exists {
+			w.Observer.File(w.describe(nil, Inert), FileUse{Lit(path), Consulted})
+		}
 		w.texts = append(w.texts, file.text)
 		w.spend(len(file.text))
 	}

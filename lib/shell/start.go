@@ -34,7 +34,7 @@ func (w *walker) start(args []Word) {
 	if isScript {
 		program = Program{Role: Wrapper, Follow: func(p *Process) { p.execute(script) }}
 	}
-	if w.Observer.Command(w.describe(args, program.Role)) && !isScript || program.Follow == nil {
+	if w.Observer.Command(w.describe(args, program.Role)) || program.Follow == nil {
 		w.printUnknown()
 		return
 	}

@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"cmp"
+	"time"
+
+	"lua-agent-builder/lib/decisions"
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/state"
+)
+
+// record logs the findings that decided a deny or an ask.
+func (p Process) record(payload hook.Payload, verdict policy.Verdict) {
+	const maxEntries, maxSteps = 8, 12
+	if verdict.Decision < hook.Ask || state.Home(p.Getenv)+p.Getenv("XDG_STATE_HOME") == "" {
+		return
+	}
+	redactor := redact.New(p.Environ(), payload.Dir)
+	clean := func(text string) string { return policy.Route(nil, policy.Printable(redactor.Text(text))) }
+	var entries []decisions.Entry
+	for _, f := range verdict.Findings {
+		if f.Decision != verdict.Findings[0].Decision || len(entries) == maxEntries {
+			break
+		}
+		entry := decisions.Entry{
+			Time: time.Now().UTC().Truncate(time.Second), Project: cmp.Or(p.Getenv("CLAUDE_PROJECT_DIR"), payload.Dir),
+			Tool: payload.Tool, Decision: verdict.Decision.String(), Rule: string(f.Code), Command: clean(f.Subject),
+		}
+		for _, step := range f.Route[:min(len(f.Route), maxSteps)] {
+			entry.Route = append(entry.Route, clean(step))
+		}
+		entries = append(entries, entry)
+	}
+	_ = decisions.Append(state.Dir(p.Getenv), entries...) // a full disk must not change the answer
+}
