@@ -40,11 +40,15 @@ func (a *Agent) Ahead(ctx context.Context) (Overview, error) {
 	if overview.Notes = append(overview.Notes, notes...); err != nil {
 		overview.Notes = append(overview.Notes, fmt.Sprintf("Nothing can be prepared yet: %v.", err))
 	}
-	for _, p := range a.project.Primitives {
-		if d, err := s.find(p); err == nil && slices.Contains(Kinds(), p.Kind) {
-			if pending, ahead := a.pending(s, p, d); ahead {
-				overview.Ahead = append(overview.Ahead, pending)
-			}
+	for _, compiled := range s.manifest.Primitives {
+		p, _ := a.project.Primitive(compiled.Kind, compiled.Name)
+		p.Kind, p.Name = compiled.Kind, compiled.Name // an MCP server is listed only once it is registered
+		if _, listed := s.remote[p.Kind]; !listed {
+			continue
+		}
+		d, err := s.remote.find(p)
+		if pending, ahead := a.pending(s, p, d); ahead && err == nil {
+			overview.Ahead = append(overview.Ahead, pending)
 		}
 	}
 	if s.personaIsAhead() {

@@ -48,11 +48,11 @@ func (p *Plan) set(releases []Release, asked Target) {
 				p.Carried = append(p.Carried, c)
 			}
 		}
-		if r.backward().line() == "" {
-			p.note("No earlier version of the %s is live, so there is none to go back to.", r.label())
+		if len(backwards(r)) == 0 {
+			p.note("This is the first release of the %s, so no line undoes it.", r.label())
 		}
 	}
-	p.Command, p.Rollback = lines(releases, Change.forward), lines(releases, Change.backward)
+	p.Command, p.Rollback = oneLine(forwards(releases)), oneLine(backwards(releases...))
 }
 
 // A preparation is one run of Prepare.
@@ -152,7 +152,7 @@ func (p *preparation) stage(ctx context.Context) ([]Release, error) {
 	if staged.Kind == project.Voice || staged.Kind == project.Skill && len(p.survey.versions) > 0 {
 		return p.snapshot(ctx, 0, staged)
 	}
-	if d, _ := p.survey.find(project.Primitive{Kind: staged.Kind, Name: staged.Name}); staged.Kind == project.Workflow && d.ID != "" && !d.Enabled {
+	if d, _ := p.survey.remote.find(project.Primitive{Kind: staged.Kind, Name: staged.Name}); staged.Kind == project.Workflow && d.ID != "" && !d.Enabled {
 		p.plan.note("The workflow is switched off, and a deploy leaves it so. To switch it on: %s", Target{staged.Kind, staged.Name, Enabled}.line())
 	}
 	return p.resolve(ctx, staged)

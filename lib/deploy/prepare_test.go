@@ -53,7 +53,9 @@ func TestPrepareEachKind(t *testing.T) {
 	newPersona := func(pushed bool, cli string) func(*world) {
 		return func(w *world) {
 			if w.settings["persona"], w.cli = "New.\r\n", cli; pushed {
-				w.Edit(func(a *fakeplatform.Agent) { a.Personas = append(a.Personas, fakeplatform.Persona{Text: []byte(`"New."`)}) })
+				w.Edit(func(a *fakeplatform.Agent) {
+					a.Personas = append(a.Personas, fakeplatform.Persona{Text: []byte(`"New."`)})
+				})
 			}
 		}
 	}
@@ -76,8 +78,9 @@ func TestPrepareEachKind(t *testing.T) {
 			deployLine("skill", "greeter", "1.0.0") + " && " + deployLine("webhook", "payments", "1.0.0")}},
 		"all on a versioned agent": {All, true, mcp(true),
 			[]string{"push greeter", "push payments", "snapshot"}, []string{promoteLine(2), promoteLine(1)}},
-		"a first agent version": {AgentVersion, false, nil,
-			[]string{"push greeter", "push payments", "snapshot"}, []string{promoteLine(1), ""}},
+		"a first agent version is undone piece by piece": {AgentVersion, false, nil,
+			[]string{"push greeter", "push payments", "snapshot"}, []string{promoteLine(1),
+				deployLine("skill", "greeter", "1.0.0") + " && " + deployLine("webhook", "payments", "1.0.0")}},
 		"an inactive MCP server": {project.MCP, false, mcp(false),
 			nil, []string{"lua push mcp --ci --force --name docs", gated + "mcp activate docs", "lua mcp deactivate docs"}},
 		"an active MCP server": {project.MCP, false, mcp(true),

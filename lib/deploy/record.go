@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -46,9 +47,10 @@ type notes struct {
 type stage string
 
 const (
-	offered  stage = "offered"  // printed as a way back, which may never be taken
-	intended stage = "intended" // prepared, or shown in the gate's dialog
-	sent     stage = "sent"     // its command has run
+	offered   stage = "offered"   // printed as a way back, which may never be taken
+	intended  stage = "intended"  // prepared, or shown in the gate's dialog
+	attempted stage = "attempted" // its command ran, and it was not live afterwards
+	seen      stage = "seen"      // a check found it live
 )
 
 type noted struct {
@@ -114,6 +116,19 @@ func (r record) note(ctx context.Context, s stage, at time.Time, releases []Rele
 		for _, release := range releases {
 			if release.From != release.To {
 				n.Releases = append(n.Releases, noted{release, s, at})
+			}
+		}
+	})
+}
+
+// markSeen notes that releases are live, and when their command began, if that is known.
+func (r record) markSeen(ctx context.Context, releases []Release, began time.Time) error {
+	return r.update(ctx, func(n *notes) {
+		for i, note := range slices.Backward(n.Releases) {
+			isNoted := func(release Release) bool { return release.Change == note.Change }
+			if slices.ContainsFunc(releases, isNoted) {
+				n.Releases[i].Stage, n.Releases[i].At = seen, cmp.Or(began, note.At)
+				releases = slices.DeleteFunc(slices.Clone(releases), isNoted)
 			}
 		}
 	})

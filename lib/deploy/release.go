@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -155,102 +154,40 @@ func newestFirst(versions platform.Versions) platform.Versions {
 	return slices.SortedStableFunc(slices.Values(versions), func(a, b platform.Version) int { return b.CreatedAt.Compare(a.CreatedAt) })
 }
 
-// agentVersions are an agent's versions, the highest first. An agent that has any is versioned.
-type agentVersions []platform.AgentVersion
-
-func (a *Agent) agentVersions(ctx context.Context) (agentVersions, error) {
-	versions, err := a.client.AgentVersions(ctx, a.project.AgentID)
-	return sorted(versions), err
-}
-
-func sorted(versions []platform.AgentVersion) agentVersions {
-	return slices.SortedFunc(slices.Values(versions), func(a, b platform.AgentVersion) int { return b.Version - a.Version })
-}
-
-// live returns the active version's number, or 0.
-func (vs agentVersions) live() int {
-	if i := slices.IndexFunc(vs, platform.AgentVersion.Active); i >= 0 {
-		return vs[i].Version
-	}
-	return 0
-}
-
-func (a *Agent) resolveAgentVersion(ctx context.Context, version string) (Release, error) {
-	versions, err := a.agentVersions(ctx)
-	if err != nil {
-		return Release{}, err
-	}
-	release, live := Release{Change: Change{Kind: AgentVersion}}, versions.live()
-	if live != 0 {
-		release.From = strconv.Itoa(live)
-	}
-	i := slices.IndexFunc(versions, func(v platform.AgentVersion) bool { return isLatest(version) || v.Version == number(version) })
-	if i < 0 {
-		return release, fmt.Errorf("%s: %w, and %s is live", release.label(), errNoSuchVersion, cmp.Or(release.show(release.From), "none"))
-	}
-	release.To, release.created = strconv.Itoa(versions[i].Version), versions[i].CreatedAt
-	release.Carries, err = a.between(ctx, live, versions[i].Version)
-	return release, err
-}
-
-// between lists what differs from one agent version to another. Version 0 holds nothing.
-func (a *Agent) between(ctx context.Context, from, to int) ([]Change, error) {
-	var changes []Change
-	switch from {
-	case to:
-		return nil, nil
-	case 0:
-		pins, err := a.client.Snapshot(ctx, a.project.AgentID, to)
-		for _, pin := range pins {
-			changes = append(changes, Change{pin.Kind, a.nameOf(pin.Kind, pin.ID, pin.Name), "", cmp.Or(pin.Version, Enabled)})
-		}
-		return changes, err
-	}
-	differences, err := a.client.Diff(ctx, a.project.AgentID, from, to)
-	for _, d := range differences {
-		kind := kindOfSection(d.Section)
-		c := Change{kind, a.nameOf(kind, d.Name, d.Name), d.From, d.To}
-		switch {
-		case d.Edit == platform.Added:
-			c.To = cmp.Or(c.To, Enabled)
-		case d.Edit == platform.Removed:
-			c.From = cmp.Or(c.From, Enabled)
-		case c.From == c.To: // it has no versions
-			c.From, c.To = "current settings", "other settings"
-		}
-		changes = append(changes, c)
-	}
-	return changes, err
-}
-
-// kindOfSection turns a heading of the platform's diff, such as "webApps", into a kind.
-func kindOfSection(section string) project.Kind {
-	switch kind := project.Kind(strings.TrimSuffix(strings.ToLower(section), "s")); {
-	case kind == "mcpserver":
-		return project.MCP
-	case slices.Contains(Kinds(), kind):
-		return kind
-	}
-	return project.Kind(section)
-}
-
-// nameOf names a primitive that the platform may have given only an id.
-func (a *Agent) nameOf(kind project.Kind, id, name string) string {
-	for _, p := range a.project.OfKind(kind) {
-		if p.ID == id && (name == "" || name == id) {
-			return p.Name
-		}
-	}
-	return cmp.Or(name, id)
-}
-
-// lines joins the commands for several releases into one line, and so one dialog.
-func lines(releases []Release, target func(Change) Target) string {
-	var commands []string
+// forwards returns the targets that make releases.
+func forwards(releases []Release) []Target {
+	var targets []Target
 	for _, r := range releases {
-		if line := target(r.Change).line(); line != "" && r.From != r.To {
-			commands = append(commands, line)
+		if r.From != r.To {
+			targets = append(targets, r.forward())
 		}
+	}
+	return targets
+}
+
+// backwards returns the targets that undo releases, as far as any can. There is no
+// promoting back from a first agent version, so that is undone piece by piece.
+func backwards(releases ...Release) []Target {
+	var targets []Target
+	for _, r := range releases {
+		changes := []Change{r.Change}
+		if r.Kind == AgentVersion && r.From == "" {
+			changes = slices.DeleteFunc(slices.Clone(r.Carries), func(c Change) bool { return !slices.Contains(tracked, c.Kind) })
+		}
+		for _, c := range changes {
+			if c.From != c.To && c.backward().line() != "" {
+				targets = append(targets, c.backward())
+			}
+		}
+	}
+	return targets
+}
+
+// oneLine joins the commands for several targets, so that they take one dialog.
+func oneLine(targets []Target) string {
+	commands := make([]string, len(targets))
+	for i, t := range targets {
+		commands[i] = t.line()
 	}
 	return strings.Join(commands, " && ")
 }

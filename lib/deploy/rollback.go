@@ -41,10 +41,12 @@ func (a *Agent) Rollback(ctx context.Context, t Target) (Plan, error) {
 
 	var back []Release
 	for _, r := range done {
-		if r.backward().line() == "" {
+		if len(backwards(r)) == 0 {
 			return Plan{}, fmt.Errorf("the %s is live at %s, and no version of it was live before. Fix it and deploy again", r.label(), r.show(r.To))
 		}
-		release, err := a.resolveOne(ctx, r.backward())
+	}
+	for _, target := range backwards(done...) {
+		release, err := a.resolveOne(ctx, target)
 		if err != nil {
 			return Plan{}, err
 		}
@@ -102,18 +104,37 @@ func (a *Agent) lastReleases(ctx context.Context, n notes) (done []Release, gues
 		return nil, false, err
 	}
 	t := Target{Kind: AgentVersion}
-	switch primitives := a.project.Primitives; {
+	switch {
 	// An agent version from well after the recorded release is someone else's, and later.
 	case len(done) > 0 && !versions.releasedAfter(when.Add(releaseTakes)):
 		return done, false, nil
-	case versions.live() != 0:
-	case len(primitives) == 1:
-		t = Target{Kind: primitives[0].Kind, Name: primitives[0].Name}
-	default:
-		return nil, false, errors.New("this machine has no record of the agent's last release: name what to roll back, as in `lua-builder deploy rollback skill NAME`")
+	case versions.live() == 0:
+		if t, err = a.freshest(ctx); err != nil {
+			return nil, false, err
+		}
 	}
 	release, guessed, err := a.lastRelease(ctx, n, t)
 	return []Release{release}, guessed, err
+}
+
+// freshest returns the project's primitive whose live version was pushed last.
+func (a *Agent) freshest(ctx context.Context) (Target, error) {
+	remote := catalog(a.client.Status(ctx, a.project.AgentID, tracked).Primitives)
+	var freshest Target
+	var pushed time.Time
+	for _, p := range a.project.Primitives {
+		d, err := remote.find(p)
+		if err != nil {
+			return Target{}, err
+		}
+		if live, ok := d.Versions.Value.Active(); ok && !live.CreatedAt.Before(pushed) {
+			freshest, pushed = Target{Kind: p.Kind, Name: p.Name}, live.CreatedAt
+		}
+	}
+	if freshest.Kind == "" {
+		return Target{}, errors.New("nothing of this project is live, so there is nothing to roll back")
+	}
+	return freshest, nil
 }
 
 // releaseTakes is ample time for a direct deploy to make the agent version that goes with it.

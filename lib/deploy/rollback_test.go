@@ -39,7 +39,8 @@ func TestRollback(t *testing.T) {
 			w.promote("2")
 			w.deploy("payments", w.push("payments"))
 		}, greeter, deployLine("skill", "greeter", "1.0.0"), false},
-		"by the order of pushes": {func(w *world) { w.deploy("greeter", w.push("greeter")) }, greeter, deployLine("skill", "greeter", "1.0.0"), true},
+		"by the order of pushes":          {func(w *world) { w.deploy("greeter", w.push("greeter")) }, greeter, deployLine("skill", "greeter", "1.0.0"), true},
+		"the last push, without a record": {func(w *world) { w.deploy("greeter", w.push("greeter")) }, Target{}, deployLine("skill", "greeter", "1.0.0"), true},
 		"by the agent versions": {func(w *world) { w.versioned().push("greeter"); w.deploy("greeter", w.push("greeter")) },
 			greeter, deployLine("skill", "greeter", "1.0.0"), true},
 		"past an agent version that was only staged": {func(w *world) {
@@ -67,7 +68,7 @@ func TestRollback(t *testing.T) {
 func TestRollbackWithNowhereToGo(t *testing.T) {
 	w := newWorld(t)
 	for cause, target := range map[string]Target{
-		"name what to roll back": {}, "no version of it was live before": {Kind: project.Skill}, "no agent version is live": {Kind: AgentVersion},
+		"no version of it was live before": {Kind: project.Skill}, "no agent version is live": {Kind: AgentVersion},
 	} {
 		_, err := w.agent().Rollback(t.Context(), target)
 		refusedFor(t, err, cause)

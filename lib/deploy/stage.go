@@ -49,7 +49,7 @@ func (a *Agent) names(kind project.Kind) []string {
 // push stages one primitive, unless its newest version was built from the same code.
 func (p *preparation) push(ctx context.Context, kind project.Kind, name string) (Target, error) {
 	local, _ := p.project.Primitive(kind, name)
-	remote, _ := p.survey.find(project.Primitive{Kind: kind, Name: name, ID: local.ID})
+	remote, _ := p.survey.remote.find(project.Primitive{Kind: kind, Name: name, ID: local.ID})
 	newest, _ := pick(remote.Versions.Value, Target{})
 	fingerprint := p.survey.fingerprint(kind, name)
 	if fingerprint != "" && fingerprint == p.survey.notes.fingerprint(kind, name, newest.Version) {
@@ -149,7 +149,7 @@ func pushLine(kind project.Kind, name string) string {
 
 // stageMCP stages nothing: an MCP server has no versions, so a push repoints it at once.
 func (p *preparation) stageMCP() ([]Release, error) {
-	remote, err := p.survey.find(project.Primitive{Kind: project.MCP, Name: p.asked.Name})
+	remote, err := p.survey.remote.find(project.Primitive{Kind: project.MCP, Name: p.asked.Name})
 	if remote.Enabled {
 		p.plan.note("The MCP server is active and has no versions, so the push changes it at once. To restore its settings, push the earlier commit.")
 		p.plan.Command, p.plan.Rollback = prefix+pushLine(project.MCP, p.asked.Name), p.asked.switchOff()

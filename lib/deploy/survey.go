@@ -24,8 +24,11 @@ type survey struct {
 	notes    notes
 	versions agentVersions
 	personas platform.Reading[platform.Versions]
-	remote   map[project.Kind]platform.Reading[[]platform.Deployment]
+	remote   catalog
 }
+
+// A catalog is the platform's primitives, with their versions.
+type catalog map[project.Kind]platform.Reading[[]platform.Deployment]
 
 func (a *Agent) survey(ctx context.Context) (survey, error) {
 	if _, err := a.run(ctx, "Compiling.", luaexec.Compile()); err != nil {
@@ -40,10 +43,10 @@ func (a *Agent) survey(ctx context.Context) (survey, error) {
 }
 
 // find returns a primitive of the project as the platform has it, if it does.
-func (s survey) find(p project.Primitive) (platform.Deployment, error) {
-	list := s.remote[p.Kind]
+func (c catalog) find(p project.Primitive) (platform.Deployment, error) {
+	list := c[p.Kind]
 	for _, d := range list.Value {
-		if d.ID == p.ID || d.Name == p.Name {
+		if p.ID != "" && d.ID == p.ID || d.Name == p.Name {
 			return d, d.Versions.Err
 		}
 	}
@@ -55,7 +58,7 @@ func (s survey) find(p project.Primitive) (platform.Deployment, error) {
 func (a *Agent) checkDrift(s survey, releasing []project.Kind) (notes []string, err error) {
 	var behind, orphans []string
 	for _, p := range a.project.Primitives {
-		d, err := s.find(p)
+		d, err := s.remote.find(p)
 		live, _ := d.Versions.Value.Active()
 		switch {
 		case err != nil && slices.Contains(releasing, p.Kind):

@@ -87,32 +87,40 @@ func (a *Agent) meant(ctx context.Context, n notes, t Target) ([]Target, error) 
 		var targets []Target
 		for _, p := range a.project.Primitives {
 			if slices.Contains(tracked, p.Kind) {
-				targets = append(targets, Target{p.Kind, p.Name, p.Version})
+				targets = append(targets, a.meantOne(ctx, n, Target{Kind: p.Kind, Name: p.Name}))
 			}
 		}
 		return targets, nil
 	}
+	return []Target{a.meantOne(ctx, n, t)}, nil
+}
+
+// meantOne goes by the last note on a thing, unless a version was pushed since.
+// Then it goes by lua.skill.yaml, where a push and a direct deploy leave theirs.
+func (a *Agent) meantOne(ctx context.Context, n notes, t Target) Target {
 	newest, err := a.resolveOne(ctx, t)
 	if err != nil {
-		return []Target{t}, nil // the check will say why
+		return t // the check will say why
 	}
+	var change Change
 	last, found := n.last(func(r noted) bool {
 		i := slices.IndexFunc(r.changes(), newest.same)
-		return i >= 0 && (r.Stage != offered || r.changes()[i].To == newest.From)
+		if i < 0 {
+			return false
+		}
+		change = r.changes()[i]
+		return r.Stage != offered || change.To == newest.From
 	})
 	local, listed := a.project.Primitive(t.Kind, t.Name)
+	undoneByHand := listed && last.Stage == seen && last.Kind != AgentVersion && local.Version == last.From
 	switch {
-	// A push and a direct deploy both leave their version in lua.skill.yaml. A promote does not.
-	case found && last.At.After(newest.created) && (!listed || last.Kind == AgentVersion):
-		i := slices.IndexFunc(last.changes(), newest.same)
-		if last.Kind == AgentVersion && last.changes()[i].To == newest.From && i > 0 {
-			return []Target{last.changes()[i].forward()}, nil
-		}
-		return []Target{last.forward()}, nil
-	case listed:
+	case !found, last.At.Before(newest.created), undoneByHand:
 		t.Version = local.Version
+		return t
+	case change.To == newest.From:
+		return change.forward()
 	}
-	return []Target{t}, nil
+	return last.forward()
 }
 
 // An inspection is one run of the checks.
@@ -120,8 +128,8 @@ type inspection struct {
 	*Agent
 	notes  notes
 	report Report
-	// releases lead from what was live before to each target, and known are those that are no guess.
-	releases, known []Release
+	// Each target is missed, or was reached by a release that is known or guessed.
+	missed, known, guessed []Release
 	// changed says that production may have changed, at since or later.
 	changed bool
 	since   time.Time
@@ -133,17 +141,19 @@ func (a *Agent) check(ctx context.Context, n notes, targets []Target, began time
 	for _, t := range targets {
 		in.confirm(ctx, t)
 	}
+	// The report matters more than these notes, so their errors are dropped.
 	if !began.IsZero() {
 		in.since = began
-		_ = a.record.note(ctx, sent, began, in.known) // the report matters more, and the dialog's note stands
+		_ = a.record.note(ctx, attempted, began, in.missed)
 	}
+	_ = a.record.markSeen(ctx, in.known, began)
 	if in.changed {
 		in.report.Checks = append(in.report.Checks, a.health(ctx, in.since)...)
 	}
 	in.report.OK = !slices.ContainsFunc(in.report.Checks, func(c Check) bool { return c.Result == Failed })
 	if !in.report.OK {
-		in.report.Rollback = lines(in.releases, Change.backward)
-		in.report.Guessed = in.report.Rollback != "" && len(in.known) < len(in.releases)
+		in.report.Rollback = oneLine(backwards(slices.Concat(in.missed, in.known, in.guessed)...))
+		in.report.Guessed = len(backwards(in.guessed...)) > 0
 	}
 	return in.report
 }
@@ -165,19 +175,20 @@ func (in *inspection) confirm(ctx context.Context, t Target) {
 		return
 	}
 	for _, r := range found {
-		guessed := false
 		if r.From != r.To {
-			add(Failed, "%s %s is not live: production still has %s", r.label(), r.show(r.To), cmp.Or(r.show(r.From), "no version of it"))
-		} else {
-			add(Passed, "%s %s is live", r.label(), r.show(r.To))
-			noted, _ := in.notes.leadingTo(r.forward())
-			in.changed, in.since = true, slices.MaxFunc([]time.Time{in.since, noted.At, r.created}, time.Time.Compare)
-			if r, guessed, err = in.lastRelease(ctx, in.notes, r.forward()); err != nil {
-				continue // what it replaced is not to be had, which fails no check
-			}
+			add(Failed, "%s %s is not live: production still has %s", r.label(), r.show(r.To), cmp.Or(r.show(r.From), "none"))
+			in.missed = append(in.missed, r)
+			continue
 		}
-		if in.releases = append(in.releases, r); !guessed {
-			in.known = append(in.known, r)
+		add(Passed, "%s %s is live", r.label(), r.show(r.To))
+		noted, _ := in.notes.leadingTo(r.forward())
+		in.changed, in.since = true, slices.MaxFunc([]time.Time{in.since, noted.At, r.created}, time.Time.Compare)
+		switch release, guessed, err := in.lastRelease(ctx, in.notes, r.forward()); {
+		case err != nil: // what it replaced is not to be had, which fails no check
+		case guessed:
+			in.guessed = append(in.guessed, release)
+		default:
+			in.known = append(in.known, release)
 		}
 	}
 }

@@ -12,10 +12,10 @@ import (
 	"lua-agent-builder/test/fakeplatform"
 )
 
-func (w *world) verify(kind project.Kind, name string) Report {
+func (w *world) verify(kind project.Kind) Report {
 	w.Helper()
 	w.calls = nil
-	report, err := w.agent().Verify(w.Context(), Target{Kind: kind, Name: name})
+	report, err := w.agent().Verify(w.Context(), Target{Kind: kind})
 	w.must(err)
 	return report
 }
@@ -29,19 +29,19 @@ func TestVerifyAGoodRelease(t *testing.T) {
 		{"live", Passed, "skill greeter 1.0.1 is live"},
 		{"ping", Passed, "production answered a ping"},
 		{"errors", Passed, "0 errors since the release, 1 in the 15 minutes before"},
-	}}, w.verify(project.Skill, ""))
+	}}, w.verify(project.Skill))
 	equal(t, []string{"ping production lua-plugin-smoke-"}, w.calls)
 }
 
 func TestVerifyAReleaseThatDidNothing(t *testing.T) {
 	w := newWorld(t)
 	w.prepare(project.Skill, "")
-	equal(t, []Check{{"live", Failed, "skill greeter 1.0.1 is not live: production still has 1.0.0"}}, w.verify(project.Skill, "").Checks)
+	equal(t, []Check{{"live", Failed, "skill greeter 1.0.1 is not live: production still has 1.0.0"}}, w.verify(project.Skill).Checks)
 	equal(t, nil, w.calls)
 
 	w = newWorld(t).versioned()
 	w.prepare(project.Skill, "")
-	equal(t, []Check{{"live", Failed, "agent version v2 is not live: production still has v1"}}, w.verify(project.Skill, "").Checks)
+	equal(t, []Check{{"live", Failed, "agent version v2 is not live: production still has v1"}}, w.verify(project.Skill).Checks)
 }
 
 func TestVerifyABrokenAgent(t *testing.T) {
@@ -58,7 +58,7 @@ func TestVerifyABrokenAgent(t *testing.T) {
 		w.prepare(project.Skill, "")
 		w.promote("2")
 		w.reply = func() (luaexec.Reply, error) { return reply(w) }
-		report := w.verify(project.Skill, "")
+		report := w.verify(project.Skill)
 		failed := slices.DeleteFunc(report.Checks, func(c Check) bool { return c.Result != Failed })
 		if report.OK || len(failed) != 1 || failed[0].Detail != detail || report.Rollback != promoteLine(1) {
 			t.Errorf("want %q and a rollback, got %+v", detail, report)
@@ -72,16 +72,28 @@ func TestVerifyFollowsARollbackOnlyOnceItIsTaken(t *testing.T) {
 	w.promote("2")
 	_, err := w.agent().Rollback(t.Context(), Target{})
 	w.must(err)
-	equal(t, Check{"live", Passed, "skill greeter 1.0.1 is live"}, w.verify(project.Skill, "").Checks[0])
+	equal(t, Check{"live", Passed, "skill greeter 1.0.1 is live"}, w.verify(project.Skill).Checks[0])
 	w.promote("1")
-	equal(t, Check{"live", Passed, "skill greeter 1.0.0 is live"}, w.verify(project.Skill, "").Checks[0])
-	equal(t, Check{"live", Passed, "agent version v1 is live"}, w.verify(All, "").Checks[0])
+	equal(t, Check{"live", Passed, "skill greeter 1.0.0 is live"}, w.verify(project.Skill).Checks[0])
+	equal(t, Check{"live", Passed, "agent version v1 is live"}, w.verify(All).Checks[0])
+}
+
+func TestVerifyKnowsWhatWasMeant(t *testing.T) {
+	w := newWorld(t)
+	w.prepare(project.Skill, "")
+	w.local[0].Version = "1.0.0" // any later push sets it back to the live one
+	w.save()
+	equal(t, false, w.verify(project.Skill).OK)
+	w.deploy("greeter", "1.0.1")
+	equal(t, true, w.verify(project.Skill).OK)
+	w.deploy("greeter", "1.0.0") // from a terminal
+	equal(t, Check{"live", Passed, "skill greeter 1.0.0 is live"}, w.verify(project.Skill).Checks[0])
 }
 
 func TestHeadlessNeverPings(t *testing.T) {
 	w := newWorld(t)
 	w.environ = append(w.environ, "LUA_PLUGIN_HEADLESS=1")
-	equal(t, Check{"ping", Skipped, "no ping is sent when headless"}, w.verify(project.Skill, "").Checks[1])
+	equal(t, Check{"ping", Skipped, "no ping is sent when headless"}, w.verify(project.Skill).Checks[1])
 	equal(t, nil, w.calls)
 }
 

@@ -86,7 +86,8 @@ func (r Runner) furnish(home string, key credential.Secret) error {
 // primitive, unless the project's own has changed in the meantime.
 func keepNewIDs(before project.Project, copied string) error {
 	after, err := project.Load(copied)
-	if err != nil || slices.Equal(before.Primitives, after.Primitives) {
+	sameID := func(a, b project.Primitive) bool { return a.ID == b.ID }
+	if err != nil || slices.EqualFunc(before.Primitives, after.Primitives, sameID) {
 		return nil // a call that was stopped may have left half a file
 	}
 	if now, err := project.Load(before.Dir); err != nil || !slices.Equal(now.Primitives, before.Primitives) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -18,7 +19,7 @@ type config struct {
 		OrgID   string `yaml:"orgId"`
 	} `yaml:"agent"`
 	Backup struct {
-		ActiveVersion int `yaml:"activeVersion"`
+		ActiveVersion string `yaml:"activeVersion"`
 	} `yaml:"backup"`
 	// Skill is how old projects list their only skill. lua-cli still reads it.
 	Skill entry                `yaml:"skill"`
@@ -41,7 +42,8 @@ func parseConfig(data []byte) (Project, error) {
 	if err := yaml.Unmarshal(data, &c); err != nil {
 		return Project{}, plain(err)
 	}
-	p := Project{AgentID: c.Agent.AgentID, OrgID: c.Agent.OrgID, BackupVersion: c.Backup.ActiveVersion}
+	backup, _ := strconv.Atoi(c.Backup.ActiveVersion) // anything but a number is no backup
+	p := Project{AgentID: c.Agent.AgentID, OrgID: c.Agent.OrgID, BackupVersion: backup}
 	// The ids go into URLs, and into notes that the model reads on every prompt.
 	if strings.ContainsFunc(p.AgentID+p.OrgID, notInID) {
 		return Project{}, errors.New("agent.agentId and agent.orgId may hold only letters, digits and - _ . : @")

@@ -46,13 +46,14 @@ func TestLoadReadsTheFileHoweverItWasSaved(t *testing.T) {
 		},
 	}
 	for name, text := range map[string]string{
-		"clean":        clean,
-		"CRLF":         strings.ReplaceAll(clean, "\n", "\r\n"),
-		"BOM":          "\ufeff" + clean,
-		"comments":     "# agentId: other\n---\n" + strings.ReplaceAll(clean, "\n", " # note\n\n"),
-		"quotes":       strings.Replace(clean, "baseAgent_agent_17_shop", `"baseAgent_agent_17_shop"`, 1),
-		"empty lists":  clean + "triggers:\nvoices: ~\n",
-		"later fields": clean + "browsers: {a: 1}\ntemplate:\n  agentId: other\n",
+		"clean":           clean,
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"BOM":             "\ufeff" + clean,
+		"a quoted number": strings.Replace(clean, "activeVersion: 4", `activeVersion: "4"`, 1),
+		"comments":        "# agentId: other\n---\n" + strings.ReplaceAll(clean, "\n", " # note\n\n"),
+		"quotes":          strings.Replace(clean, "baseAgent_agent_17_shop", `"baseAgent_agent_17_shop"`, 1),
+		"empty lists":     clean + "triggers:\nvoices: ~\n",
+		"later fields":    clean + "browsers: {a: 1}\ntemplate:\n  agentId: other\n",
 	} {
 		got, err := load(t, text)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
