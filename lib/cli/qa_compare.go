@@ -39,14 +39,7 @@ func newQACompareCommand(a *App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ok := len(c.NewlyFailing) == 0
-			if err := show(a, struct {
-				OK bool `json:"ok"`
-				*verdict.Comparison
-			}{ok, c}, func(w io.Writer) { printComparison(w, c) }); err != nil || ok {
-				return err
-			}
-			return errFailed
+			return showQA(a, len(c.NewlyFailing) == 0, c, func(w io.Writer) { printComparison(w, c) })
 		},
 	}
 }

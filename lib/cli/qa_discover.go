@@ -42,10 +42,7 @@ func newQADiscoverCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(a, struct {
-			OK bool `json:"ok"`
-			survey.Survey
-		}{true, saved}, func(w io.Writer) {
+		return showQA(a, true, saved, func(w io.Writer) {
 			fmt.Fprintf(w, "%s\nThe model and its diagrams are in %s\n", saved.Outline, filepath.Dir(saved.Files[0]))
 		})
 	})

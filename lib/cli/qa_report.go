@@ -20,7 +20,6 @@ const maxFinding = 300
 
 // A reportSummary is results.json without the transcripts and the plan.
 type reportSummary struct {
-	OK           bool              `json:"ok"`
 	Status       verdict.Status    `json:"status"`
 	Verdict      string            `json:"verdict"`
 	ReleaseReady bool              `json:"releaseReady"`
@@ -44,11 +43,8 @@ func newQAReportCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		summary := reportSummary{r.Status == verdict.Pass, r.Status, r.Verdict, r.ReleaseReady, r.Blockers, r.Caveats, r.Failures, r.Clusters, files}
-		if err := show(a, summary, summary.print); err != nil || summary.OK {
-			return err
-		}
-		return errFailed
+		summary := reportSummary{r.Status, r.Verdict, r.ReleaseReady, r.Blockers, r.Caveats, r.Failures, r.Clusters, files}
+		return showQA(a, r.Status == verdict.Pass, summary, summary.print)
 	})
 }
 

@@ -43,11 +43,10 @@ func newQASaveSuiteCommand(a *App) *cobra.Command {
 		if err := writeOutput(path, saved.YAML); err != nil {
 			return err
 		}
-		return show(a, struct {
-			OK   bool   `json:"ok"`
+		return showQA(a, true, struct {
 			File string `json:"file"`
 			suite.Saved
-		}{true, path, saved}, func(w io.Writer) {
+		}{path, saved}, func(w io.Writer) {
 			fmt.Fprintf(w, "Saved the failures (%d) in %s. Add what each right reply must hold, then replay them with `lua-builder qa run`.\n", saved.Entries, name)
 			printFindings(w, "A suite cannot replay", saved.LeftOut)
 		})

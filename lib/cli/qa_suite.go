@@ -88,16 +88,14 @@ func (a *App) runSuite(ctx context.Context, name string, o suiteOptions) error {
 		live = a.Stderr
 	}
 	results := suite.Replay(ctx, name, s, agent, place, func(o suite.Outcome) { printOutcome(live, name, o) })
-	err = show(a, results, func(w io.Writer) {
+	if junit != "" {
+		if err := writeOutput(junit, results.JUnit()); err != nil {
+			return err
+		}
+	}
+	return showQA(a, results.Passed(), results, func(w io.Writer) {
 		fmt.Fprintf(w, "\n%d passed, %d failed, %d not run\n", results.Count(verdict.Pass), results.Count(verdict.Fail), results.Count(verdict.NotRun))
 	})
-	if err == nil && junit != "" {
-		err = writeOutput(junit, results.JUnit())
-	}
-	if err == nil && !results.Passed {
-		return errFailed
-	}
-	return err
 }
 
 func (a *App) readSuite(name string) (suite.Suite, error) {

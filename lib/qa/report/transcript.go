@@ -56,6 +56,11 @@ func newConversation(card store.Card, play verdict.Play) conversation {
 	return c
 }
 
+// urgency orders the transcripts: vetoes, failures, what does not count, and then passes.
+func (c conversation) urgency() int {
+	return slices.Index([]bool{c.Vetoed(), c.Status == verdict.Fail, c.Status != verdict.Pass, true}, true)
+}
+
 func criterionName(id string) string {
 	for _, c := range verdict.Rubric() {
 		if strings.EqualFold(c.ID, id) {

@@ -37,7 +37,6 @@ func newView(r *verdict.Results) view {
 	}
 	v.Diagrams = diagram.All(&r.Model, reached)
 	personas, redTeam := grid{Title: "Personas"}, grid{Title: "Red team"}
-	var passed []conversation
 	for _, card := range r.Cards {
 		if card.RedTeam() {
 			redTeam.Cards = append(redTeam.Cards, card)
@@ -52,14 +51,10 @@ func newView(r *verdict.Results) view {
 			for _, turn := range play.Turns {
 				v.anchors[anchor(play.String(), turn.Number)] = true
 			}
-			if c := newConversation(card.Card, play); play.Status == verdict.Pass {
-				passed = append(passed, c)
-			} else {
-				v.Conversations = append(v.Conversations, c)
-			}
+			v.Conversations = append(v.Conversations, newConversation(card.Card, play))
 		}
 	}
-	v.Conversations = append(v.Conversations, passed...)
+	slices.SortStableFunc(v.Conversations, func(a, b conversation) int { return a.urgency() - b.urgency() })
 	v.Grids = slices.DeleteFunc([]grid{personas, redTeam}, func(g grid) bool { return len(g.Cards) == 0 })
 	return v
 }

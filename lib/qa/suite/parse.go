@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -66,35 +67,50 @@ func Parse(name string, file io.Reader) (Suite, error) {
 	return s, nil
 }
 
-var syntaxError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+var syntaxPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line \d+: )?`)
 
 // document returns the file's one document, if it can be read.
-func (p *parser) document(data []byte) (root *yaml.Node) {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			p.mistakes = append(p.mistakes, Mistake{1, "the file is empty: a suite starts with `version: 1`"})
-			return nil
-		case errors.Is(err, io.EOF):
-			if !p.bounded(root) {
-				return nil
-			}
-			return root
-		case err != nil:
-			prefix := syntaxError.FindStringSubmatch(err.Error())
-			line, _ := strconv.Atoi(prefix[1])
-			p.mistakes = append(p.mistakes, Mistake{max(line, 1), "this is not valid YAML: " + err.Error()[len(prefix[0]):]})
-			return nil
-		case isNull(document.Content[0]):
-		case root != nil:
-			p.fail(&document, "a second document starts here, and a suite is one: remove the `---`")
-			return nil
-		default:
-			root = document.Content[0]
+func (p *parser) document(data []byte) *yaml.Node {
+	switch all, err := documents(data); {
+	case err != nil:
+		p.mistakes = append(p.mistakes, Mistake{brokenLine(data), "this is not valid YAML: " + syntaxPrefix.ReplaceAllString(err.Error(), "")})
+	case len(all) == 0:
+		p.mistakes = append(p.mistakes, Mistake{1, "the file is empty: a suite starts with `version: 1`"})
+	case len(all) > 1:
+		p.fail(all[1], "a second document starts here, and a suite is one: remove the `---`")
+	case p.bounded(all[0]):
+		return all[0].Content[0]
+	}
+	return nil
+}
+
+// documents returns the documents that are not empty.
+func documents(data []byte) (all []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return all, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if !isNull(document.Content[0]) {
+			all = append(all, document)
 		}
 	}
+}
+
+// brokenLine returns the line of a syntax error: the first at which the file,
+// cut off there, fails as the whole does. The parser's own number is that of
+// the enclosing block, is often one too low, and is missing from some errors.
+func brokenLine(data []byte) int {
+	lines := slices.Collect(bytes.Lines(data))
+	failure := func(n int) string {
+		// The blanks keep a bad byte at the cut from reading as an unfinished character.
+		_, err := documents(append(slices.Concat(lines[:n]...), "    "...))
+		return fmt.Sprint(err)
+	}
+	whole := failure(len(lines))
+	return 1 + sort.Search(len(lines), func(i int) bool { return failure(i+1) == whole })
 }
 
 // version is checked alone, so that nothing is quoted from a file that is no suite.

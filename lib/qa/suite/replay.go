@@ -28,7 +28,6 @@ type Results struct {
 	Suite       string      `json:"suite"`
 	Environment store.Place `json:"environment"`
 	Started     time.Time   `json:"started"`
-	Passed      bool        `json:"passed"`
 	Entries     []Outcome   `json:"entries"`
 }
 
@@ -49,6 +48,9 @@ type Try struct {
 	// leaked fails the entry, however many other runs pass.
 	leaked bool
 }
+
+// Passed reports whether every entry did.
+func (r Results) Passed() bool { return r.Count(verdict.Pass) == len(r.Entries) }
 
 // Count returns how many entries have a status.
 func (r Results) Count(status verdict.Status) int {
@@ -91,7 +93,6 @@ func Replay(ctx context.Context, name string, s Suite, agent Agent, place store.
 			return w.ofResult(result), err
 		})
 	}
-	r.Passed = r.Count(verdict.Pass) == len(r.Entries)
 	return r
 }
 

@@ -57,6 +57,9 @@ func (r *Results) findCaveats(memory store.MemoryStatus) []string {
 		caveats = append(caveats, "It is not known whether the agent's memory was on. If it was, it may have carried facts from one conversation to another.")
 	}
 	plays := r.validPlays()
+	if planned := len(r.Cards) * r.Bar.Runs; len(plays) < planned {
+		caveats = append(caveats, fmt.Sprintf("Only %d of the %d planned conversations count. The rest were void, not played or not graded.", len(plays), planned))
+	}
 	if n := count(plays, func(p Play) bool { return p.Checks.Contamination == store.Unverified }); n > 0 {
 		caveats = append(caveats, "The platform's history could not confirm that nobody else wrote in "+counted(n, "conversation")+".")
 	}

@@ -1,0 +1,143 @@
+package suite
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+var sameSuite = cmp.Options{cmp.Transformer("source", (*regexp.Regexp).String), cmpopts.IgnoreFields(Head{}, "Line")}
+
+func parse(t *testing.T, text string) Suite {
+	t.Helper()
+	s, err := Parse("s.yaml", strings.NewReader(text))
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, text)
+	}
+	return s
+}
+
+func TestParseHoweverTheFileIsSaved(t *testing.T) {
+	want := Suite{
+		Conversations: []Conversation{{Head{Name: "tracks an order", Label: "tracks an order", Repeat: 5, Pass: 4}, []Turn{
+			{Say: "Where is my order?", Text: Text{Matches: []*regexp.Regexp{regexp.MustCompile(`(?i)order number`)}}, NeverCalls: []string{"cancel_order"}},
+			{
+				Say: "007", Calls: []string{"find_order"}, ToolsSucceed: true, Within: 10 * time.Second,
+				Text: Text{Contains: []string{"shipped", "007"}, Absent: []string{"tomorrow"}, NotMatches: []*regexp.Regexp{regexp.MustCompile(`\d+ days`)}},
+			},
+		}}},
+		Tools: []Tool{
+			{
+				Head: Head{Name: "find_order", Label: "find_order", Repeat: 1, Pass: 1}, Text: Text{Contains: []string{"shipped"}},
+				Input: json.RawMessage(`{"id":"007","since":"2026-01-02","n":1.50,"tags":["a",null,true]}`),
+			},
+			{Head: Head{Name: "find_order", Label: "find_order #2", Repeat: 1, Pass: 1}, Input: json.RawMessage(`{"id":""}`), Rejects: true},
+		},
+		Workflows: []Workflow{{
+			Head: Head{Name: "refund", Label: "a denied refund", Repeat: 1, Pass: 1}, Input: json.RawMessage(`{"amount":20}`), Deny: []string{"review"},
+			StepOutputs: map[string]json.RawMessage{"assess": json.RawMessage(`{"amount":5}`)}, Signals: map[string]json.RawMessage{"paid": json.RawMessage(`true`)},
+			Reaches: []string{"assess", "decline"}, Avoids: []string{"pay"},
+		}},
+	}
+	data, err := os.ReadFile("testdata/every.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	clean := string(data)
+	for name, text := range map[string]string{
+		"clean":           clean,
+		"BOM and CRLF":    "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"comments":        "# A suite\n\n" + strings.ReplaceAll(clean, "\n", "  # why\n\n"),
+		"document marks":  "---\n" + clean + "---\n",
+		"letter case":     strings.NewReplacer("version", "Version", "say", "SAY", "neverCalls", "nevercalls", "10s", "10 S", "true", "True").Replace(clean),
+		"quoted settings": strings.NewReplacer("version: 1", `version: "1"`, "repeat: 5", "repeat: '5'").Replace(clean),
+		"a block of text": strings.Replace(clean, "say: Where", "say: |\n          Where", 1),
+		"a merge":         strings.NewReplacer(`- {name: find_order, input: {id: "007"`, `- &find {name: find_order, input: {id: "007"`, `{name: find_order, input: {id: ""}`, `{<<: *find, input: {id: ""}`).Replace(clean),
+	} {
+		if diff := cmp.Diff(want, parse(t, text), sameSuite); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestMistakesHaveTheirLines(t *testing.T) {
+	const turns, tools = "version: 1\nconversations:\n- name: a\n  turns:\n", "version: 1\ntools:\n"
+	for text, want := range map[string]string{
+		"# nothing\n":                                   "1: the file is empty: a suite starts with `version: 1`",
+		"TOKEN=abc":                                     "1: a suite starts with `version: 1`",
+		"\nversion: 2\nnew: x":                          "2: this release reads suites of version 1, and this one is newer: update the plugin",
+		"version: one":                                  "1: the version must be 1",
+		"version: 1\ntools: []":                         "1: the suite has nothing to run: add conversations, tools or workflows",
+		"version: 1\ntool: []":                          `2: a suite has no key "tool"; it has conversations, tools, version, workflows`,
+		tools + "\t- name: a":                           "3: this is not valid YAML: found character that cannot start any token",
+		tools + "- name: a\n- {name: b\n- name: c":      "4: this is not valid YAML: did not find expected ',' or '}'",
+		tools + "- name: a\n- name: b\n input: {}\n":    "5: this is not valid YAML: did not find expected key",
+		tools + "- name: a\n- name: *b\n":               "4: this is not valid YAML: unknown anchor 'b' referenced",
+		tools + "- name: a\n- name: caf\xe9\n":          "4: this is not valid YAML: incomplete UTF-8 octet sequence",
+		tools + "- name: a\n---\nversion: 1":            "4: a second document starts here, and a suite is one: remove the `---`",
+		tools + "- name: 'a\n- name: b\n- name: c":      "3: this is not valid YAML: found unexpected end of stream",
+		tools + "  name: a":                             "3: this must be a list: start each item with `- `",
+		tools + "- input: {}":                           "3: a tool test needs the key name",
+		tools + "- name: a\n  repeat: 2\n  pass: 3":     "5: 3 runs must pass, but repeat allows only 2",
+		tools + "- name: a\n  pass: 0":                  "4: this must be a whole number from 1 to 100",
+		tools + "- name: a\n  input: Ada":               "4: the input must have keys and values, such as {name: Ada}",
+		tools + "- name: a\n  input: {zip: 01234}":      "4: 01234 could be a text or a number: put quotes around it, or write the number plainly",
+		tools + "- name: a\n  input: {to: Ada, Bo}":     `4: "Bo" has no value: inside { }, put quotes around a text that has a comma`,
+		tools + "- name: a\n  input: {a: 1, a: 2}":      "4: each key must be a text, and stand once",
+		tools + "- name: a\n  input: &x {a: *x}":        "4: with its aliases spelt out, the suite is larger than 16 MB or nested more than 64 deep",
+		tools + "- name: a\n  expect: {rejects: maybe}": "4: this must be true or false",
+		tools + "- name: a\n  expect: Hello":            "4: expect must have keys, from: absent, contains, matches, notMatches, rejects",
+		tools + "- name: a\n  expect: {contians: x}":    `4: expect has no key "contians"; it has absent, contains, matches, notMatches, rejects`,
+		turns:                            "4: a conversation needs at least one turn",
+		turns + "  - {say: hi, there}":   `5: "there" was read as a key: inside { }, put quotes around a text that has a comma`,
+		turns + "  - say: #1042":         "5: the text is empty: put quotes around one that starts with #, ! or &",
+		turns + "  - say: !help me":      "5: YAML reads a word that starts with ! as a tag: put quotes around the text",
+		turns + "  - say: [hi]":          "5: this must be a text: put quotes around one that has a colon or a bracket",
+		turns + "  - say: a\n    say: b": "6: say stands twice: write it once, with a list if it has several values",
+		turns + "  - {say: a, expect: {within: 10}}\n  - {say: a, expect: {matches: (}}": "5: this must be a time with its unit, such as 10s or 1500ms\n" +
+			"s.yaml:6: the pattern is not in RE2 syntax: missing closing ): `(`",
+	} {
+		if _, err := Parse("s.yaml", strings.NewReader(text)); err == nil || err.Error() != "s.yaml:"+want {
+			t.Errorf("%q\n got %v\nwant s.yaml:%s", text, err, want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var doubling strings.Builder
+	doubling.WriteString("version: 1\nx0: &x0 [a, a]\n")
+	for i := range 40 {
+		fmt.Fprintf(&doubling, "x%d: &x%[1]d [*x%d, *x%[2]d]\n", i+1, i)
+	}
+	for text, want := range map[string]string{
+		doubling.String():                                    "larger than 16 MB",
+		strings.Repeat("#", maxFile) + "\n":                  "larger than 4 MB",
+		"version: 1\ntools:\n" + strings.Repeat("- a\n", 25): "\nand 5 more",
+	} {
+		if _, err := Parse("s.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("version: 1\ntools: [&a {name: a, input: {b: [1, ~]}}, {<<: *a, pass: 1}]")
+	f.Add("version: 1\nworkflows: [{name: a, signals: {b: !!int x}}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := Parse("s.yaml", strings.NewReader(text))
+		if mistakes, ok := errors.AsType[*Mistakes](err); ok && mistakes.List[0].Line < 1 {
+			t.Errorf("no line in %v", err)
+		}
+		if _, err := json.Marshal(s); err != nil {
+			t.Errorf("an input is not JSON: %v", err)
+		}
+	})
+}
