@@ -24,7 +24,7 @@ import (
 )
 
 // The operators that have no symbol of their own. The others that become calls
-// are named by theirs: # .. % ^ // & | ~ << >>.
+// are named by theirs: # .. * / % ^ // & | ~ << >>.
 const (
 	Get        = "get"        // (object, key), for a key that is not a string literal
 	Set        = "set"        // (object, key, value), likewise

@@ -47,12 +47,15 @@ func (f *function) unary(e *syntax.Unary) {
 
 func (f *function) binary(e *syntax.Binary) {
 	switch target := f.free; e.Operator {
-	case "+", "-", "*", "/":
-		op := map[string]int{"+": lua.OP_ADD, "-": lua.OP_SUB, "*": lua.OP_MUL, "/": lua.OP_DIV}[e.Operator]
+	case "+", "-":
+		op := lua.OP_ADD
+		if e.Operator == "-" {
+			op = lua.OP_SUB
+		}
 		left, right := f.operands(e)
 		f.attempt(e.Line, Arithmetic, f.named(e.Left, left), f.named(e.Right, right))
 		f.emit(op, target, left, right)
-	case "%", "^", "//":
+	case "*", "/", "%", "^", "//": // the machine's own * and / drop the sign of a zero
 		f.operate(e.Line, e.Operator, Arithmetic, e.Left, e.Right)
 	case "&", "|", "~", "<<", ">>":
 		f.operate(e.Line, e.Operator, Bitwise, e.Left, e.Right)

@@ -6,9 +6,7 @@
 package files
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -63,11 +61,8 @@ type place struct {
 // at does something to a place. Its error names the path as the script gave it.
 func at[T any](path string, locate func(string) (place, error), do func(*os.Root, place) (T, error)) (result T, err error) {
 	defer func() {
-		if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
-			err = cause.Err
-		}
 		if err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
+			err = fmt.Errorf("%s: %w", path, causeOf(err))
 		}
 	}()
 	if path == "" {

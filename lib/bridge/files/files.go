@@ -32,10 +32,22 @@ type File struct {
 	appends bool
 }
 
-func (f *File) Read(p []byte) (int, error) { return f.file.Read(p) }
+// causeOf drops the system's name for a file, which may not be the script's.
+func causeOf(err error) error {
+	if failure := (*fs.PathError)(nil); errors.As(err, &failure) {
+		return failure.Err
+	}
+	return err
+}
+
+func bare[T any](result T, err error) (T, error) { return result, causeOf(err) }
+
+func (f *File) Read(p []byte) (int, error) { return bare(f.file.Read(p)) }
 
 // Seek moves in the file.
-func (f *File) Seek(offset int64, whence int) (int64, error) { return f.file.Seek(offset, whence) }
+func (f *File) Seek(offset int64, whence int) (int64, error) {
+	return bare(f.file.Seek(offset, whence))
+}
 
 // Close closes the file.
 func (f *File) Close() error { return f.file.Close() }
@@ -58,7 +70,7 @@ func (f *File) Write(p []byte) (int, error) {
 		return 0, refusal(fmt.Sprintf("a task writes %d MiB at most", MaxScratchBytes>>20))
 	}
 	f.system.written += cost
-	return f.file.Write(p)
+	return bare(f.file.Write(p))
 }
 
 // create counts a new file or folder against the limit.

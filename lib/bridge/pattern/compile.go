@@ -68,9 +68,6 @@ func Compile(text string, anchors bool) *Pattern {
 	for c.rest != "" && c.fault == nil {
 		c.fault = c.step()
 	}
-	if c.fault == nil && len(c.unclosed) > 0 {
-		c.fault = errors.New("unfinished capture")
-	}
 	if c.fault != nil {
 		c.steps = append(c.steps, step{kind: malformed})
 	}

@@ -2,11 +2,16 @@ package pattern
 
 import "strings"
 
-// A Span is a part of the subject. That of a position capture ends at -1.
+// A Span is a part of the subject.
 type Span struct{ Start, End int }
 
-// IsPosition tells whether the span is what () captured.
-func (s Span) IsPosition() bool { return s.End < 0 }
+// The End of a capture that has no text.
+const (
+	// Position is for what () captured.
+	Position = -1 - iota
+	// Unfinished is for a ( that the pattern never closes, which is a fault only if the capture is used.
+	Unfinished
+)
 
 // A Search looks for a pattern in one subject, and holds the latest match.
 type Search struct {
@@ -75,8 +80,10 @@ func (s *Search) match(steps []step, at int) int {
 					return end
 				}
 			}
-		case opening, position:
-			s.Captures[step.capture] = Span{at, -1}
+		case opening:
+			s.Captures[step.capture] = Span{at, Unfinished}
+		case position:
+			s.Captures[step.capture] = Span{at, Position}
 		case closing:
 			s.Captures[step.capture].End = at
 		case malformed:
@@ -102,7 +109,7 @@ func (s *Search) special(step *step, at int) int {
 			return at
 		}
 	case again:
-		if span := s.Captures[step.capture]; !span.IsPosition() && strings.HasPrefix(rest, s.Text(span)) {
+		if span := s.Captures[step.capture]; span.End != Position && strings.HasPrefix(rest, s.Text(span)) {
 			return at + span.End - span.Start
 		}
 	case balanced:

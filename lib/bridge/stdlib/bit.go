@@ -50,9 +50,12 @@ func shifter(shift func(a uint32, by int) uint32) vm.Func {
 }
 
 func toHex(c vm.Call) int {
-	digits, layout := c.OptInt(2, 8), "%08x"
+	digits, layout := c.OptInt(2, 8), "%0*x"
 	if digits < 0 {
-		digits, layout = -digits, "%08X"
+		digits, layout = -digits, "%0*X"
 	}
-	return c.ReturnString(fmt.Sprintf(layout, word(c, 1))[8-min(digits, 8):])
+	const most = 254
+	digits = min(digits, most)
+	text := fmt.Sprintf(layout, digits, word(c, 1))
+	return c.ReturnString(text[len(text)-digits:])
 }

@@ -105,10 +105,10 @@ func timestamp(c vm.Call) int {
 // finds it: isdst, unless it is nil, says whether the reading is summer time.
 func offsetAt(wall time.Time, isdst lua.LValue) int {
 	t := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, time.Local)
-	if summer := lua.LVAsBool(isdst); isdst != lua.LNil && summer != t.IsDST() {
+	if isdst != lua.LNil {
 		start, end := t.ZoneBounds()
-		for _, near := range []time.Time{start.Add(-time.Second), end} {
-			if _, offset := near.Zone(); near.IsDST() == summer && near.Sub(t).Abs() < 366*24*time.Hour {
+		for _, near := range []time.Time{t, start.Add(-time.Second), end} {
+			if _, offset := near.Zone(); near.IsDST() == lua.LVAsBool(isdst) && near.Sub(t).Abs() < 366*24*time.Hour {
 				return offset
 			}
 		}

@@ -40,13 +40,16 @@ func found(c vm.Call, search *pattern.Search, start int) bool {
 }
 
 // capture returns a capture by its index from 0. Without any, the match is the first.
-func capture(search *pattern.Search, i int) lua.LValue {
+func capture(c vm.Call, search *pattern.Search, i int) lua.LValue {
 	span := search.Whole
 	if len(search.Captures) > 0 {
 		span = search.Captures[i]
 	}
-	if span.IsPosition() {
+	switch span.End {
+	case pattern.Position:
 		return lua.LNumber(span.Start + 1)
+	case pattern.Unfinished:
+		c.Fail("unfinished capture")
 	}
 	return lua.LString(search.Text(span))
 }
@@ -54,7 +57,7 @@ func capture(search *pattern.Search, i int) lua.LValue {
 func returnCaptures(c vm.Call, search *pattern.Search, atLeast int) int {
 	count := max(len(search.Captures), atLeast)
 	for i := range count {
-		c.Return(capture(search, i))
+		c.Return(capture(c, search, i))
 	}
 	return count
 }
@@ -136,12 +139,12 @@ func replacer(c vm.Call, search *pattern.Search, out *strings.Builder) func() {
 	}
 	switch with := c.Arg(3).(type) {
 	case *lua.LTable:
-		return func() { write(c.Index(with, capture(search, 0))) }
+		return func() { write(c.Index(with, capture(c, search, 0))) }
 	case *lua.LFunction:
 		captures := make([]lua.LValue, max(len(search.Captures), 1))
 		return func() {
 			for i := range captures {
-				captures[i] = capture(search, i)
+				captures[i] = capture(c, search, i)
 			}
 			write(c.Invoke(with, captures...))
 		}
@@ -169,7 +172,7 @@ func expand(c vm.Call, template string, search *pattern.Search, out *strings.Bui
 		case int(rest[0]-'0') > max(len(search.Captures), 1):
 			c.Fail("invalid capture index")
 		default:
-			text, _ := vm.ToString(capture(search, int(rest[0]-'1')))
+			text, _ := vm.ToString(capture(c, search, int(rest[0]-'1')))
 			out.WriteString(text)
 		}
 		c.Fit(out.Len())

@@ -22,6 +22,8 @@ func operators() compile.Operators {
 		"#":            func(c Call) int { return c.Return(c.length(c.Arg(1))) },
 		"..":           join,
 
+		"*":  arithmetic("__mul", func(a, b float64) float64 { return a * b }),
+		"/":  arithmetic("__div", func(a, b float64) float64 { return a / b }),
 		"%":  arithmetic("__mod", number.Mod),
 		"^":  arithmetic("__pow", number.Pow),
 		"//": arithmetic("__idiv", func(a, b float64) float64 { return math.Floor(a / b) }),
@@ -47,8 +49,6 @@ func stringArithmetic() *table.Table {
 	}
 	define("__add", func(a, b float64) float64 { return a + b })
 	define("__sub", func(a, b float64) float64 { return a - b })
-	define("__mul", func(a, b float64) float64 { return a * b })
-	define("__div", func(a, b float64) float64 { return a / b })
 	define("__unm", func(a, _ float64) float64 { return -a })
 	return meta
 }
