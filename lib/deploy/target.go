@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/shell"
 )
@@ -77,8 +78,7 @@ func number(version string) int {
 	return max(n, 0)
 }
 
-// prefix asks the gate for its dialog.
-const prefix = "LUA_DEPLOY_CONFIRMED=1 "
+const prefix = policy.Prefix + " "
 
 // line returns the one lua-cli command that makes an exact target live.
 func (t Target) line() string {

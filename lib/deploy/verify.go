@@ -71,6 +71,11 @@ func (a *Agent) Verify(ctx context.Context, t Target) (Report, error) {
 // With no targets it checks only that the agent is well.
 func (a *Agent) Smoke(ctx context.Context, targets []Target, began time.Time) Report {
 	n, _ := a.record.read() // without the record, the platform's history will do
+	if len(targets) == 0 {  // a push of the agent's settings may have served a new persona
+		if r, err := a.resolveOne(ctx, Target{Kind: Persona}); err == nil && r.From == r.To && r.created.After(began) {
+			targets = []Target{r.forward()}
+		}
+	}
 	return a.check(ctx, n, targets, began)
 }
 

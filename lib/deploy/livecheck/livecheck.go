@@ -1,0 +1,124 @@
+// Package livecheck answers the two hooks around a release: the preview in the
+// gate's dialog, and the smoke check afterwards. It turns the calls that the gate
+// found into targets, each for the folder and the sign-in that it really has.
+package livecheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"lua-agent-builder/lib/deploy"
+	"lua-agent-builder/lib/deploy/trigger"
+	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/luaexec"
+	"lua-agent-builder/lib/policy"
+)
+
+// These end a little before the hooks that wait for them give up, so that they can say why.
+const (
+	previewLimit = 1800 * time.Millisecond
+	smokeLimit   = trigger.Limit - 5*time.Second
+)
+
+// Preview says what the gated calls of a command would change.
+func Preview(ctx context.Context, environ []string, payload hook.Payload) hook.Reply {
+	ctx, cancel := context.WithTimeout(ctx, previewLimit)
+	defer cancel()
+	getenv := func(name string) string { return luaexec.Getenv(environ, name) }
+	_ = trigger.NoteStart(payload, getenv) // without it, the smoke check goes by the folder that the command ends in
+	calls := slices.DeleteFunc(gate.Calls(payload, getenv), func(call policy.Invocation) bool {
+		return call.Status != luacli.Known || call.Row.Class != luacli.Gated
+	})
+	var parts []string
+	for _, s := range sitesOf(calls, environ, payload) {
+		text, err := s.preview(ctx)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			text = "The preview is missing: the platform did not say in two seconds what is live."
+		case err != nil:
+			text = fmt.Sprintf("The preview is missing: %s.", strings.TrimSuffix(err.Error(), "."))
+		}
+		parts = append(parts, text)
+	}
+	return hook.Reply{Context: strings.Join(parts, "\n")}
+}
+
+func (s site) preview(ctx context.Context) (string, error) {
+	switch {
+	case s.err != nil:
+		return "", s.err
+	case s.loadsVariables:
+		return "", errors.New("the command loads variables that may point lua-cli elsewhere")
+	case len(s.targets) == 0:
+		return "", s.unnamed
+	}
+	agent, err := deploy.Open(ctx, s.environ, s.dir)
+	if err != nil {
+		return "", err
+	}
+	text, err := agent.Preview(ctx, s.targets)
+	if s.otherHost != "" {
+		text += "\n  on another host than usual: " + s.otherHost
+	}
+	if s.unnamed != nil {
+		text += fmt.Sprintf("\nPart of the preview is missing: %v.", s.unnamed)
+	}
+	return text, err
+}
+
+// Smoke checks what a command has made live, and reports to the model and the user.
+func Smoke(ctx context.Context, environ []string, payload hook.Payload) hook.Reply {
+	ctx, cancel := context.WithTimeout(ctx, smokeLimit)
+	defer cancel()
+	began := time.Now().Add(-time.Duration(payload.DurationMS * float64(time.Millisecond)))
+	calls := gate.Calls(payload, func(name string) string { return luaexec.Getenv(environ, name) })
+	calls = slices.DeleteFunc(calls, func(call policy.Invocation) bool { return !trigger.GoesLive(call) })
+	// The client also moves a command to the background when it runs too long.
+	running := payload.Input.Background || payload.Tool == "Monitor" || gjson.GetBytes(payload.Response, "backgroundTaskId").Exists()
+
+	var parts []string
+	for _, s := range sitesOf(calls, environ, payload) {
+		if running {
+			s.err = errors.New("the command runs in the background")
+		}
+		text, err := s.smoke(ctx, began)
+		if err != nil {
+			text = trigger.Unchecked(strings.TrimSuffix(err.Error(), "."), s.verifyArguments()).Context
+		}
+		parts = append(parts, text)
+	}
+	text := strings.Join(parts, "\n")
+	return hook.Reply{Context: text, Message: text}
+}
+
+func (s site) smoke(ctx context.Context, began time.Time) (string, error) {
+	if s.err != nil {
+		return "", s.err
+	}
+	agent, err := deploy.Open(ctx, s.environ, s.dir)
+	if err != nil {
+		return "", err
+	}
+	report := agent.Smoke(ctx, s.targets, began)
+	if errors.Is(s.unnamed, errAtRunTime) {
+		report.Checks = append(report.Checks, deploy.Check{
+			Name: "live", Result: deploy.Skipped, Detail: s.unnamed.Error() + ", so check it with `lua-builder deploy verify KIND [NAME]`",
+		})
+	}
+	return strings.TrimSpace(report.String()), nil
+}
+
+func (s site) verifyArguments() string {
+	if len(s.targets) != 1 || s.unnamed != nil {
+		return "deploy verify KIND [NAME]"
+	}
+	return s.targets[0].VerifyLine()
+}
