@@ -33,7 +33,7 @@ func run() int {
 	case luaplatform.Name:
 		server = tools.Server()
 	case vulcanlua.Name:
-		server = vulcanlua.Server(bridge.Runner{Environ: os.Environ(), Dir: dir, Tools: tools.Call}, tools.Names())
+		server = vulcanlua.Server(bridge.Runner{Environ: os.Environ(), Dir: dir, Tools: tools.ForScripts().Call}, tools.Names())
 	case worker.Argument:
 		return fail(worker.Serve(os.Stdin, os.Stdout))
 	default:

@@ -41,7 +41,7 @@ func newRunCommand(a *App) *cobra.Command {
 			if request.Args, err = a.runArguments(arguments); err != nil {
 				return usageError{err}
 			}
-			runner := bridge.Runner{Environ: a.Environ, Dir: a.Dir, Tools: luaplatform.New(a.Environ, a.Dir).Call}
+			runner := bridge.Runner{Environ: a.Environ, Dir: a.Dir, Tools: luaplatform.New(a.Environ, a.Dir).ForScripts().Call}
 			client := bridge.Client{Kind: bridge.Terminal, Name: cmd.Root().Name(), Version: release.Version}
 			return showRun(a, runner.Run(cmd.Context(), client, request))
 		},
