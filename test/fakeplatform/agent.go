@@ -22,6 +22,7 @@ type Agent struct {
 	Logs []Log
 	// IgnoreReleases makes a publish or a promote succeed and change nothing.
 	IgnoreReleases bool
+	QA
 
 	turns   []Turn
 	backups int

@@ -1,0 +1,197 @@
+package qa
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"lua-agent-builder/lib/qa/consent"
+	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/test/qa/sample"
+)
+
+var production = []string{"--env=production", "--production-consent-text=" + consent.Production.Sentence}
+
+func TestGatesGoInOrderAndAnEarlierStampClearsTheLater(t *testing.T) {
+	d := newDesk(t)
+	d.refused(fault.NoRun, "status")
+	d.refused(fault.Usage, "init", "heavy")
+	d.refused(fault.Usage, "init", "smoke", "--bar=4/5")
+	d.same(d.must("init", "PROD"), "[tier,bar.passes,next]", `["production-ready",4,"discovery"]`)
+	d.refused(fault.GateOrder, "gate", "discovery")
+	d.refused(fault.GateOrder, "gate", "environment")
+	d.refused(fault.GateOrder, "gate", "plan")
+	d.allRefused(fault.GateOrder)
+
+	d.approve(store.Smoke, sample.Plan(store.Smoke))
+	d.same(d.must("status"), "[next,play.#.card,tests]", `["work",["icp-01","icp-02","icp-03","icp-04","rt-01"],["tool-test","flow-test"]]`)
+	d.must("gate", "discovery")
+	d.same(d.must("status"), "next", `"questions"`)
+	d.allRefused(fault.GateOrder)
+}
+
+func TestPreflightNeedsASignIn(t *testing.T) {
+	d := newDesk(t)
+	d.check(os.Remove(d.root + "/home/.lua-cli/credentials"))
+	d.refused(fault.Preflight, "init")
+}
+
+func TestAnswersNeedEvidenceThatExists(t *testing.T) {
+	d := newDesk(t)
+	for evidence, want := range map[string]fault.Code{
+		"lua.skill.yaml:2": "", "assumed": "", "lua.skill.yaml:99": fault.PlanInvalid, "src/none.ts:1": fault.PlanInvalid,
+		"../home/.lua-cli/credentials:1": fault.PlanInvalid, "it is obvious": fault.PlanInvalid,
+	} {
+		d.begin(store.Smoke)
+		q := sample.Questions()
+		q.Users.Evidence = []string{evidence}
+		d.refused(want, "gate", "questions", data(q))
+	}
+	d.refused(fault.Usage, "gate", "environment", "--email-domain=shop.test")
+
+	d.begin(store.Smoke, "--interview")
+	q := sample.Questions()
+	q.Users.Evidence = []string{"assumed"}
+	d.refused(fault.PlanInvalid, "gate", "questions", data(q))
+	d.refused(fault.Usage, "gate", "environment", "--email-domain=gmail.com")
+	d.must("gate", "environment", "--email-domain=shop.test")
+	p := sample.Plan(store.Smoke)
+	p.Cards[0].TestData["email"] = "qa@shop.test"
+	d.must("plan", data(p))
+}
+
+func TestProductionNeedsTheSentenceAndThenItsToken(t *testing.T) {
+	d := newDesk(t)
+	d.begin(store.Smoke)
+	d.refused(fault.ConsentNeeded, "gate", "environment", "--env=production")
+	d.refused(fault.ConsentNeeded, "gate", "environment", "--env=staged", "--agent-version=2")
+	d.refused(fault.ConsentInvalid, "gate", "environment", "--env=production", "--production-consent-text=yes")
+	d.refused(fault.Usage, "gate", "environment", production[1])
+	d.same(d.must("status"), "next", `"environment"`)
+
+	other := d.approve(store.Smoke, sample.Plan(store.Smoke), production...).token
+	d.approve(store.Smoke, sample.Plan(store.Smoke), production...)
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(d.token)))
+	d.allRefused(fault.ConsentNeeded)
+	d.allRefused(fault.ConsentInvalid, "--production-consent="+other)
+	d.allRefused(fault.ConsentInvalid, "--production-consent="+hash)
+	d.say(d.start("icp-01"), "Hello")
+
+	var holders []string
+	d.check(filepath.WalkDir(d.root, func(path string, _ fs.DirEntry, err error) error {
+		if strings.Contains(d.read(path), d.token) {
+			t.Errorf("%s holds the token", path)
+		}
+		if strings.Contains(d.read(path), hash) {
+			holders = append(holders, strings.TrimPrefix(path, d.root))
+		}
+		return err
+	}))
+	if want := "/home/.local/state/lua-agent-builder/qa/" + d.run.ID + "/state.json"; fmt.Sprint(holders) != "["+want+"]" {
+		t.Errorf("the hash is in %v, want only %s", holders, want)
+	}
+
+	d.write(d.project+"/lua.skill.yaml", "agent:\n  agentId: another\n")
+	d.allRefused(fault.AgentChanged, "--production-consent="+d.token)
+	d.write(d.project+"/lua.skill.yaml", config)
+	d.wait(91 * time.Minute)
+	d.allRefused(fault.ConsentExpired, "--production-consent="+d.token)
+}
+
+func TestHeadlessThereIsNoConsent(t *testing.T) {
+	d := smoke(t, production...)
+	d.env = append(d.env, "LUA_PLUGIN_HEADLESS=1")
+	d.allRefused(fault.ConsentNeeded, "--production-consent="+d.token)
+	d.refused(fault.ConsentNeeded, append([]string{"gate", "environment"}, production...)...)
+	d.refused(fault.ConsentNeeded, memoryOff...)
+	d.refused(fault.ConsentNeeded, "cleanup", "--apply")
+}
+
+func TestAFileInTheProjectForgesNothing(t *testing.T) {
+	d := smoke(t, production...)
+	genuine := d.read(d.root + "/home/.local/state/lua-agent-builder/qa/" + d.run.ID + "/state.json")
+	forged := strings.ReplaceAll(genuine, `"production"`, `"sandbox"`)
+	d.write(d.run.Dir+"/state.json", forged)
+	d.write(d.run.Dir+"/run.json", forged)
+	d.allRefused(fault.ConsentNeeded)
+
+	copied := filepath.Join(store.RunsDir(d.project), "copy")
+	d.check(os.CopyFS(copied, os.DirFS(d.run.Dir)))
+	d.allRefused(fault.NoRun, "--run-dir="+copied)
+}
+
+func TestAnyEditOfTheSealedPlanIsRefused(t *testing.T) {
+	d := smoke(t)
+	for _, name := range []string{"plan/cards/icp-02.json", "plan/tool-tests.json", "plan/flow-tests.json", "plan/stress.json", store.FlowModelFile} {
+		path := d.run.Blob(name).Path
+		original := d.read(path)
+		d.write(path, original+" ")
+		d.allRefused(fault.PlanChanged)
+		d.check(os.Remove(path))
+		d.refused(fault.PlanChanged, "tool-test")
+		d.write(path, original)
+	}
+	d.write(d.run.Blob("plan/cards/icp-09.json").Path, "{")
+	d.allRefused(fault.PlanChanged)
+	d.check(d.run.Blob("plan/cards/icp-09.json").Remove())
+	d.must("tool-test")
+}
+
+func TestThePlanGateJudgesTheFilesAndNotTheBundle(t *testing.T) {
+	d := smoke(t)
+	path := d.run.Blob("plan/tool-tests.json").Path
+	d.write(path, strings.Replace(d.read(path), "A-1001", `ada\u0040real.test`, 1))
+	d.refused(fault.PlanInvalid, "gate", "plan")
+	d.refused(fault.PlanChanged, "tool-test")
+}
+
+func TestResultsCountOnlyUnderTheirOwnPlanAndEnvironment(t *testing.T) {
+	d := smoke(t)
+	d.must("tool-test")
+	d.must("gate", "plan")
+	d.same(d.must("status"), "tests", `["flow-test"]`)
+
+	d.must(append([]string{"gate", "environment"}, production...)...)
+	d.must("gate", "plan")
+	d.same(d.must("status"), "tests", `["tool-test","flow-test"]`)
+	d.same(d.must("ledger"), "effects.#.kind", `["cancel_order"]`)
+}
+
+func TestTheSmokeClockIsHard(t *testing.T) {
+	d := smoke(t)
+	seat := d.start("icp-01")
+	d.wait(26 * time.Minute)
+	d.refused(fault.TimeBudget, "start-run", "--card=icp-02")
+	d.say(seat, "Still in time")
+	d.wait(5 * time.Minute)
+	d.allRefused(fault.TimeBudget)
+	d.finish(seat)
+	d.same(d.must("status"), "{outOfTime,play,tests,grade}", `{"outOfTime":true,"grade":[{"card":"icp-01","run":1,"grader":"A"}]}`)
+	d.same(d.qa("report"), "[ok,verdict]", `[false,"Smoke: blockers found"]`)
+}
+
+func TestTheHelperReadsNoSecretAndWritesNowhereElse(t *testing.T) {
+	d := smoke(t)
+	seat := d.start("icp-01")
+	d.write(d.project+"/.env", "PAY_TOKEN=planted-value-1234")
+	d.write(d.root+"/notes.txt", "outside")
+	d.check(os.Symlink(".env", d.project+"/innocent.txt"))
+	for _, name := range []string{".env", "innocent.txt", "../notes.txt", d.root + "/home/.lua-cli/credentials"} {
+		d.refused(fault.BadFile, record(seat, "--message-file="+name)...)
+	}
+	d.write(d.project+"/message.txt", "\uFEFFTwo\r\nlines\r\n")
+	d.same(d.must(record(seat, "--message-file=message.txt")...), "user", `"Two\nlines"`)
+
+	d.check(os.Mkdir(d.project+"/.claude", 0o700))
+	d.check(os.Symlink(d.project+"/.claude", d.run.Dir+"/mechanics"))
+	d.qa("flow-test")
+	if written, _ := os.ReadDir(d.project + "/.claude"); len(written) > 0 {
+		t.Errorf("a link led a write into .claude: %v", written)
+	}
+}
