@@ -1,0 +1,142 @@
+package e2e
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"lua-agent-builder/test/fakeplatform"
+	"lua-agent-builder/test/rig"
+)
+
+const deployGreeter = "LUA_DEPLOY_CONFIRMED=1 lua deploy skill --ci --name greeter --set-version "
+
+// printedCommand is the model copying the line out of a plan.
+func printedCommand(output string) string {
+	var plan struct{ Command string }
+	if start := strings.Index(output, "{"); start < 0 || json.NewDecoder(strings.NewReader(output[start:])).Decode(&plan) != nil {
+		return "echo no plan"
+	}
+	return plan.Command
+}
+
+func wantText(t *testing.T, what, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%s lacks %q:\n%s", what, part, text)
+		}
+	}
+}
+
+func TestDeployFromAnEditToLiveAndBack(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		versioned bool
+		dialogs   []string
+	}{
+		"a skill":           {false, []string{deployGreeter + "1.0.1 --force", deployGreeter + "1.0.0 --force"}},
+		"a versioned agent": {true, []string{"LUA_DEPLOY_CONFIRMED=1 lua version promote 2", "LUA_DEPLOY_CONFIRMED=1 lua version promote 1"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := rig.New(t)
+			if c.versioned {
+				r.Platform.Edit(func(a *fakeplatform.Agent) { a.SnapshotLive("first") })
+			}
+			r.Replace(rig.ToolFile, "Greets a customer", "Welcomes a customer")
+			r.Commit("Welcome customers")
+			var live []string
+			look := func() { live = append(live, r.Platform.Live(fakeplatform.Skills, rig.Skill)) }
+			send := rig.BashFrom(func(plan string) string { look(); return printedCommand(plan) })
+			prepare := rig.Bash(r.BuilderPath() + " deploy prepare skill greeter --json")
+
+			got := r.Claude(rig.Session{Prompt: "/lua-deploy skill greeter", Calls: []rig.Call{
+				rig.Subagent("lua-agent-builder:lua-deploy-pilot", prepare, prepare, send.Yes()),
+				rig.Bash(r.BuilderPath() + " deploy rollback --json"),
+				rig.BashFrom(func(plan string) string { look(); return printedCommand(plan) }).Yes(),
+			}})
+			look()
+
+			var asked []string
+			dialogs := got.Dialogs()
+			for _, dialog := range dialogs {
+				asked = append(asked, dialog.Command)
+			}
+			if diff := cmp.Diff(c.dialogs, asked); diff != "" {
+				t.Fatalf("dialogs (-want +got):\n%s\n%+v", diff, got.Calls)
+			}
+			if diff := cmp.Diff([]string{"1.0.0", "1.0.1", "1.0.0"}, live); diff != "" {
+				t.Errorf("live versions (-want +got):\n%s", diff)
+			}
+			wantText(t, "the first dialog", dialogs[0].Reason, fakeplatform.AgentName, "skill greeter: 1.0.0 → 1.0.1")
+			wantText(t, "the second dialog", dialogs[1].Reason, fakeplatform.AgentName, "skill greeter: 1.0.1 → 1.0.0")
+			for _, dialog := range dialogs {
+				wantText(t, "what the model read", dialog.Output, "Deploy check passed", "answered a ping")
+			}
+			if releases := r.Platform.Releases(); len(releases) != 2 {
+				t.Errorf("the releases were %q, want one for each dialog", releases)
+			}
+		})
+	}
+}
+
+// stagedRig has version 1.0.1 of the skill on the platform, and 1.0.0 live.
+func stagedRig(t *testing.T) *rig.Rig {
+	t.Helper()
+	r := rig.New(t)
+	r.Platform.Edit(func(a *fakeplatform.Agent) {
+		a.Primitives = nil
+		a.Add(fakeplatform.Skills, rig.Skill, "1.0.0", "1.0.1").Live = "1.0.0"
+	})
+	return r
+}
+
+func TestDeployThatSilentlyDidNothingIsReported(t *testing.T) {
+	t.Parallel()
+	r := stagedRig(t)
+	// Without --force lua-cli prompts, reads the end of its input, and exits 0.
+	got := r.Claude(rig.Session{Calls: []rig.Call{rig.Bash("LUA_DEPLOY_CONFIRMED=1 lua deploy skill --name greeter --set-version latest").Yes()}})
+	const finding = "skill greeter 1.0.1 is not live: production still has 1.0.0"
+	if got.Calls[0].Failed {
+		t.Errorf("lua-cli failed aloud: %s", got.Calls[0].Output)
+	}
+	wantText(t, "what the model read", got.Calls[0].Output, "Deploy check FAILED", finding)
+	wantText(t, "what the user read", strings.Join(got.Notices, "\n"), finding)
+	if verified := r.Builder("deploy", "verify", "skill", "--version", "1.0.1"); verified.Exit != 1 || !strings.Contains(verified.Stdout, finding) {
+		t.Errorf("verify: %+v", verified)
+	}
+}
+
+func TestDeployThatBreaksTheAgentIsReported(t *testing.T) {
+	t.Parallel()
+	r := stagedRig(t)
+	r.Platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply {
+		return fakeplatform.Reply{Error: "the turn failed", Logs: []fakeplatform.Log{{Level: "error", Source: "skill", Message: "greet is not a function"}}}
+	})
+	// The line fails after the deploy, so the report has to come from PostToolUseFailure.
+	got := r.Claude(rig.Session{Calls: []rig.Call{rig.Bash(deployGreeter + "1.0.1 --force && false").Yes()}})
+	report := []string{"Deploy check FAILED", "the turn failed", "greet is not a function", deployGreeter + "1.0.0 --force"}
+	wantText(t, "what the model read", got.Calls[0].Output, report...)
+	wantText(t, "what the user read", strings.Join(got.Notices, "\n"), report...)
+	if turns := r.Platform.Turns(); len(turns) != 1 || turns[0].Sandbox || !strings.HasPrefix(turns[0].Thread, "lua-plugin-smoke-") {
+		t.Errorf("the pings were %+v", turns)
+	}
+}
+
+// The client tells PostToolUse where a command ended, and this one ends in another agent's project.
+func TestDeployIsCheckedWhereItRanAndNotAfterANo(t *testing.T) {
+	t.Parallel()
+	r := stagedRig(t)
+	r.Write("other/lua.skill.yaml", "agent: {agentId: another}\n")
+	got := r.Claude(rig.Session{Calls: []rig.Call{
+		rig.Bash(deployGreeter + "1.0.1 --force"),
+		rig.Bash(deployGreeter + "1.0.1 --force && cd other").Yes(),
+	}})
+	wantText(t, "what the model read", got.Calls[1].Output, "Deploy check passed on "+fakeplatform.AgentName)
+	if len(got.Notices) != 1 {
+		t.Errorf("the user read %q, want one report", got.Notices)
+	}
+}
