@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -103,7 +104,9 @@ func (s site) smoke(ctx context.Context, began time.Time) (string, error) {
 	if s.err != nil {
 		return "", s.err
 	}
-	agent, err := deploy.Open(ctx, s.environ, s.dir)
+	// A release made through npx may have used a lua-cli that only the project has.
+	path := luaexec.Getenv(s.environ, "PATH") + string(filepath.ListSeparator) + filepath.Join(s.dir, "node_modules", ".bin")
+	agent, err := deploy.Open(ctx, append(slices.Clone(s.environ), "PATH="+path), s.dir)
 	if err != nil {
 		return "", err
 	}

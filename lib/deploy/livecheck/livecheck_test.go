@@ -45,7 +45,7 @@ func newMachine(t *testing.T) machine {
 		})
 		m.write(t, folder+"/lua.skill.yaml", "agent: {agentId: "+id+"}\nskills: [{name: greeter, skillId: skills-greeter}]\n")
 	}
-	m.write(t, "bin/lua", "#!/bin/sh\necho '🌙 Response:'; echo pong\n")
+	m.write(t, "shop/node_modules/.bin/lua", "#!/bin/sh\necho '🌙 Response:'; echo pong\n")
 	return m
 }
 
