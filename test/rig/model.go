@@ -112,7 +112,8 @@ func (m *model) next(request messagesRequest) *step {
 		}
 		for _, b := range message.Content {
 			if s := m.byID[b.ToolUseID]; s != nil && !s.done {
-				s.done, s.outcome.Failed, s.outcome.Output = true, b.IsError, b.Content.text()
+				s.done, s.outcome.Failed = true, b.IsError
+				s.outcome.Output, s.outcome.Result = b.Content.text(), b.Content.text()
 				finished = s
 			} else if finished != nil {
 				finished.outcome.Output += "\n" + b.Text

@@ -60,4 +60,6 @@ type Outcome struct {
 	Failed bool
 	// Output is what the model got, with any context that hooks added.
 	Output string
+	// Result is the tool's result alone.
+	Result string
 }
