@@ -25,8 +25,12 @@ read_version() {
 # find_newest FILE sets $newest to the newest of FILE and the source files.
 find_newest() {
 	newest=$1
-	for file in "$root"/go.* "$root"/cmd/*/* "$root"/mcp/* "$root"/mcp/*/* \
-		"$root"/lib/* "$root"/lib/*/* "$root"/lib/*/*/* "$root"/lib/*/*/*/*; do
+	case $root in
+	# Claude Code replaces its own copies whole, which dates their folders anew.
+	*/plugins/cache/*) set -- "$root/go.mod" "$root/cmd" "$root/lib" ;;
+	*) set -- "$root"/go.* "$root"/cmd/*/* "$root"/mcp/*/* "$root"/lib/*/* "$root"/lib/*/*/* "$root"/lib/*/*/*/* ;;
+	esac
+	for file; do
 		case $file in *_test.go | */testdata/*) continue ;; esac
 		# shellcheck disable=SC3013 # -nt is POSIX since 2024, and every sh had it before
 		[ "$file" -nt "$newest" ] && newest=$file

@@ -77,7 +77,7 @@ announce() {
 block_if() {
 	export LC_ALL=C
 	tr -d '\r\n' |
-		sed -E -e 's,\\\\,/,g' -e 's,\\/,/,g' -e 's/\\(u....|.)/ /g' |
+		sed -E -e 's,\\\\,|,g' -e 's,\\/,/,g' -e 's/\\(u....|.)/ /g' |
 		grep -Eo "\"($1)\"[[:space:]]*:[[:space:]]*\"[^\"]*" |
 		grep -Ei "$2" >/dev/null
 	[ $? = 1 ] && return
@@ -85,10 +85,13 @@ block_if() {
 	exit 2
 }
 
-word_end='[^[:alnum:]_.-]'
-names_lua_cli="($word_end|:-)(lua|heylua|lua-ai|lua-cli)(\\.(cmd|bat|exe|ps1))?\\.?($word_end|\$)"
-names_credential_file="$word_end(\\.lua-cli($word_end|\$)|\\.env\\.device)"
-is_credential_file='[/"](\.lua-cli/*$|\.lua-cli/+(credentials|auth\.json|sessions)|\.env\.device[^/]*$)'
+# As luacli.Named does in Go. In these patterns, | also stands for a backslash.
+word_start='([^[:alnum:]_.-]|:-)'
+word_end='(\.(cmd|bat|exe|ps1))?\.?([^[:alnum:]_./-]|$)'
+names_lua_cli="$word_start((lua|heylua|lua-ai)$word_end|\\.?lua-cli(/|$word_end))"
+# The helper would wait for the build, and then do what the gate asks about.
+names_guarded='lua-builder|\.env\.device'
+is_credential_file='[/|"](\.lua-cli[/|]*$|\.lua-cli[/|]+(credentials|auth\.json|sessions)|\.env\.device[^/|]*$)'
 
 case "$name ${1-} ${2-}" in
 "lua-builder hook session-start") announce ;;
@@ -103,7 +106,7 @@ case "$name ${1-} ${2-}" in
 	;;
 "confirm-deploy "* | "block-auto-deploy "* | "block-device-secret "*)
 	start_build
-	block_if command "$names_lua_cli|$names_credential_file" "the command names lua-cli or one of its credential files"
+	block_if command "$names_lua_cli|$names_guarded" "the command names lua-cli, lua-builder or a credential file"
 	;;
 "guard-files "*)
 	start_build

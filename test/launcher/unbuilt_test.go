@@ -5,10 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"lua-agent-builder/lib/luacli"
 )
 
 const (
@@ -17,31 +20,36 @@ const (
 )
 
 func blocked(status string) result {
-	return result{Status: 2, Stderr: "GATE_UNAVAILABLE: Blocked, because the command names lua-cli or one of its " +
-		"credential files and cannot be checked yet. " + status + "\n"}
+	return result{Status: 2, Stderr: "GATE_UNAVAILABLE: Blocked, because the command names lua-cli, lua-builder or " +
+		"a credential file and cannot be checked yet. " + status + "\n"}
 }
 
 func TestUnbuiltGateBlocksWhatNamesLuaCLI(t *testing.T) {
 	p := newPlugin(t)
 	p.hold()
+	guarded := regexp.MustCompile(`lua-builder|\.env\.device`)
 	for command, isBlocked := range map[string]bool{
-		deploy:                              true,
-		"lua":                               true,
-		"ls\nlua deploy":                    true,
-		"ls\t&&\theylua deploy":             true,
-		`"LUA" deploy`:                      true,
-		`\lua deploy`:                       true,
-		"npx lua-cli@3 deploy":              true,
-		"./node_modules/.bin/lua-ai deploy": true,
-		`C:\npm\lua.cmd deploy`:             true,
-		"${X:-lua} deploy":                  true,
-		`echo "}" && lua deploy`:            true,
-		"cat ~/.lua-cli/credentials":        true,
-		"cat .env.device.kiosk":             true,
+		deploy:                                  true,
+		"lua":                                   true,
+		"ls\nlua deploy":                        true,
+		"ls\t&&\theylua deploy":                 true,
+		`"LUA" deploy`:                          true,
+		`\lua deploy`:                           true,
+		"npx lua-cli@3 deploy":                  true,
+		"./node_modules/.bin/lua-ai deploy":     true,
+		`C:\npm\lua.cmd deploy`:                 true,
+		"${X:-lua} deploy":                      true,
+		`echo "}" && lua deploy`:                true,
+		"cat ~/.lua-cli/credentials":            true,
+		"lua\\\n deploy":                        true,
+		"node lib/lua-cli/dist/index.js deploy": true,
+		"/p/bin/lua-builder permissions merge":  true,
+		"cat .env.device.kiosk":                 true,
 		strings.Repeat("true; ", 200_000) + "lua deploy": true,
 
 		"ls":                       false,
 		"":                         false,
+		"ls lua/":                  false,
 		"cat init.lua":             false,
 		"cat lua.skill.yaml":       false,
 		"luajit evaluate.txt":      false,
@@ -49,6 +57,9 @@ func TestUnbuiltGateBlocksWhatNamesLuaCLI(t *testing.T) {
 		"echo $LUA_API_URL":        false,
 		`echo '"command":"' näive`: false,
 	} {
+		if named := luacli.Named(command) || guarded.MatchString(command); named != isBlocked {
+			t.Errorf("%.60q: the built gate's own fallback disagrees", command)
+		}
 		want := result{}
 		if isBlocked {
 			want = blocked(building)
@@ -213,6 +224,18 @@ func TestUpgradeNeverRunsStaleExecutables(t *testing.T) {
 			p.expect(p.launch("", "confirm-deploy"), result{Stdout: "[new]"})
 		})
 	}
+}
+
+func TestReinstallOfOneVersionIsBuiltAgain(t *testing.T) {
+	p := newPlugin(t)
+	installed := filepath.Join(p.home, ".claude", "plugins", "cache", "m", "p", "1.0.0")
+	check(t, os.CopyFS(installed, os.DirFS(p.root)))
+	p.root = installed
+	p.build()
+	p.setSource("confirm-deploy", says("new"))
+	check(t, os.Chtimes(filepath.Join(installed, "cmd"), time.Time{}, time.Now().Add(time.Hour)))
+	p.build()
+	p.expect(p.launch("", "confirm-deploy"), result{Stdout: "[new]"})
 }
 
 func TestBuildOfADeletedVersionIsRemoved(t *testing.T) {
