@@ -55,11 +55,6 @@ func register() Call {
 	return Call{words: []string{"sync"}, options: []string{"--check"}, limit: buildLimit}
 }
 
-// Status prints, as JSON, how the project differs from the platform.
-func Status() Call {
-	return Call{words: []string{"status"}, options: []string{"--json"}, limit: readLimit}
-}
-
 // Features prints the agent's features, as text.
 func Features() Call { return Call{words: []string{"features", "list"}, limit: readLimit} }
 
