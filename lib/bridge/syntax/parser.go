@@ -23,6 +23,12 @@ type parser struct {
 // parameters. A byte order mark and a first line that starts with # are skipped.
 func Parse(source string, parameters ...string) (chunk *Function, err error) {
 	defer Recover(&err)
+	switch {
+	case strings.HasPrefix(source, "\xff\xfe"), strings.HasPrefix(source, "\xfe\xff"):
+		fail(1, "the script is saved as UTF-16: save it as UTF-8")
+	case strings.HasPrefix(source, "\x1b"):
+		fail(1, "the chunk is compiled: only source text can be loaded")
+	}
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
 	if strings.HasPrefix(source, "#") {
 		source = "-- " + source

@@ -19,6 +19,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"local _ENV = {}":                   "1: _ENV" + foreign + "use setfenv, or the fourth argument of load",
 		"local f <close> = nil":             "1: the attribute <close>" + foreign + "leave it out, and call close yourself",
 		"local n <const> = 1\nn = 2":        "2: attempt to assign to const variable 'n'",
+		"\xff\xfex\x00":                     "1: the script is saved as UTF-16: save it as UTF-8",
 		"x = 1e":                            "1: malformed number near '1e'",
 		`x = "\256"`:                        `1: invalid escape sequence near '\256'`,
 		"x = 'a\nb'":                        "1: unfinished string near ''a'",

@@ -21,12 +21,14 @@ import (
 type Caller func(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error)
 
 // Run runs a job in a child process with an empty scratch folder. When the
-// context ends, the child is killed, and the context's cause is the task's error.
+// context ends, the child is killed. A deadline's cause is then the task's error.
 func Run(ctx context.Context, job Job, environ []string, caller Caller) Result {
 	p := parent{caller: caller}
 	result, err := p.run(ctx, job, environ)
 	if err != nil {
-		if ctx.Err() != nil {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			err = errors.New("the task was cancelled")
+		} else if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		result.Error.Text = err.Error()
@@ -99,7 +101,10 @@ func (p *parent) converse(ctx context.Context, job Job, in io.WriteCloser, out i
 		case m.Result != nil:
 			return m.Result
 		case m.Call != nil:
-			err = encoder.Encode(p.answer(ctx, *m.Call))
+			r := p.answer(ctx, *m.Call)
+			if err = ctx.Err(); err == nil { // or the script could catch its own deadline
+				err = encoder.Encode(r)
+			}
 		default:
 			p.printed.Write(m.Printed)
 		}

@@ -1,0 +1,95 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"lua-agent-builder/lib/bridge/worker"
+)
+
+// Each program runs in a child, under that child's own caps on time and memory.
+// How soon after its deadline it ends is a figure of the benchmarks.
+func TestRunawaysEnd(t *testing.T) {
+	const timedOut = "the task timed out after 300 ms"
+	endings := map[string]string{
+		"busy_loop":             timedOut,
+		"busy_loop_under_pcall": timedOut,
+		"tail_call_loop":        timedOut,
+		"sort_comparator_loop":  timedOut,
+		"backtracking_find":     timedOut,
+		"endless_recursion":     "code:1: stack overflow",
+		"nested_coroutines":     "stack overflow (coroutines nest 200 deep at most)",
+		"string_rep_64gb":       "code:1: not enough memory",
+		"string_doubling":       "code:2: not enough memory",
+		"concat_large_pieces":   "code:3: not enough memory",
+		"table_growth":          "the task was stopped at its memory limit of 512 MiB",
+		"print_flood":           "the task was stopped at its output limit of 64 MiB",
+		"blocking_stdin_read":   "a task has no standard input",
+		"exit_process":          "the script called os.exit(7)",
+		"deeply_nested_source":  "code:1: attempt to call a nil value",
+		// These two are harmless here, and finish.
+		"gsub_every_char_1mb": "",
+		"sparse_index_fill":   "",
+	}
+	r := newRunner(t, nil)
+	for _, c := range readCases[struct{ Name, Code string }](t, "lua-runaway.jsonl") {
+		t.Run(c.Name, func(t *testing.T) {
+			want, request := endings[c.Name], Request{Code: c.Code, TimeoutMS: patient}
+			if want == timedOut {
+				request.TimeoutMS = 300
+			}
+			if got := r.Run(t.Context(), Client{}, request).Error.Text; !strings.Contains(got, want) || want == "" && got != "" {
+				t.Errorf("it ended with %.300q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func TestLimitsCannotBeCaught(t *testing.T) {
+	r := newRunner(t, nil)
+	for code, want := range map[string]string{
+		`local t = {} while true do pcall(function() t[#t + 1] = ("x"):rep(2^24) end) end`: "the task was stopped at its memory limit",
+		`local s = ("x"):rep(2^20) while true do pcall(io.write, s) end`:                   "the task was stopped at its output limit",
+	} {
+		got := r.Run(t.Context(), Client{}, Request{Code: `print("before") ` + code, TimeoutMS: patient})
+		if !strings.HasPrefix(got.Error.Text, want) || !strings.HasPrefix(got.Printed.Text, "before\n") {
+			t.Errorf("%s\nprinted %.20q, and ended with %q", code, got.Printed.Text, got.Error.Text)
+		}
+	}
+}
+
+func TestCancellingKillsTheTaskAndKeepsItsOutput(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	r := newRunner(t, nil)
+	r.Tools = func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
+		go cancel() // the script has printed by now
+		return json.RawMessage("{}"), nil
+	}
+	got := r.Run(ctx, Client{}, Request{Code: `io.write("half a line") vulcan.call("ready") while true do end`, TimeoutMS: patient})
+	want := worker.Result{Error: worker.Text{Text: "the task was cancelled"}, Printed: worker.Text{Text: "half a line"}}
+	if diff := cmp.Diff(want, got.Result); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestATaskEndsWithItsParent(t *testing.T) {
+	self, err := os.Executable()
+	must(t, err)
+	job, err := json.Marshal(worker.Job{Source: []byte("while true do end"), Args: []byte("{}"), Context: []byte("{}")})
+	must(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	child := exec.CommandContext(ctx, self, worker.Argument)
+	child.Stdin = bytes.NewReader(job) // which then ends, as it does when the parent dies
+	if output, err := child.CombinedOutput(); child.ProcessState.ExitCode() != 1 || len(output) > 0 || ctx.Err() != nil {
+		t.Errorf("it ended with %v and %q", err, output)
+	}
+}
