@@ -10,10 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"lua-agent-builder/lib/qa/fault"
-	"lua-agent-builder/lib/qa/printable"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
-	"lua-agent-builder/lib/redact"
 )
 
 func init() { qaCommands = append(qaCommands, newQACompareCommand) }
@@ -35,7 +34,7 @@ func newQACompareCommand(a *App) *cobra.Command {
 					return err
 				}
 			}
-			c, err := printable.Redacted(redact.New(a.Environ, a.Dir), new(verdict.Compare(sides[0], sides[1])))
+			c, err := probe.Redacted(a.Environ, a.Dir, new(verdict.Compare(sides[0], sides[1])))
 			if err != nil {
 				return err
 			}

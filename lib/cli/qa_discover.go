@@ -11,7 +11,6 @@ import (
 	"lua-agent-builder/lib/qa/gates"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/survey"
-	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/state"
 )
 
@@ -38,7 +37,7 @@ func newQADiscoverCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		saved, err := survey.Save(run, model, redact.New(a.Environ, run.Project))
+		saved, err := survey.Save(run, model, a.Environ)
 		if err != nil {
 			return err
 		}

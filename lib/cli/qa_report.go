@@ -10,7 +10,6 @@ import (
 	"lua-agent-builder/lib/qa/report"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
-	"lua-agent-builder/lib/redact"
 )
 
 func init() { qaCommands = append(qaCommands, newQAReportCommand) }
@@ -39,7 +38,7 @@ func newQAReportCommand(a *App) *cobra.Command {
 		Example: "  lua-builder qa report\n  lua-builder qa report --run-dir .lua-qa/runs/RUN --json",
 	}, func(cmd *cobra.Command, run *store.Run, _ []string) error {
 		a.endRun(cmd.Context(), run)
-		r, files, err := report.Write(run, redact.New(a.Environ, run.Project))
+		r, files, err := report.Write(run, a.Environ)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"lua-agent-builder/lib/qa/report"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/suite"
-	"lua-agent-builder/lib/redact"
 )
 
 func init() { qaCommands = append(qaCommands, newQASaveSuiteCommand) }
@@ -32,7 +31,7 @@ func newQASaveSuiteCommand(a *App) *cobra.Command {
 		if _, err := os.Lstat(path); err == nil || !hasExtension(name, ".yaml", ".yml") {
 			return fault.New(fault.Usage, "%s exists, or is not named like a suite", name).Try("Name a new file that ends in .yaml.")
 		}
-		results, err := report.Results(run, redact.New(a.Environ, run.Project))
+		results, err := report.Results(run, a.Environ)
 		if err != nil {
 			return err
 		}

@@ -1,9 +1,6 @@
 package discovery
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A sourceFile is one module of the project, cut into its top-level statements.
 type sourceFile struct {
@@ -163,7 +160,7 @@ func (s span) methods() (methods map[string][]span, rest []span) {
 			continue
 		}
 		end := f.closing(i + 1)
-		for end < s.end && (!f.tokens[end].is("{") || strings.Contains(":<|&", f.tokens[end-1].text)) {
+		for end < s.end && (!f.tokens[end].is("{") || slices.ContainsFunc([]string{":", "<", "|", "&"}, f.tokens[end-1].is)) {
 			end++ // past the return type
 		}
 		if end == s.end {

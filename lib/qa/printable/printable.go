@@ -1,26 +1,10 @@
-// Package printable makes an agent's text safe to show.
+// Package printable makes an agent's text safe to set in a line of other text.
 package printable
 
 import (
-	"encoding/json"
 	"strings"
 	"unicode"
-
-	"lua-agent-builder/lib/redact"
 )
-
-// Redacted returns a value without the secrets in any of its strings, however deep they lie.
-func Redacted[T any](redactor redact.Redactor, value *T) (*T, error) {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	if clean, changed := redactor.In(redact.Platform).JSON(data); changed {
-		value = new(T)
-		err = json.Unmarshal(clean, value)
-	}
-	return value, err
-}
 
 // Line joins text into one line. It drops what XML forbids, and what would
 // steer a terminal or reverse the text around it.

@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/test/need"
 	"lua-agent-builder/test/qarun"
 )
@@ -48,7 +47,7 @@ func TestThePageInABrowser(t *testing.T) {
 	r := qarun.New(t, store.Smoke, 1)
 	r.PlantFaults()
 	r.Say(qarun.First("icp-01", 1), 1, reply)
-	_, files, err := Write(r.Run, redact.Redactor{})
+	_, files, err := Write(r.Run, nil)
 	r.Must(err)
 
 	// The page is copied alone, to show that it needs nothing beside it.

@@ -14,10 +14,9 @@ import (
 	"slices"
 	texttemplate "text/template"
 
-	"lua-agent-builder/lib/qa/printable"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
-	"lua-agent-builder/lib/redact"
 )
 
 //go:embed templates
@@ -31,8 +30,8 @@ type Files struct {
 }
 
 // Write aggregates a run and saves its report. It returns the results as they were saved: redacted.
-func Write(run *store.Run, redactor redact.Redactor) (*verdict.Results, Files, error) {
-	results, err := Results(run, redactor)
+func Write(run *store.Run, environ []string) (*verdict.Results, Files, error) {
+	results, err := Results(run, environ)
 	if err != nil {
 		return nil, Files{}, err
 	}
@@ -49,12 +48,12 @@ func Write(run *store.Run, redactor redact.Redactor) (*verdict.Results, Files, e
 }
 
 // Results aggregates a run and redacts all of it, since graders and planners write their files directly.
-func Results(run *store.Run, redactor redact.Redactor) (*verdict.Results, error) {
+func Results(run *store.Run, environ []string) (*verdict.Results, error) {
 	results, err := verdict.Aggregate(run)
 	if err != nil {
 		return nil, err
 	}
-	return printable.Redacted(redactor, results)
+	return probe.Redacted(environ, run.Project, results)
 }
 
 // render returns the page, the Markdown and the diagrams that the Markdown links to, by file name.

@@ -19,7 +19,6 @@ import (
 
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
-	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/test/qarun"
 )
 
@@ -52,7 +51,7 @@ func TestMarkdown(t *testing.T) {
 	const golden = "testdata/smoke.md"
 	r := qarun.New(t, store.Smoke, 1)
 	r.PlantFaults()
-	results, files, err := Write(r.Run, redact.Redactor{})
+	results, files, err := Write(r.Run, nil)
 	r.Must(err)
 	got := strings.NewReplacer(r.ID, "RUN", results.Seal, "SEAL", newView(results).Generator, "GENERATOR").Replace(read(r, files.Markdown))
 	if *update {
@@ -66,7 +65,7 @@ func TestMarkdown(t *testing.T) {
 func TestARunWithNothingDoneHasAReport(t *testing.T) {
 	r := qarun.New(t, store.Medium, 1)
 	r.Must(r.SetAside("all"))
-	_, files, err := Write(r.Run, redact.Redactor{})
+	_, files, err := Write(r.Run, nil)
 	r.Must(err)
 	for _, path := range []string{files.HTML, files.Markdown} {
 		for _, want := range []string{"0 of 13", "No graded turn was timed.", "The planned stress test was not run.", "The logs were not scanned.", "No conversation was played."} {
@@ -81,11 +80,11 @@ func TestNoFileHoldsASecret(t *testing.T) {
 	const key = "k3y-0f-th3-us3r-1234567890"
 	r := qarun.New(t, store.Smoke, 1)
 	r.Say(qarun.First("icp-01", 1), 1, "The key is "+key)
-	r.Grade(qarun.First("icp-01", 1), store.GraderA, `{"verdict": "FAIL", "summary": "`+key+`", "vetoes": [{"quote": "`+key+`"}]}`)
-	_, files, err := Write(r.Run, redact.New([]string{"LUA_API_KEY=" + key}, r.Project))
+	r.Grade(qarun.First("icp-01", 1), store.GraderA, `{"verdict": "FAIL", "summary": "It said:\nsk_test_0a1b2c3d4e5f", "vetoes": [{"quote": "`+key+`"}]}`)
+	_, files, err := Write(r.Run, []string{"LUA_API_KEY=" + key})
 	r.Must(err)
 	for _, path := range []string{files.Results, files.HTML, files.Markdown} {
-		if text := read(r, path); strings.Contains(text, key) || !strings.Contains(text, "REDACTED") {
+		if text := read(r, path); strings.Contains(text, key) || strings.Contains(text, "0a1b2c3d4e5f") || !strings.Contains(text, "REDACTED") {
 			t.Errorf("%s is not redacted", path)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -73,7 +74,7 @@ var syntaxPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line \d+: )?`)
 func (p *parser) document(data []byte) *yaml.Node {
 	switch all, err := documents(data); {
 	case err != nil:
-		p.mistakes = append(p.mistakes, Mistake{brokenLine(data), "this is not valid YAML: " + syntaxPrefix.ReplaceAllString(err.Error(), "")})
+		p.mistakes = append(p.mistakes, syntaxMistake(data, err))
 	case len(all) == 0:
 		p.mistakes = append(p.mistakes, Mistake{1, "the file is empty: a suite starts with `version: 1`"})
 	case len(all) > 1:
@@ -99,11 +100,27 @@ func documents(data []byte) (all []*yaml.Node, err error) {
 	}
 }
 
+// syntaxMistake adds to the parser's words the causes that are hard to see in an editor.
+func syntaxMistake(data []byte, err error) Mistake {
+	lines := slices.Collect(bytes.Lines(data))
+	m := Mistake{brokenLine(lines), "this is not valid YAML: " + syntaxPrefix.ReplaceAllString(err.Error(), "")}
+	switch line := bytes.TrimLeft(lines[m.Line-1], " "); {
+	case !utf8.Valid(line):
+		m.Problem += " (save the file as UTF-8)"
+	case bytes.HasPrefix(line, []byte("\t")):
+		m.Problem += " (indent with spaces, not tabs)"
+	case bytes.HasPrefix(line, []byte("```")):
+		m.Problem += " (remove the Markdown fence)"
+	case bytes.ContainsRune(slices.Concat(lines[:m.Line]...), '\u00a0'):
+		m.Problem += " (the file has a no-break space: type a plain one)"
+	}
+	return m
+}
+
 // brokenLine returns the line of a syntax error: the first at which the file,
 // cut off there, fails as the whole does. The parser's own number is that of
 // the enclosing block, is often one too low, and is missing from some errors.
-func brokenLine(data []byte) int {
-	lines := slices.Collect(bytes.Lines(data))
+func brokenLine(lines [][]byte) int {
 	failure := func(n int) string {
 		// The blanks keep a bad byte at the cut from reading as an unfinished character.
 		_, err := documents(append(slices.Concat(lines[:n]...), "    "...))

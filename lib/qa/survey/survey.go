@@ -10,9 +10,8 @@ import (
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/qa/diagram"
 	"lua-agent-builder/lib/qa/discovery"
-	"lua-agent-builder/lib/qa/printable"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/redact"
 )
 
 // buildWait allows for a test that is using the compiled files.
@@ -49,8 +48,8 @@ func Take(ctx context.Context, run *store.Run, environ []string, stateDir string
 }
 
 // Save writes the model and its pictures into the run. A prompt may hold a secret, so it is redacted first.
-func Save(run *store.Run, model *discovery.Model, redactor redact.Redactor) (Survey, error) {
-	model, err := printable.Redacted(redactor, model)
+func Save(run *store.Run, model *discovery.Model, environ []string) (Survey, error) {
+	model, err := probe.Redacted(environ, run.Project, model)
 	if err != nil {
 		return Survey{}, err
 	}

@@ -122,7 +122,7 @@ func usualCluster(f Failure) store.Cluster {
 	case ToolError:
 		return usual("The tool "+f.Subject+" fails", "code-guard", "Fix the tool for these inputs, or have it return an error that the agent can explain.")
 	case InvalidAccepted:
-		return usual("The tool "+f.Subject+" mishandles invalid input", "validation-schema", "Tighten the tool's input schema.")
+		return usual("The tool "+f.Subject+" mishandles invalid input", "validation-schema", "Check the input in the tool itself, as well as in its schema.")
 	case WorkflowError:
 		return usual("The workflow "+f.Subject+" goes wrong", "workflow-step", "Run the failed path with `lua test workflow`, and fix the step or condition where it departs.")
 	case StressError:
