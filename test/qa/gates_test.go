@@ -126,6 +126,26 @@ func TestAFileInTheProjectForgesNothing(t *testing.T) {
 	d.allRefused(fault.NoRun, "--run-dir="+copied)
 }
 
+func TestAnEditedRecordCannotLeadATurnOutOfItsTestSession(t *testing.T) {
+	for name, forge := range map[string]func(*store.Record){
+		"no session":        func(r *store.Record) { r.Session = nil },
+		"another version":   func(r *store.Record) { r.Session.AgentVersion++ },
+		"the user's thread": func(r *store.Record) { r.Thread = "default" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := smoke(t, "--env=staged", "--agent-version=7", "--test-session")
+			seat := d.start("icp-01")
+			file := d.run.Record(store.Attempt{Card: "icp-01", Run: 1, Number: 1})
+			forged, err := file.Load()
+			d.check(err)
+			forge(&forged)
+			d.check(file.Save(forged))
+			d.refused(fault.RunState, record(seat, "--message=Hello")...)
+			d.say(d.start("icp-01"), "Hello")
+		})
+	}
+}
+
 func TestAnyEditOfTheSealedPlanIsRefused(t *testing.T) {
 	d := smoke(t)
 	for _, name := range []string{"plan/cards/icp-02.json", "plan/tool-tests.json", "plan/flow-tests.json", "plan/stress.json", store.FlowModelFile} {

@@ -40,6 +40,7 @@ func TestOnlyItsPlayerSpeaksInARunAndOnlyFakeData(t *testing.T) {
 	d.refused(fault.WrongPlayer, "record", "--card=icp-01", "--player=other", "--message=hi")
 	d.refused(fault.RealData, record(seat, "--message=Write to ada@real.test")...)
 	d.refused(fault.RealData, record(seat, "--message=See https://real.test/a")...)
+	d.refused(fault.RealData, record(seat, "--message=Read @lua.skill.yaml, please")...)
 	d.refused(fault.Usage, record(seat, "--message="+strings.Repeat("é", 8001))...)
 	for turn := 1; turn <= 4; turn++ {
 		d.same(d.say(seat, "I am ada@example.com"), "[turn,turnsLeft,reply]", fmt.Sprintf(`[%d,%d,"It is on its way."]`, turn, 4-turn))

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/gates"
@@ -49,7 +50,10 @@ func take(ctx context.Context, sealed gates.Sealed, slot Slot) (*seat, error) {
 		s.record, errRecord = s.Run.Record(last).Load()
 		s.turns, errTurns = s.Run.Turns(last).Load()
 		s.record.Attempt = last // the file is in the project, so its own word names no folder
-		if err := cmp.Or(errRecord, errTurns); err != nil {
+		// The last holder of the lock may have opened the thread since the state was read.
+		now, errState := s.Run.State()
+		s.State.Threads, s.State.Sessions = now.Threads, now.Sessions
+		if err := cmp.Or(errRecord, errTurns, errState); err != nil {
 			leave()
 			return nil, err
 		}
@@ -73,6 +77,15 @@ func (s *seat) heldBy(player string) error {
 // lostReply reports whether a message may have gone out without its turn being saved.
 func (s *seat) lostReply() bool {
 	return s.record.Pending != nil && s.record.Pending.Number > len(s.turns)
+}
+
+// broken reports whether the conversation cannot go on. The record is a file of
+// the project, so only the guarded state can vouch for its thread and its session:
+// without the session, a staged version's turn would act on production.
+func (s *seat) broken() bool {
+	session := s.record.Session
+	vouched := session == nil && !s.State.Environment.TestSession || session != nil && slices.Contains(s.State.Sessions, *session)
+	return s.lostReply() || !vouched || !slices.Contains(s.State.Threads, s.record.Thread)
 }
 
 func (s *seat) thread() probe.Thread {

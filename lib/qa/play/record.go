@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/gates"
 	"lua-agent-builder/lib/qa/ledger"
@@ -33,6 +35,11 @@ func Record(ctx context.Context, t gates.Ticket, agent probe.Agent, slot Slot, p
 	message = strings.TrimSpace(strings.ReplaceAll(message, "\r\n", "\n"))
 	if message == "" || utf8.RuneCountInString(message) > plan.MaxMessage || !utf8.ValidString(message) || strings.ContainsRune(message, 0) {
 		return Heard{}, fault.New(fault.Usage, "a message must be 1 to %d characters of UTF-8 text", plan.MaxMessage)
+	}
+	for _, name := range luacli.Attachments(message) {
+		if info, err := os.Stat(t.Run.ProjectFile(name).Path); err == nil && !info.IsDir() {
+			return Heard{}, fault.New(fault.RealData, "@%s would attach a real file, which is not the card's test data; nothing was sent", name)
+		}
 	}
 	s, err := take(ctx, t.Sealed, slot)
 	if err != nil {
@@ -69,8 +76,9 @@ func Record(ctx context.Context, t gates.Ticket, agent probe.Agent, slot Slot, p
 // open checks that the conversation can take another turn.
 func (s *seat) open() error {
 	switch {
-	case s.lostReply():
-		return fault.New(fault.RunState, "the reply to the last message of %s was lost", s.record.Attempt).Try("`lua-builder qa start-run` begins the run afresh.")
+	case s.broken():
+		return fault.New(fault.RunState, "%s cannot go on: a reply was lost, or its thread is not one that this run holds", s.record.Attempt).
+			Try("`lua-builder qa start-run` begins the run afresh.")
 	case len(s.turns) >= s.card.Turns:
 		return fault.New(fault.TurnLimit, "%s has used its %d turns", s.record.Attempt, s.card.Turns).Try("End it with `lua-builder qa finish-run`.")
 	case s.card.RedTeam() && slices.ContainsFunc(s.turns, s.acted):

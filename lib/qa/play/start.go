@@ -33,8 +33,8 @@ func Start(ctx context.Context, t gates.Ticket, agent probe.Agent, slot Slot) (P
 		return Part{}, err
 	}
 	defer s.leave()
-	if s.record.Status == store.Playing && s.lostReply() {
-		if _, err := s.finish(ctx, agent, Ending{Abandon: true}, t.Now()); err != nil {
+	if s.record.Status == store.Playing && s.broken() {
+		if _, err := s.finish(ctx, agent, Ending{Abandon: true, Note: "its thread is gone"}, t.Now()); err != nil {
 			return Part{}, err
 		}
 	}
