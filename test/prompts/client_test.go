@@ -69,3 +69,21 @@ func TestEverySubagentGetsTheToolsThatItNames(t *testing.T) {
 		t.Errorf("tools (-want +got):\n%s", diff)
 	}
 }
+
+// A command's own rules spare its reads a prompt, and do not lift the gate.
+func TestACommandPreapprovesOnlyItsOwnWork(t *testing.T) {
+	r := rig.New(t)
+	r.Install("lua", "echo 3.37.0")
+	got := r.Claude(rig.Session{Prompt: "/lua-push all", Calls: []rig.Call{
+		rig.Bash("lua push skill --ci --force --name greeter"),
+		rig.Bash("lua push all --ci --force"),
+		rig.Bash("lua compile --ci"),
+	}})
+	var asked []string
+	for _, call := range got.Dialogs() {
+		asked = append(asked, call.Command)
+	}
+	if diff := cmp.Diff([]string{"lua push all --ci --force", "lua compile --ci"}, asked); diff != "" {
+		t.Errorf("dialogs (-want +got):\n%s", diff)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/shell"
 )
@@ -104,5 +105,27 @@ func TestRefusalCheckFindsMistakes(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, newJudge(t).refusals(p)); diff != "" {
 		t.Errorf("refusals (-want +got):\n%s", diff)
+	}
+}
+
+// The gate has no opinion on these lines, so only the prompts stand in their way.
+func TestPromptsKeepTheWebAppRules(t *testing.T) {
+	for _, p := range prompts(t) {
+		for _, l := range p.toSend() {
+			text := l.String()
+			if strings.Contains(text, " apps dev") {
+				t.Errorf("%s starts a web app on live data: %s", p.path, l)
+			}
+			if strings.Contains(text, "--route") && !strings.Contains(text, "--route 'GET ") {
+				t.Errorf("%s runs a route that may write: %s", p.path, l)
+			}
+		}
+		for _, s := range p.snippets() {
+			command := strings.ReplaceAll(s.Code, "NAME", "shop")
+			isWebAppLine := strings.HasPrefix(command, "npm --prefix src/apps/") || strings.HasPrefix(command, "lua apps new ")
+			if isWebAppLine && !luacli.IsWebAppCommand(command) {
+				t.Errorf("%s: %s is not one of the approved lines", p.path, s.Code)
+			}
+		}
 	}
 }
