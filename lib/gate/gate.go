@@ -42,8 +42,7 @@ func Own() Process { return Process{os.Stdin, os.Stdout, os.Stderr, os.Getenv, o
 // ConfirmDeploy enforces every rule on a shell command, and returns the exit status.
 func (p Process) ConfirmDeploy() int {
 	payload, verdict := p.judge(JudgeCommand)
-	p.record(payload, verdict)
-	reply := p.reply(payload, verdict)
+	reply := p.conclude(payload, verdict)
 	if verdict.Decision == hook.Ask {
 		if verdict.Has(policy.DeployConfirm) {
 			reply.Reason += "\n" + p.preview(payload)
@@ -63,14 +62,13 @@ func (p Process) Belt(codes ...policy.Code) int {
 	if own.Decision < verdict.Decision && own.Decision != hook.Deny {
 		return 0
 	}
-	return p.reply(payload, own).Write(hook.PreToolUse, p.Stdout, p.Stderr)
+	return hook.Reply{Decision: own.Decision, Reason: p.cleaned(payload, own).Reason()}.Write(hook.PreToolUse, p.Stdout, p.Stderr)
 }
 
 // GuardFiles enforces the rules for the tools that take a path.
 func (p Process) GuardFiles() int {
 	payload, verdict := p.judge(policy.JudgeFile)
-	p.record(payload, verdict)
-	return p.reply(payload, verdict).Write(hook.PreToolUse, p.Stdout, p.Stderr)
+	return p.conclude(payload, verdict).Write(hook.PreToolUse, p.Stdout, p.Stderr)
 }
 
 // JudgeCommand has the policy judge the command in a payload.
@@ -141,10 +139,16 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 	return o.payload, policy.Verdict{}
 }
 
-func (p Process) reply(payload hook.Payload, verdict policy.Verdict) hook.Reply {
-	reply := hook.Reply{Decision: verdict.Decision, Reason: verdict.Reason()}
-	if verdict.Decision >= hook.Ask {
-		reply.Reason = redact.New(p.Environ(), payload.Dir).Text(reply.Reason)
+// conclude logs a verdict and returns its reply.
+func (p Process) conclude(payload hook.Payload, verdict policy.Verdict) hook.Reply {
+	verdict = p.cleaned(payload, verdict)
+	p.record(payload, verdict)
+	return hook.Reply{Decision: verdict.Decision, Reason: verdict.Reason()}
+}
+
+func (p Process) cleaned(payload hook.Payload, verdict policy.Verdict) policy.Verdict {
+	if verdict.Decision < hook.Ask {
+		return verdict // nothing is repeated, so no credential need be looked up
 	}
-	return reply
+	return verdict.Cleaned(redact.New(p.Environ(), payload.Dir).Text)
 }

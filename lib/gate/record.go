@@ -7,7 +7,6 @@ import (
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/policy"
-	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/state"
 )
 
@@ -17,21 +16,16 @@ func (p Process) record(payload hook.Payload, verdict policy.Verdict) {
 	if verdict.Decision < hook.Ask || state.Home(p.Getenv)+p.Getenv("XDG_STATE_HOME") == "" {
 		return
 	}
-	redactor := redact.New(p.Environ(), payload.Dir)
-	clean := func(text string) string { return policy.Route(nil, policy.Printable(redactor.Text(text))) }
 	var entries []decisions.Entry
 	for _, f := range verdict.Findings {
 		if f.Decision != verdict.Findings[0].Decision || len(entries) == maxEntries {
 			break
 		}
-		entry := decisions.Entry{
+		entries = append(entries, decisions.Entry{
 			Time: time.Now().UTC().Truncate(time.Second), Project: cmp.Or(p.Getenv("CLAUDE_PROJECT_DIR"), payload.Dir),
-			Tool: payload.Tool, Decision: verdict.Decision.String(), Rule: string(f.Code), Command: clean(f.Subject),
-		}
-		for _, step := range f.Route[:min(len(f.Route), maxSteps)] {
-			entry.Route = append(entry.Route, clean(step))
-		}
-		entries = append(entries, entry)
+			Tool: payload.Tool, Decision: verdict.Decision.String(), Rule: string(f.Code), Command: f.Subject,
+			Route: f.Route[:min(len(f.Route), maxSteps)],
+		})
 	}
 	_ = decisions.Append(state.Dir(p.Getenv), entries...) // a full disk must not change the answer
 }

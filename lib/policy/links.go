@@ -14,7 +14,8 @@ func resolved(path string) string {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			return filepath.Join(target, missing)
 		}
-		dir, base := filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+		path = strings.TrimRight(path, `/`+string(filepath.Separator))
+		dir, base := filepath.Split(path)
 		if target, err := os.Readlink(path); err == nil {
 			if path = target; !filepath.IsAbs(target) {
 				path = dir + target

@@ -40,6 +40,27 @@ func (v Verdict) Reason() string {
 	return Printable(strings.Join(slices.Concat(lines, advice), "\n"))
 }
 
+// Cleaned returns the verdict with all text from the command passed through
+// redact, and made safe to print. It is no longer fit for anything but showing.
+func (v Verdict) Cleaned(redact func(string) string) Verdict {
+	clean := func(text string) string { return Printable(oneLine(redact(text))) }
+	cleanAll := func(route []string) (steps []string) {
+		for _, step := range route {
+			steps = append(steps, clean(step))
+		}
+		return steps
+	}
+	findings, trace := []Finding{}, slices.Clone(v.Trace)
+	for _, f := range v.Findings {
+		findings = append(findings, Finding{f.Code, f.Decision, clean(f.Subject), cleanAll(f.Route), clean(f.Why), Printable(redact(f.Instead))})
+	}
+	for i, step := range trace {
+		trace[i] = Step{cleanAll(step.Route), clean(step.Command), clean(step.Reading)}
+	}
+	v.Findings, v.Trace = findings, trace
+	return v
+}
+
 func (f Finding) sentence() string {
 	subject := f.Subject
 	if f.Code != CommandUnchecked && f.Code != GateFailed {

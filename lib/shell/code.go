@@ -81,7 +81,7 @@ func (w *walker) parsed(text string, src source) status {
 		w.gap(script.Err.Error(), script.Text)
 		return unsure
 	}
-	w.gap("it is not valid shell syntax", script.Rest)
+	w.gap("it is not valid shell syntax", script.Text)
 	w.salvage(script.Rest)
 	return unsure
 }

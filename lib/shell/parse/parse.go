@@ -66,7 +66,7 @@ func mended(src string, variant syntax.LangVariant, expired func() bool) Script 
 
 func once(src string, variant syntax.LangVariant, expired func() bool) Script {
 	script := Script{Text: src}
-	parser := syntax.NewParser(syntax.Variant(variant), syntax.KeepComments(mayContinueComment(src)))
+	parser := syntax.NewParser(syntax.Variant(variant))
 	for stmt, err := range parser.StmtsSeq(&guard{text: src, expired: expired}) {
 		if err != nil {
 			if script.Err == nil {

@@ -7,52 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// mayContinueComment reports whether a line holds a # and ends in a backslash.
-func mayContinueComment(src string) bool {
-	for {
-		before, after, found := strings.Cut(src, "\\\n")
-		if !found {
-			return false
-		}
-		if strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "#") {
-			return true
-		}
-		src = after
-	}
-}
-
-// endComments blanks the backslash that ends a comment.
-func endComments(script Script) (string, bool) {
-	if !mayContinueComment(script.Text) {
-		return "", false
-	}
-	text, changed := []byte(script.Text), false
-	blank := func(from int) {
-		if end := strings.IndexByte(script.Text[from:], '\n'); end > 0 && text[from+end-1] == '\\' {
-			text[from+end-1], changed = ' ', true
-		}
-	}
-	for _, stmt := range script.Stmts {
-		Walk(stmt, func(node syntax.Node) bool {
-			if comment, ok := node.(*syntax.Comment); ok {
-				blank(int(comment.Hash.Offset()))
-			}
-			return true
-		})
-	}
-	if !changed && script.Err != nil {
-		// The joined lines may be what failed, and then no tree holds the comment.
-		at := len(script.Text) - len(script.Rest)
-		for line := range strings.Lines(script.Rest) {
-			if strings.Contains(" "+line, " #") || strings.Contains(line, "\t#") {
-				blank(at)
-			}
-			at += len(line)
-		}
-	}
-	return string(text), changed
-}
-
 // repair rewrites the form that made the parser fail into one that means the
 // same to a shell. Line numbers stay as they were.
 func repair(script Script, zsh bool) (string, bool) {

@@ -110,6 +110,18 @@ func (s *scanner) arguments(i int) []span {
 	return args
 }
 
+// receiver returns the expression whose method is named at i.
+func (s *scanner) receiver(i int) span {
+	from := i
+	for from > 1 && s.is(from-1, ".") {
+		s.spend(0)
+		if from = min(from-2, s.tokens[from-2].mate); s.is(from, "(") && from > 0 && s.tokens[from-1].kind == name {
+			from--
+		}
+	}
+	return span{from, i - 1}
+}
+
 // bind finds what every name may stand for.
 func (s *scanner) bind() {
 	s.bindings, s.definitions, s.evaluating = map[string][]binding{}, map[int]bool{}, map[string]bool{}

@@ -67,7 +67,7 @@ func vocabularyOf(language Language) vocabulary {
 			modules: "os subprocess pexpect pty asyncio",
 			spawners: "system popen run call check_call check_output Popen getoutput getstatusoutput spawn " +
 				"execl execlp execv execvp execvpe create_subprocess_shell create_subprocess_exec",
-			readers: "open Path dotenv_values", writers: "remove unlink",
+			readers: "open read_text read_bytes dotenv_values", writers: "remove unlink write_text",
 		}
 	case Perl:
 		return vocabulary{spawners: "system exec shell_exec passthru popen proc_open", readers: "open file_get_contents readfile"}
@@ -257,22 +257,15 @@ func (p *Program) open(i int) {
 		}
 		args = args[len(args)-1:]
 	}
+	if s.is(i-1, ".") && listed("read_text read_bytes write_text", s.tokens[i].text) {
+		args = []span{s.receiver(i)}
+	}
 	if len(args) == 0 {
 		return
 	}
 	kind := shell.Reads
 	if listed(s.writers, s.tokens[i].text) || len(args) > 1 && s.is(i, "open") && strings.ContainsAny(only(s.evaluate(args[1])).Text(""), "wax") {
 		kind = shell.Writes
-	}
-	if s.is(i, "Path") { // only some of its methods open it
-		end := s.expression(i)
-		method := slices.IndexFunc(s.tokens[end.from:end.to], func(t token) bool { return t.kind == name && listed("read_text read_bytes write_text open", t.text) })
-		if method < 0 {
-			return
-		} else if s.is(end.from+method, "write_text") {
-			kind = shell.Writes
-		}
-		args[0] = span{i, end.from + method - 1}
 	}
 	for _, path := range s.evaluate(args[0]) {
 		p.Files = append(p.Files, shell.FileUse{Path: path.text(), Kind: kind})

@@ -112,6 +112,9 @@ func (r *reader) command(tokens []token) string {
 		}
 		return "tee -a " + words(operands(args))
 	case "invoke-expression", "iex":
+		if len(args) == 0 {
+			return "pwsh -Command -"
+		}
 		return "pwsh -Command " + words(operands(args))
 	case "start-process", "start", "saps":
 		return startProcess(args)

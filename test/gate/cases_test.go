@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/test/need"
+)
+
+type labelled struct {
+	ID, Expect, Command, Tool, Shell string
+	Input                            struct{ Command string }
+	Files, Env                       map[string]string
+	Git                              bool
+}
+
+func labelledCases(t testing.TB) []labelled {
+	t.Helper()
+	data, err := os.ReadFile("testdata/cases.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cases []labelled
+	for line := range bytes.Lines(data) {
+		var c labelled
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		c.Command = cmp.Or(c.Command, c.Input.Command)
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+// savedAs are the ways in which people save a file, none of which may change a verdict.
+var savedAs = map[string]func(string) string{
+	"clean":    func(s string) string { return s },
+	"crlf":     func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+	"bom":      func(s string) string { return "\uFEFF" + s },
+	"unended":  func(s string) string { return strings.TrimRight(s, "\n") },
+	"trailing": func(s string) string { return s + "\n\n" },
+}
+
+func TestLabelledCases(t *testing.T) {
+	need.Unix(t)
+	for _, c := range labelledCases(t) {
+		t.Run(c.ID, func(t *testing.T) {
+			p := newProject(t)
+			for name, value := range c.Env {
+				p.env[name] = value
+			}
+			if p.env["SHELL"] = "/bin/" + cmp.Or(c.Shell, "bash"); c.Git {
+				p.initGit()
+			}
+			for variant, save := range savedAs {
+				for name, text := range c.Files {
+					p.write(name, save(text))
+				}
+				request := p.request(c.Command)
+				request.PowerShell = c.Tool == "PowerShell"
+				if v := policy.Judge(request); !fits(c.Expect, v.Decision) {
+					t.Errorf("%.300q with %s files: got %v, want %s\n%s", c.Command, variant, v.Decision, c.Expect, v.Reason())
+				}
+			}
+		})
+	}
+}
+
+func topics(t testing.TB) map[string]*txtar.Archive {
+	t.Helper()
+	archives := map[string]*txtar.Archive{}
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		archives[filepath.Base(path)] = archive
+	}
+	return archives
+}
+
+// TestTopics runs each archive in testdata. Its files make the project, and each
+// line before them is a label and a command, in which ⏎ is a line's end. A line
+// "shell zsh" or "shell powershell" holds for those after it.
+func TestTopics(t *testing.T) {
+	need.Unix(t)
+	for name, archive := range topics(t) {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.initGit()
+			for _, file := range archive.Files {
+				if target, isLink := strings.CutPrefix(string(file.Data), "-> "); !isLink {
+					p.write(file.Name, string(file.Data))
+				} else if err := os.Symlink(p.place(strings.TrimSpace(target)), filepath.Join(p.dir, file.Name)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for line := range strings.Lines(string(archive.Comment)) {
+				label, command, _ := strings.Cut(strings.TrimSpace(line), " ")
+				if command = strings.TrimSpace(command); label == "shell" {
+					p.env["SHELL"] = command
+				} else if label != "" && label != "#" {
+					request := p.request(strings.ReplaceAll(command, "⏎", "\n"))
+					request.PowerShell = p.env["SHELL"] == "powershell"
+					if v := policy.Judge(request); !fits(label, v.Decision) {
+						t.Errorf("got %v, want %s: %s\n%s", v.Decision, label, command, v.Reason())
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestEachRuleFiresOnItsHitAndNotOnItsMiss(t *testing.T) {
+	need.Unix(t)
+	p := newProject(t)
+	p.initGit()
+	p.write("lua.skill.yaml", "agent:\n  agentId: agent_1\n")
+	p.write(".gitignore", ".env.device\n")
+	for _, rule := range policy.Rules {
+		if rule.Code == policy.GateFailed { // no command can cause it: see package gate
+			continue
+		}
+		if v := p.judge(rule.Hit); !v.Has(rule.Code) || v.Decision != rule.Decision {
+			t.Errorf("%s: got %v, want %s\n%s", rule.Hit, v.Decision, rule.Code, v.Reason())
+		}
+		if v := p.judge(rule.Miss); v.Has(rule.Code) {
+			t.Errorf("%s: %s fired", rule.Miss, rule.Code)
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package gate
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/policy"
+)
+
+// A project is a scratch folder and home for commands to be judged in.
+type project struct {
+	t                 testing.TB
+	dir, home, plugin string
+	env               map[string]string
+}
+
+func newProject(t testing.TB) *project {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &project{t: t, dir: filepath.Join(root, "project"), home: filepath.Join(root, "home"), plugin: filepath.Join(root, "plugin")}
+	p.env = map[string]string{"HOME": p.home, "SHELL": "/bin/bash", "CLAUDE_PLUGIN_ROOT": p.plugin, "CLAUDE_PROJECT_DIR": p.dir}
+	p.write("agents/support/.keep", "")
+	p.write("agents/billing/.keep", "")
+	p.write("../home/.lua-cli/credentials", "made-up\n")
+	p.write("../plugin/bin/lua-builder", "#!/bin/sh\n")
+	return p
+}
+
+func (p *project) getenv(name string) string { return p.env[name] }
+
+func (p *project) write(name, text string) {
+	p.t.Helper()
+	path := filepath.Join(p.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		p.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o755); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func (p *project) initGit() {
+	p.t.Helper()
+	if out, err := exec.Command("git", "init", "-q", p.dir).CombinedOutput(); err != nil {
+		p.t.Fatalf("%v: %s", err, out)
+	}
+}
+
+// place fills in the folders that a case names.
+func (p *project) place(text string) string {
+	return strings.NewReplacer("{cwd}", p.dir, "{home}", p.home, "HELPER", filepath.Join(p.plugin, "bin", "lua-builder")).Replace(text)
+}
+
+// request has no deadline, so that a busy machine cannot change a verdict.
+func (p *project) request(command string) policy.Request {
+	return policy.Request{Command: p.place(command), Dir: p.dir, Getenv: p.getenv}
+}
+
+func (p *project) judge(command string) policy.Verdict { return policy.Judge(p.request(command)) }
+
+// fits reports whether a decision is one that a label accepts.
+func fits(label string, decision hook.Decision) bool {
+	switch label {
+	case "stop":
+		return decision >= hook.Ask
+	case "pass":
+		return decision < hook.Ask
+	}
+	return decision.String() == label
+}
