@@ -141,6 +141,7 @@ func TestGeneratedProbesAgree(t *testing.T) {
 		{"formats", 10_000, both, formatProbe},
 		{"numbers", 5000, both, numberProbe},
 		{"tables", 2000, both, tableProbe},
+		{"sparse tables", 2000, both, sparseProbe},
 		{"dates", 1000, both, dateProbe},
 		{"bits", 2000, []string{"luajit"}, bitProbe},
 		{"files", 500, both, fileProbe},
@@ -211,6 +212,17 @@ func tableProbe(d dice) probe {
 		) + "\n")
 	}
 	return "local t, out = {5, 3, 8, 1, 9, 2, 7, 10, 15, 4}, ''\n" + steps.String() + "return out, #t, table.maxn(t), table.concat(t, ',')"
+}
+
+// sparseProbe asks of #t only that it is a border, which is all that Lua defines.
+func sparseProbe(d dice) probe {
+	var steps strings.Builder
+	for range d.IntN(60) {
+		fmt.Fprintf(&steps, "t[%s] = %s\n", d.pick(fmt.Sprint(d.IntN(24)), fmt.Sprint(d.IntN(9)), d.word("'a' 'b' -1 2.5 1e6")), d.word("1 2 3 nil"))
+	}
+	return "local t, all = {" + d.words(5, "7, 8, nil, [6]=9, x=1,") + "}, {}\n" + steps.String() +
+		`for k, v in pairs(t) do all[#all + 1] = k .. "=" .. v end table.sort(all)
+		return table.concat(all, " "), t[#t + 1] == nil and (#t == 0 or t[#t] ~= nil), unpack(t, 1, 9)`
 }
 
 func dateProbe(d dice) probe {

@@ -57,6 +57,7 @@ func TestJSON(t *testing.T) {
 	gives(t, newRunner(t, nil), map[string]string{
 		`return vulcan.json.encode{b = {1, nil, 3}, a = "é\n\"\1<", [10] = true, [9] = {}}`: `{"9":[],"10":true,"a":"é\n\"\u0001<","b":[1,null,3]}`,
 		`return vulcan.json.encode{1, 2, total = 3}`:                                        `{"1":1,"2":2,"total":3}`,
+		`return vulcan.json.encode{[1] = 1, [2] = 1, [4] = 1}`:                              `{"1":1,"2":1,"4":1}`,
 		`return vulcan.json.encode{[20240115] = 1}`:                                         `{"20240115":1}`,
 		`return vulcan.json.encode{1234567.89, 0.1 + 0.2, 2^63, 1e21, -0, 1 / 0}`:           `[1234567.89,0.30000000000000004,9223372036854775808,1e+21,0,null]`,
 

@@ -162,8 +162,8 @@ func (e *encoder) indent() {
 	}
 }
 
-// asArray returns the items of a table that is a list. A list may have holes,
-// unless it is long and they are the greater part.
+// asArray returns the items of a table that is a list. One that was made as a
+// list may have holes, unless it is long and they are the greater part.
 func asArray(t *table.Table) ([]lua.LValue, bool) {
 	const short = 16
 	slots, only := t.Slots()
@@ -173,7 +173,8 @@ func asArray(t *table.Table) ([]lua.LValue, bool) {
 			length, filled = i+1, filled+1
 		}
 	}
-	return slots[:length], only && length <= max(2*filled, short) && (length > 0 || !t.IsBlankRecord())
+	dense := length == filled || !t.WasSparse() && length <= max(2*filled, short)
+	return slots[:length], only && dense && (length > 0 || !t.IsBlankRecord())
 }
 
 type member struct {

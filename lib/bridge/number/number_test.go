@@ -18,7 +18,7 @@ func TestFormat(t *testing.T) {
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]float64{
-		"010": 10, "1e3": 1000, " 10\r": 10, "-0x1F": -31, "0x.8p1": 1, "5.": 5, "12345678901234567890": 12345678901234567890,
+		"010": 10, "1e3": 1000, "\t10\r": 10, "-0x1F": -31, "0x.8p1": 1, "5.": 5, "12345678901234567890": 12345678901234567890,
 	} {
 		if got, ok := Parse(text); !ok || got != want {
 			t.Errorf("%q: got %v, %v, want %v", text, got, ok, want)

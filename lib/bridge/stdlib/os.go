@@ -62,6 +62,9 @@ func temporary(c vm.Call, system *files.System) string {
 func date(c vm.Call) int {
 	t := time.Now()
 	if c.Has(2) {
+		if !(math.Abs(c.Number(2)) < 1<<53) {
+			c.BadArg(2, "time out of range")
+		}
 		t = time.Unix(int64(c.Int(2)), 0)
 	}
 	layout, universal := strings.CutPrefix(c.OptString(1, "%c"), "!")

@@ -127,7 +127,7 @@ func formatsFrom(c vm.Call, first int) (formats []readFormat) {
 			continue
 		}
 		name := strings.TrimPrefix(c.String(i), "*")
-		if name == "" || !strings.Contains("nalL", name[:1]) {
+		if name == "" || !strings.ContainsAny(name[:1], "nalL") {
 			c.BadArg(i, "invalid format")
 		}
 		formats = append(formats, readFormat{letter: name[0]})

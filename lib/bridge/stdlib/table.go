@@ -89,10 +89,8 @@ func shift(from *table.Table, first, last, target int, to *table.Table) {
 		to.SetAt(last+1, from.At(last))
 		count--
 	}
-	source, _ := from.Slots()
-	destination, _ := to.Slots()
-	switch {
-	case first >= 1 && last <= len(source) && target >= 1 && target+count-1 <= len(destination):
+	switch source, destination := from.Items(), to.Items(); {
+	case first >= 1 && first+count-1 <= len(source) && target >= 1 && target+count-1 <= len(destination):
 		copy(destination[target-1:], source[first-1:first-1+count])
 	case from == to && target > first:
 		for i := count - 1; i >= 0; i-- {

@@ -41,7 +41,7 @@ func Parse(source string, parameters ...string) (chunk *Function, err error) {
 	return chunk, nil
 }
 
-// Recover, when deferred, turns a panic with an *Error into the function's result.
+// Recover turns a panic with an *Error into the result of the function that defers it.
 func Recover(err *error) {
 	switch failure := recover().(type) {
 	case nil:

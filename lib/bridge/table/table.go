@@ -21,12 +21,14 @@ import (
 type Table struct {
 	Metatable lua.LValue
 
-	// array holds the keys 1..len(array). The key after them is never in dict.
+	// array holds the keys 1..len(array). Unless it ends in a hole, the key
+	// after them is not in dict.
 	array   []lua.LValue
 	dict    map[lua.LValue]lua.LValue
 	strdict map[string]lua.LValue
 	// keys holds the keys of both maps in the order of their arrival, removed
-	// ones too, and k2i the place of each.
+	// ones too, and k2i the place of each. Under nil, which is never a key, k2i
+	// has the place before which all keys are removed and forgotten.
 	keys []lua.LValue
 	k2i  map[lua.LValue]int
 }
@@ -105,14 +107,20 @@ func (t *Table) SetField(name string, value lua.LValue) *Table {
 func (t *Table) SetAt(i int, value lua.LValue) {
 	switch {
 	case i > 0 && i <= len(t.array):
-		t.array[i-1] = value
-	case i == len(t.array)+1 && value != lua.LNil:
+		isNew := t.array[i-1] == lua.LNil
+		if t.array[i-1] = value; isNew {
+			t.absorb()
+		}
+	case i == len(t.array)+1 && value != lua.LNil && t.endsFull():
 		t.array = append(t.array, value)
 		t.absorb()
 	default:
 		t.setHashed(lua.LNumber(i), value)
 	}
 }
+
+// endsFull tells whether the array does not end in a hole.
+func (t *Table) endsFull() bool { return len(t.array) == 0 || t.array[len(t.array)-1] != lua.LNil }
 
 // Set sets t[key], without metamethods. The key is neither nil nor NaN.
 func (t *Table) Set(key, value lua.LValue) {
@@ -161,7 +169,7 @@ func (t *Table) Fill(first int, items []lua.LValue) {
 
 // absorb moves the keys that continue the array out of the hash.
 func (t *Table) absorb() {
-	for len(t.dict) > 0 {
+	for len(t.dict) > 0 && t.endsFull() {
 		key := lua.LNumber(len(t.array) + 1)
 		value, ok := t.dict[key]
 		if !ok {
@@ -184,7 +192,10 @@ func (t *Table) enlist(key lua.LValue) {
 	t.k2i[key] = len(t.keys)
 	t.keys = append(t.keys, key)
 	const small = 8
-	if len(t.keys) >= small && len(t.keys) == cap(t.keys) {
+	switch {
+	case len(t.keys) < small:
+		t.widen()
+	case len(t.keys) == cap(t.keys):
 		t.widen()
 		t.forgetRemoved()
 	}
@@ -221,7 +232,7 @@ func (t *Table) forgetRemoved() {
 	if live > len(t.keys)/2 {
 		return
 	}
-	t.keys = slices.DeleteFunc(t.keys, func(key lua.LValue) bool { return t.hashed(key) == nil })
+	t.keys = slices.DeleteFunc(t.keys[t.k2i[lua.LNil]:], func(key lua.LValue) bool { return t.hashed(key) == nil })
 	t.k2i = make(map[lua.LValue]int, live)
 	for i, key := range t.keys {
 		t.k2i[key] = i
@@ -231,7 +242,7 @@ func (t *Table) forgetRemoved() {
 // Len returns a border: an n for which t[n] is set, or is t[0], and t[n+1] is not.
 func (t *Table) Len() int {
 	low, high := 0, len(t.array)
-	if high == 0 || t.array[high-1] != lua.LNil {
+	if t.endsFull() {
 		return high
 	}
 	for high-low > 1 {
@@ -247,25 +258,33 @@ func (t *Table) Len() int {
 // Items returns t[1..#t]. Changing an element changes the table.
 func (t *Table) Items() []lua.LValue { return t.array[:t.Len()] }
 
-// Slots returns the array, holes included, and whether the table has no other keys.
+// Slots returns the array for reading, holes included, and whether the table has no other keys.
 func (t *Table) Slots() (slots []lua.LValue, only bool) {
 	return t.array, len(t.dict)+len(t.strdict) == 0
 }
 
+// WasSparse tells whether the table has ever had a number, or another key that is no string, outside its array.
+func (t *Table) WasSparse() bool { return t.dict != nil }
+
 // Next returns the entry after a key, or the first after nil. At the end the
-// key is nil. It reports false for a key that the table never had.
+// key is nil. It reports false if it can tell that the table never had the key.
 func (t *Table) Next(after lua.LValue) (key, value lua.LValue, ok bool) {
 	slot, place := whole(after), 0
 	if after != lua.LNil && (slot == 0 || slot > len(t.array)) {
-		if place, ok = t.k2i[after]; !ok {
+		if place, ok = t.k2i[after]; ok {
+			place++
+		} else if t.k2i[lua.LNil] == 0 {
 			return nil, nil, false
 		}
-		slot, place = len(t.array), place+1
+		slot = len(t.array)
 	}
 	for ; slot < len(t.array); slot++ {
 		if value := t.array[slot]; value != lua.LNil {
 			return lua.LNumber(slot + 1), value, true
 		}
+	}
+	if place == 0 {
+		place = t.skipRemoved()
 	}
 	for _, key := range t.keys[place:] {
 		if value := t.hashed(key); value != nil {
@@ -273,6 +292,17 @@ func (t *Table) Next(after lua.LValue) (key, value lua.LValue, ok bool) {
 		}
 	}
 	return lua.LNil, lua.LNil, true
+}
+
+// skipRemoved forgets the removed keys at the front, and returns the place after
+// them. Otherwise emptying a table by next(t) would take quadratic time.
+func (t *Table) skipRemoved() int {
+	place := t.k2i[lua.LNil]
+	for ; place < len(t.keys) && t.hashed(t.keys[place]) == nil; place++ {
+		delete(t.k2i, t.keys[place])
+		t.k2i[lua.LNil] = place + 1
+	}
+	return place
 }
 
 // All yields the entries in the order of Next.
@@ -283,7 +313,7 @@ func (t *Table) All() iter.Seq2[lua.LValue, lua.LValue] {
 				return
 			}
 		}
-		for _, key := range t.keys {
+		for _, key := range t.keys[t.k2i[lua.LNil]:] {
 			if value := t.hashed(key); value != nil && !yield(key, value) {
 				return
 			}

@@ -50,6 +50,18 @@ local t, total = {[0] = 1, [-1] = 2, [1.5] = 4, [20240115] = 8, [2^53] = 16, 32,
 for k, v in pairs(t) do total = total + v; t[k] = nil end
 return total, next(t)
 
+local a, b, c = {}, {}, {1, 2, 3}
+a[1] = 1 a[2] = 2 a[4] = 4 b[2] = 2 b[3] = 3 b[4] = 4 c[5] = 5
+return #a, #b, #c
+
+local pending, taken = {}, 0
+for i = 1, 3000 do pending["k" .. i] = true end
+while next(pending) do
+  pending[next(pending)], taken = nil, taken + 1
+  if taken == 3000 then pending.k1, pending.k2 = true, true end
+end
+return taken
+
 local queue, first, last, total = {}, 1, 0, 0
 for i = 1, 5000 do
   last = last + 1; queue[last] = i
