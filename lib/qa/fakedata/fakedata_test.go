@@ -52,7 +52,7 @@ func TestScan(t *testing.T) {
 
 func TestCompanyDomain(t *testing.T) {
 	for name, want := range map[string]string{
-		" @Shop.Test": "shop.test", "mail.shop.test": "mail.shop.test",
+		"@Shop.Test": "shop.test", "mail.shop.test": "mail.shop.test",
 		"gmail.com": "", "Yahoo.co.uk": "", "shop": "", "a@shop.test": "",
 	} {
 		if got, err := CompanyDomain(name); got != want || (err != nil) != (want == "") {

@@ -167,8 +167,7 @@ func encode[T any](value T) ([]byte, error) {
 // Decode reads a stored object, which errors call name. It refuses unknown
 // fields, because a misspelt expectation would otherwise be a check that cannot fail.
 func Decode[T any](name string, data []byte) (value T, err error) {
-	var syntax *json.SyntaxError
-	if errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
 		return value, fault.New(fault.BadFile, "%s, line %d: %v", name, line, syntax)
 	}
