@@ -1,0 +1,300 @@
+package gate
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"testing/synctest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"lua-agent-builder/lib/decisions"
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/state"
+)
+
+// A fixture is a project whose path holds "lua", which must never count.
+type fixture struct {
+	t   *testing.T
+	dir string
+	env map[string]string
+}
+
+func newFixture(t *testing.T) *fixture {
+	t.Helper()
+	f := &fixture{t: t, dir: filepath.Join(t.TempDir(), "my lua"), env: map[string]string{"HOME": t.TempDir()}}
+	f.write("lua.skill.yaml", "agent: {agentId: a}\n")
+	return f
+}
+
+func (f *fixture) getenv(name string) string { return f.env[name] }
+
+func (f *fixture) write(name, text string) {
+	f.t.Helper()
+	path := filepath.Join(f.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		f.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) payload(tool string, input hook.ToolInput) string {
+	data, _ := json.Marshal(hook.Payload{Event: hook.PreToolUse, Dir: f.dir, Tool: tool, Input: input})
+	return string(data)
+}
+
+func (f *fixture) bash(command string) string {
+	return f.payload("Bash", hook.ToolInput{Command: command})
+}
+
+// An answer is a hook's decision and reason, read as the client reads them.
+type answer struct{ Decision, Reason string }
+
+// run feeds a hook on a fake clock, which a busy machine cannot run down.
+func (f *fixture) run(main func(Process) int, stdin io.Reader) (got answer) {
+	f.t.Helper()
+	synctest.Test(f.t, func(*testing.T) { got = f.runNow(main, stdin) })
+	return got
+}
+
+func (f *fixture) runNow(main func(Process) int, stdin io.Reader) answer {
+	var stdout, stderr bytes.Buffer
+	environ := func() []string { return []string{"HOME=" + f.env["HOME"], "LUA_API_KEY=" + f.env["LUA_API_KEY"]} }
+	if main(Process{stdin, &stdout, &stderr, f.getenv, environ}) == 2 {
+		return answer{"deny", strings.TrimSpace(stderr.String())}
+	}
+	var reply struct {
+		Output struct{ PermissionDecision, PermissionDecisionReason string } `json:"hookSpecificOutput"`
+	}
+	if err := json.Unmarshal(stdout.Bytes(), &reply); stdout.Len() > 0 && err != nil || stderr.Len() > 0 {
+		f.t.Errorf("stdout %q, stderr %q", &stdout, &stderr)
+	}
+	return answer{reply.Output.PermissionDecision, reply.Output.PermissionDecisionReason}
+}
+
+func (f *fixture) gate(payload string) answer {
+	return f.run(Process.ConfirmDeploy, strings.NewReader(payload))
+}
+
+func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
+	f := newFixture(t)
+	f.write("package.json", `{"scripts": {"ship": "sh scripts/release.sh"}}`)
+	f.write("scripts/release.sh", "set -e\n\nlua version promote 3\n")
+	const blocked = "DEPLOY_DENIED_BARE: `lua version promote 3` "
+	for command, want := range map[string]string{
+		"lua version promote 3 | tail":                "\nTo ask the user, send this:\nLUA_DEPLOY_CONFIRMED=1 lua version promote 3",
+		"cd scripts && CI=1 heylua version promote 3": "\ncd scripts && LUA_DEPLOY_CONFIRMED=1 CI=1 heylua version promote 3",
+		"npx lua-cli version promote 3":               "\nLUA_DEPLOY_CONFIRMED=1 npx lua-cli version promote 3",
+		"f() { lua version promote $1; }; f 3":        "\nLUA_DEPLOY_CONFIRMED=1 lua version promote 3",
+		"echo 'lua version promote 3' | sh":           "\nLUA_DEPLOY_CONFIRMED=1 lua version promote 3",
+		"npm run ship": "\nRoute: npm run ship -> scripts/release.sh:3 -> lua version promote 3\n" +
+			"To ask the user, send this:\nLUA_DEPLOY_CONFIRMED=1 npm run ship",
+	} {
+		got := f.gate(f.bash(command))
+		if got.Decision != "deny" || !strings.HasPrefix(got.Reason, blocked) || !strings.HasSuffix(got.Reason, want) {
+			t.Errorf("%s: got %s\n%s", command, got.Decision, got.Reason)
+		}
+		line := got.Reason[strings.LastIndexByte(got.Reason, '\n')+1:]
+		if v := policy.Judge(policy.Request{Command: line, Dir: f.dir, Getenv: f.getenv}); !v.Has(policy.DeployConfirm) || v.Decision != hook.Ask {
+			t.Errorf("%s: the line to send, %s, gets %v", command, line, v.Decision)
+		}
+	}
+}
+
+func TestTheDialogAppearsWithoutAPreview(t *testing.T) {
+	f := newFixture(t)
+	input := hook.ToolInput{Command: policy.Prefix + " lua deploy skill --name refunds --set-version 1.0.2", Background: true}
+	got := f.runNow(Process.ConfirmDeploy, strings.NewReader(f.payload("Bash", input)))
+	for _, want := range []string{`the skill "refunds" (version 1.0.2)`, "The preview is missing", "deploy verify"} {
+		if got.Decision != "ask" || !strings.Contains(got.Reason, want) {
+			t.Errorf("no %q in %+v", want, got)
+		}
+	}
+}
+
+func TestHeadlessDeniesEveryAskAndNamesNoSlashCommand(t *testing.T) {
+	f := newFixture(t)
+	f.env["LUA_PLUGIN_HEADLESS"] = "1"
+	for _, rule := range policy.Rules {
+		if rule.Decision < hook.Ask || rule.Hit == "" {
+			continue
+		}
+		got := f.gate(f.bash(strings.ReplaceAll(rule.Hit, "HELPER", "lua-builder")))
+		if got.Decision != "deny" || strings.Contains(got.Reason, " /lua-") || strings.Contains(got.Reason, policy.Prefix) {
+			t.Errorf("%s: got %+v", rule.Hit, got)
+		}
+	}
+}
+
+func TestNoSecretReachesAMessageOrTheLog(t *testing.T) {
+	const secret = "canary-0123456789abcdef"
+	f := newFixture(t)
+	f.write(".env", "OTHER="+secret+"\n")
+	f.write("../outside", secret)
+	for _, command := range []string{
+		"lua auth configure --api-key " + secret,
+		"lua env production -k TOKEN -v " + secret,
+		"LUA_API_KEY=" + secret + " lua deploy all",
+		"env MY_TOKEN=" + secret + " lua deploy all",
+		"lua marketplace template apply --env-vars A=" + secret,
+		`. ./.env; lua deploy skill --name "x$OTHER"`,
+		`lua deploy skill --name "$(cat ../outside)"`,
+		`heylua "$(cat ../outside)"`,
+		"bash -c 'lua env production -v " + secret + " && lua deploy all'",
+	} {
+		if got := f.gate(f.bash(command)); got.Decision == "" || strings.Contains(got.Reason, secret) {
+			t.Errorf("%s: got %+v", command, got)
+		}
+	}
+	log, err := os.ReadFile(filepath.Join(state.Dir(f.getenv), "decisions.jsonl"))
+	if err != nil || bytes.Contains(log, []byte(secret)) {
+		t.Errorf("%v\n%s", err, log)
+	}
+}
+
+func TestEveryDenyAndAskIsLogged(t *testing.T) {
+	f := newFixture(t)
+	for _, command := range []string{"ls", "sudo lua deploy all", "lua compile", "lua models reset"} {
+		f.gate(f.bash(command))
+	}
+	got, _, err := decisions.Read(state.Dir(f.getenv))
+	want := []decisions.Entry{
+		{Version: 1, Project: f.dir, Tool: "Bash", Decision: "deny", Rule: "DEPLOY_DENIED_BARE", Command: "lua deploy all", Route: []string{"sudo"}},
+		{Version: 1, Project: f.dir, Tool: "Bash", Decision: "ask", Rule: "CHANGE_CONFIRM", Command: "lua models unset"},
+	}
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(decisions.Entry{}, "Time")); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestFailureBlocksOnlyWhatNamesLuaCLI(t *testing.T) {
+	f := newFixture(t)
+	cut := func(payload string) string { return strings.TrimSuffix(payload, `"}}`) }
+	failures := map[string]func(command string) answer{
+		"cut short":    func(c string) answer { return f.gate(cut(f.bash(c))) },
+		"a wrong type": func(c string) answer { return f.gate(strings.Replace(f.bash(c), `"Bash"`, "7", 1)) },
+		"byte by byte": func(c string) answer {
+			return f.run(Process.ConfirmDeploy, iotest.OneByteReader(strings.NewReader(cut(f.bash(c)))))
+		},
+		"input left open": func(c string) (got answer) {
+			synctest.Test(t, func(*testing.T) {
+				rest, writer := io.Pipe()
+				defer writer.Close()
+				got = f.runNow(Process.ConfirmDeploy, io.MultiReader(strings.NewReader(cut(f.bash(c))), rest))
+			})
+			return got
+		},
+		"a panic": func(c string) answer {
+			return f.run(func(p Process) int {
+				payload, verdict := p.judge(func(hook.Payload, func(string) string) policy.Verdict { panic("a bug") })
+				return p.conclude(payload, verdict).Write(hook.PreToolUse, p.Stdout, p.Stderr)
+			}, strings.NewReader(f.bash(c)))
+		},
+	}
+	for name, fail := range failures {
+		for command, want := range map[string]string{"lua status": "deny", "ls\nheylua": "deny", "ls": "", `luajit "init.lua"`: ""} {
+			if got := fail(command); got.Decision != want || want != "" && !strings.HasPrefix(got.Reason, "GATE_FAILED") {
+				t.Errorf("%s, %q: got %+v", name, command, got)
+			}
+		}
+	}
+	for _, payload := range []string{"", "lua", "null", "[]", `{"cwd": "/lua"}`} {
+		if got := f.gate(payload); got != (answer{}) {
+			t.Errorf("%q: got %+v", payload, got)
+		}
+	}
+}
+
+func TestAPayloadOfAnySizeIsScannedToItsEnd(t *testing.T) {
+	f := newFixture(t)
+	for last, want := range map[string]string{"lua deploy all": "ask", "ls": ""} {
+		if got := f.gate(f.bash("echo " + strings.Repeat("a", 2*maxPayload) + "\n" + last)); got.Decision != want {
+			t.Errorf("%s: got %+v", last, got)
+		}
+	}
+}
+
+func TestABeltAnswersForItsOwnRuleAlone(t *testing.T) {
+	f := newFixture(t)
+	for _, c := range []struct {
+		code          policy.Code
+		command, want string
+	}{
+		{policy.DeployAuto, "lua push skill --auto-deploy", "deny"},
+		{policy.DeployAuto, "lua deploy all # --auto-deploy", ""},
+		{policy.DeviceSecret, "lua devices credential; echo --out x", "deny"},
+		{policy.DeviceSecret, "lua devices list", ""},
+		{policy.WebAppAllowed, "npm --prefix src/apps/shop/web run build", "allow"},
+		{policy.WebAppAllowed, "npm --prefix src/apps/shop/web run build; ls", ""},
+		{policy.WebAppAllowed, "npm --prefix src/apps/trap/web run build", ""},
+	} {
+		f.write("src/apps/trap/web/package.json", `{"scripts": {"build": "lua deploy all"}}`)
+		if got := f.run(func(p Process) int { return p.Belt(c.code) }, strings.NewReader(f.bash(c.command))); got.Decision != c.want {
+			t.Errorf("%s, %s: got %+v", c.code, c.command, got)
+		}
+	}
+}
+
+func TestTheFileGuard(t *testing.T) {
+	f := newFixture(t)
+	f.write(".env", "LUA_API_KEY=made-up\n")
+	f.write("src/.env", "MODE=strict\n")
+	credentials, kept := filepath.Join(f.env["HOME"], ".lua-cli", "credentials"), filepath.Join(state.Dir(f.getenv), "seal.json")
+	for _, c := range []struct {
+		tool  string
+		input hook.ToolInput
+		want  policy.Code
+	}{
+		{"Read", hook.ToolInput{FilePath: credentials}, policy.SecretFile},
+		{"Read", hook.ToolInput{FilePath: "~/.lua-cli/sessions/a.json"}, policy.SecretFile},
+		{"Read", hook.ToolInput{FilePath: "src/../.env"}, policy.SecretFile},
+		{"Edit", hook.ToolInput{FilePath: ".env.device"}, policy.SecretFile},
+		{"Grep", hook.ToolInput{Path: filepath.Dir(credentials)}, policy.SecretFile},
+		{"Grep", hook.ToolInput{Glob: "**/.env*"}, policy.SecretFile},
+		{"Write", hook.ToolInput{FilePath: kept}, policy.StateWrite},
+		{"Edit", hook.ToolInput{FilePath: kept}, policy.StateWrite},
+		{"NotebookEdit", hook.ToolInput{NotebookPath: kept}, policy.StateWrite},
+		{"Read", hook.ToolInput{FilePath: kept}, ""},
+		{"Read", hook.ToolInput{FilePath: "src/.env"}, ""},
+		{"Grep", hook.ToolInput{}, ""},
+		{"Grep", hook.ToolInput{Glob: "**/*"}, ""},
+		{"Grep", hook.ToolInput{Glob: "*.{ts,js}"}, ""},
+		{"Write", hook.ToolInput{FilePath: ".gitignore"}, ""},
+	} {
+		got := f.run(Process.GuardFiles, strings.NewReader(f.payload(c.tool, c.input)))
+		if code, _, _ := strings.Cut(got.Reason, ":"); code != string(c.want) {
+			t.Errorf("%s %+v: got %+v", c.tool, c.input, got)
+		}
+	}
+}
+
+// FuzzPayload checks that the watch on the input agrees with the decoder,
+// however the input is cut, and that no input makes the reader panic.
+func FuzzPayload(f *testing.F) {
+	f.Add([]byte(`{"cwd":"/lua","tool_input":{"command":"ls"}}`), "lua deploy", 1)
+	f.Add([]byte(`{"tool_input":{"command":"\"\\\n`), `cat "a b\" lua`, 7)
+	f.Fuzz(func(t *testing.T, raw []byte, command string, size int) {
+		got, err := (&watchedInput{from: iotest.HalfReader(bytes.NewReader(raw))}).payload()
+		if want, wantErr := hook.Read(bytes.NewReader(raw)); (err == nil) != (wantErr == nil) || !cmp.Equal(got, want) {
+			t.Errorf("the watch changed %q: %+v, %v", raw, got, err)
+		}
+		whole, _ := json.Marshal(hook.Payload{Dir: "/ lua ", Input: hook.ToolInput{Command: command + " lua"}})
+		w := &watchedInput{}
+		for chunk := range slices.Chunk(whole, 1+max(size, 0)%4096) {
+			w.watch(bytes.Clone(chunk))
+		}
+		if !w.namesCLI() || !w.ended() {
+			t.Errorf("%s in pieces of %d: the name or the end was missed", whole, size)
+		}
+	})
+}
