@@ -195,7 +195,7 @@ func (w *walker) pick(k key) value {
 	}
 	i, ok := w.choose(len(values))
 	if !ok {
-		return summary(values)
+		return w.store.summary(values)
 	}
 	w.store.set(k, values[i])
 	return values[i]

@@ -196,7 +196,7 @@ func (w *walker) forget(builtin string, args []Word) {
 			w.assign(name, scalar(anyWords(Join(w.lookup(name).words, " "))))
 			continue
 		case kind == variableKey && len(w.store.values[function]) > 0: // bash falls back to the function
-			w.store.set(function, union(w.store.get(function), asInherited)...)
+			w.store.set(function, w.store.union(w.store.get(function), asInherited)...)
 		}
 		w.store.set(key{kind, name}, value{state: unset})
 	}
@@ -243,6 +243,6 @@ func (w *walker) shift(args []Word) {
 		values = append(values, array(params[n:]))
 	}
 	if len(values) > 0 {
-		w.store.set(paramsKey, union(nil, values)...)
+		w.store.set(paramsKey, w.store.union(nil, values)...)
 	}
 }

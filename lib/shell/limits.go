@@ -30,7 +30,7 @@ const (
 )
 
 type budget struct {
-	stepsTaken, bytesMade, depth, streamDepth int
+	stepsTaken, lookedAt, bytesMade, depth, streamDepth int
 	// texts holds the command line and every file that was read.
 	texts []string
 }
@@ -57,10 +57,15 @@ func (w *walker) recoverLimit() {
 func (w *walker) expired() bool { return !w.Deadline.IsZero() && time.Now().After(w.Deadline) }
 
 func (w *walker) step() {
-	if w.stepsTaken++; w.stepsTaken > MaxSteps {
+	const stepsPerLook = 64 // at the clock
+	w.stepsTaken, w.store.work = w.stepsTaken+1+w.store.work, 0
+	if w.stepsTaken > MaxSteps {
 		panic(limit{why: "it takes too many steps to follow"})
 	}
-	if w.stepsTaken%64 == 0 && w.expired() {
+	if w.stepsTaken < w.lookedAt+stepsPerLook {
+		return
+	}
+	if w.lookedAt = w.stepsTaken; w.expired() {
 		panic(limit{why: "it takes too long to follow"})
 	}
 }

@@ -67,20 +67,20 @@ func (w *walker) repeat(body func()) {
 		}
 		for _, k := range grown {
 			if k.kind == variableKey || k == paramsKey || k == dirKey {
-				w.store.set(k, widened(w.store.get(k))...)
+				w.store.set(k, w.widened(w.store.get(k))...)
 			}
 		}
 	}
 }
 
 // widened adds an unknown value, unless there is one.
-func widened(values []value) []value {
+func (w *walker) widened(values []value) []value {
 	for _, v := range values {
 		if len(v.words) == 1 && v.first().text == hole {
 			return values
 		}
 	}
-	return union(values, []value{summary(values)})
+	return w.store.union(values, []value{w.store.summary(values)})
 }
 
 func (w *walker) forLoop(loop *syntax.ForClause) {

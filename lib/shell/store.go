@@ -1,6 +1,9 @@
 package shell
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A key names one thing that a shell remembers.
 type key struct {
@@ -73,6 +76,8 @@ func (v value) same(other value) bool {
 type store struct {
 	values map[key][]value
 	trail  []change
+	// work is what merging has cost since the budget last took it over, in steps.
+	work int
 }
 
 // A change pairs a key with the values that it had, or is to have.
@@ -104,6 +109,7 @@ func (s *store) undo(mark int) map[key][]value {
 		return nil
 	}
 	reached := map[key][]value{}
+	s.work += (len(s.trail) - mark) / 4
 	for _, c := range slices.Backward(s.trail[mark:]) {
 		if _, seen := reached[c.key]; !seen {
 			reached[c.key] = s.values[c.key]
@@ -117,7 +123,7 @@ func (s *store) undo(mark int) map[key][]value {
 // weaken makes possible again each value that a key has had since a mark.
 func (s *store) weaken(mark int) {
 	for _, c := range s.trail[mark:] {
-		s.values[c.key] = union(s.values[c.key], c.values)
+		s.values[c.key] = s.union(s.values[c.key], c.values)
 	}
 }
 
@@ -125,6 +131,7 @@ func (s *store) weaken(mark int) {
 func (s *store) merge(outcomes []map[key][]value) {
 	merged := map[key]bool{}
 	for _, outcome := range outcomes {
+		s.work += len(outcome)
 		for k := range outcome {
 			if merged[k] {
 				continue
@@ -136,7 +143,7 @@ func (s *store) merge(outcomes []map[key][]value) {
 				if !changed {
 					reached = s.get(k)
 				}
-				values = union(values, reached)
+				values = s.union(values, reached)
 			}
 			s.set(k, values...)
 		}
@@ -147,6 +154,7 @@ func (s *store) merge(outcomes []map[key][]value) {
 func (s *store) grownSince(mark int) []key {
 	var grown []key
 	seen := map[key]bool{}
+	s.work += (len(s.trail) - mark) / 4
 	for _, c := range s.trail[mark:] {
 		if !seen[c.key] && slices.ContainsFunc(s.values[c.key], func(v value) bool { return !slices.ContainsFunc(c.values, v.same) }) {
 			grown = append(grown, c.key)
@@ -156,35 +164,38 @@ func (s *store) grownSince(mark int) []key {
 	return grown
 }
 
-func union(a, b []value) []value {
+func (s *store) union(a, b []value) []value {
 	all := slices.Clip(a)
 	for _, v := range b {
+		s.work += 1 + len(all)*(1+len(v.words))/MaxValues
 		if !slices.ContainsFunc(all, v.same) {
 			all = append(all, v)
 		}
 	}
 	if len(all) > MaxValues {
-		return []value{summary(all)}
+		return []value{s.summary(all)}
 	}
 	return all
 }
 
 // summary returns one unknown value that stands for many.
-func summary(values []value) value {
-	var lines []Word
-	several, size := false, 0
-	merged := value{state: assigned}
+func (s *store) summary(values []value) value {
+	const bytesPerStep = 16
+	var texts []string
+	word, merged := unknownText(), value{state: assigned}
 	for _, v := range values {
-		line := Join(v.words, " ")
-		if size += len(line.text) + len(line.origin); size < MaxText {
-			lines = append(lines, line)
+		joined := Join(v.words, " ")
+		for _, text := range [...]string{joined.text, joined.origin} {
+			if strings.Trim(text, hole) != "" && !slices.Contains(texts, text) {
+				texts = append(texts, text)
+			}
 		}
-		several = several || len(v.words) > 1 || v.first().splits
+		word.splits = word.splits || len(v.words) > 1 || joined.splits
 		merged.exported = merged.exported || v.exported
 		merged.process = max(merged.process, v.process)
 	}
-	word := MadeFrom(Join(lines, "\n"))
-	word.splits = several
+	word.origin = strings.Join(texts, "\n")
+	s.work += len(values) + len(word.origin)/bytesPerStep
 	merged.words = []Word{word}
 	return merged
 }

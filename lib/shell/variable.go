@@ -75,7 +75,7 @@ func (w *walker) assign(name string, values ...value) {
 	for i := range values {
 		values[i].exported, values[i].process = values[i].exported || exported, w.process
 	}
-	w.store.set(variable(name), union(nil, values)...)
+	w.store.set(variable(name), w.store.union(nil, values)...)
 }
 
 func (w *walker) setenv(name string, word Word) {
@@ -210,7 +210,7 @@ func (w *walker) env() Env {
 	for k, values := range w.store.values {
 		v := values[0]
 		if len(values) > 1 {
-			v = summary(values)
+			v = w.store.summary(values)
 		}
 		switch {
 		case k.kind != variableKey || v.state == inherited:

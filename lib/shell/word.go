@@ -99,7 +99,7 @@ func Join(words []Word, sep string) Word {
 	for i, w := range words {
 		texts[i] = w.text
 		joined.splits = joined.splits || w.splits
-		if w.origin != "" {
+		if w.origin != "" && (origins == nil || origins[len(origins)-1] != w.origin) {
 			origins = append(origins, w.origin)
 		}
 	}
