@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/notes"
 )
@@ -14,6 +17,8 @@ func init() {
 			return notes.Session{Dir: p.Dir, Environ: a.Environ, Path: a.Getenv("PATH"), Headless: hook.Headless(a.Getenv)}.Start()
 		}),
 		noteHook("prompt-context", func(_ *App, p hook.Payload) string { return notes.Prompt(p.Dir) }),
+		noteHook("compile-summary", compileSummary),
+		noteHook("version-zero", versionZero),
 	)
 }
 
@@ -23,4 +28,27 @@ func noteHook(name string, write func(*App, hook.Payload) string) hookHandler {
 		p.Dir = cmp.Or(p.Dir, a.Dir)
 		return hook.Reply{Context: write(a, p)}
 	}}
+}
+
+func compileSummary(a *App, p hook.Payload) string {
+	if p.Input.Background {
+		return "" // it has only just started
+	}
+	began := time.Now().Add(-time.Duration(p.DurationMS) * time.Millisecond)
+	for _, call := range slices.Backward(gate.Calls(p, a.Getenv)) {
+		// The payload's folder is where the command ended, so any cd may be in it already.
+		if note := cmp.Or(notes.Compiled(call.Call, call.Dir, began), notes.Compiled(call.Call, p.Dir, began)); note != "" {
+			return note
+		}
+	}
+	return ""
+}
+
+func versionZero(a *App, p hook.Payload) string {
+	for _, call := range gate.Calls(p, a.Getenv) {
+		if note := notes.VersionZero(call.Call); note != "" {
+			return note
+		}
+	}
+	return ""
 }

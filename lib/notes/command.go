@@ -3,16 +3,28 @@ package notes
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
 )
 
-// Compiled counts what a call built, if it was a compile that ran in dir.
-func Compiled(call luacli.Call, dir string) string {
+// clockSlack covers a hook that starts late, and a file system's coarse clock.
+const clockSlack = time.Minute
+
+// Compiled counts what a call built, if it was a compile that ran in dir. A
+// manifest from before the command began is of an earlier one: a pipe into tail
+// hides a failure from the client.
+func Compiled(call luacli.Call, dir string, began time.Time) string {
 	if call.Status != luacli.Known || call.Row.Verb != "compile" {
+		return ""
+	}
+	info, err := os.Stat(filepath.Join(dir, project.OutputDir, "manifest.json"))
+	if err != nil || info.ModTime().Before(began.Add(-clockSlack)) {
 		return ""
 	}
 	manifest, err := project.LoadManifest(dir)

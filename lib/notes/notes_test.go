@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -110,8 +111,12 @@ func TestCompiled(t *testing.T) {
 		{"compile --help", full, ""},
 		{"logs --name compile", full, ""},
 	} {
-		if got := Compiled(call(c.line), create(t, files{"dist-v2/manifest.json": c.manifest})); got != c.want {
+		began, dir := time.Now(), create(t, files{"dist-v2/manifest.json": c.manifest})
+		if got := Compiled(call(c.line), dir, began); got != c.want {
 			t.Errorf("lua %s: got %q, want %q", c.line, got, c.want)
+		}
+		if got := Compiled(call(c.line), dir, began.Add(time.Hour)); got != "" {
+			t.Errorf("lua %s: an old manifest gave %q", c.line, got)
 		}
 	}
 }
