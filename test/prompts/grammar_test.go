@@ -13,6 +13,7 @@ import (
 
 	"lua-agent-builder/lib/cli"
 	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/shell"
 )
 
@@ -91,9 +92,19 @@ func checkHelper(args []shell.Word, complete bool) error {
 	return cmd.ValidateRequiredFlags()
 }
 
+// isWrongOnPurpose knows the manual's examples of lines that the gate cannot read.
+func isWrongOnPurpose(code string) bool {
+	return slices.ContainsFunc(policy.Rules[:], func(r policy.Rule) bool {
+		return r.Hit == code && (r.Code == policy.VerbUnknown || r.Code == policy.CommandUnchecked)
+	})
+}
+
 func TestEveryCommandLineParses(t *testing.T) {
 	for _, p := range append(prompts(t), manual(t)...) {
 		for _, s := range p.snippets() {
+			if isWrongOnPurpose(s.Code) {
+				continue
+			}
 			for _, l := range readings(s.Code) {
 				if err := checkGrammar(l, s.Block); err != nil {
 					t.Errorf("%s: %s: %v", p.path, l, err)
