@@ -5,16 +5,16 @@
 // It differs from lua-cli on one point. A project is other people's files, so a
 // host that only its .env names gets no credential but the key in that file.
 //
-// Nothing here touches the network or caches: hooks link the package, and a new
-// sign-in takes effect on the next call. Package session renews a session.
+// Nothing here touches the network or caches, so a new sign-in takes effect on
+// the next call. Package session renews a session.
 package credential
 
 import (
 	"errors"
 	"io/fs"
-	"strings"
 
 	"lua-agent-builder/lib/credential/dotenv"
+	"lua-agent-builder/lib/credential/secret"
 	"lua-agent-builder/lib/credential/secretfile"
 )
 
@@ -49,17 +49,7 @@ type Credential struct {
 }
 
 // A Secret is text that does not show when it is printed or encoded.
-type Secret string
-
-const hidden = "[secret]"
-
-func (Secret) String() string { return hidden }
-
-// GoString hides the secret from %#v.
-func (Secret) GoString() string { return hidden }
-
-// MarshalText hides the secret from encoders.
-func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
+type Secret = secret.Value
 
 // Find returns the credential that lua-cli would use in dir, under an
 // environment of NAME=VALUE entries. The error is ErrSignedOut, or says which
@@ -72,11 +62,11 @@ func Find(environ []string, dir string) (Credential, error) {
 	named := endpointsOf(merged.get)
 
 	found := Credential{Endpoints: trusted, IgnoredURL: named.urlNotIn(trusted)}
-	if key := merged.get(secretfile.APIKeyVariable); trim(key) != "" {
+	if key := merged.get(secretfile.APIKeyVariable); secret.Of(key) != "" {
 		if key != env.get(secretfile.APIKeyVariable) {
-			return Credential{Source: FromDotenv, Endpoints: named, Key: trim(key)}, nil
+			return Credential{Source: FromDotenv, Endpoints: named, Key: secret.Of(key)}, nil
 		}
-		found.Source, found.Key = FromEnvironment, trim(key)
+		found.Source, found.Key = FromEnvironment, secret.Of(key)
 		return found, nil
 	}
 
@@ -92,18 +82,9 @@ func Find(environ []string, dir string) (Credential, error) {
 		}
 	}
 
-	if key := storedKey(store); key != "" {
+	if key := secret.StoredKey(store); key != "" {
 		found.Source, found.Key = FromFile, key
 		return found, nil
 	}
 	return found, ErrSignedOut
-}
-
-func storedKey(store secretfile.Store) Secret {
-	text, _ := secretfile.Read(store.APIKey) // to lua-cli, unreadable is absent
-	return trim(text)
-}
-
-func trim(key string) Secret {
-	return Secret(strings.TrimSpace(strings.TrimPrefix(key, "\uFEFF")))
 }

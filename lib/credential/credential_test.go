@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"lua-agent-builder/lib/credential/secret"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"lua-agent-builder/lib/credential/secretfile"
@@ -154,7 +156,7 @@ func TestKnown(t *testing.T) {
 		"bot/.env.example":        "LUA_API_KEY=put-it-here",
 		"prod.env":                "LUA_API_KEY=above",
 	}.create(t)
-	got := Known(append(environ, "LUA_API_KEY=exported", "CLAUDE_PROJECT_DIR="+dir), filepath.Join(dir, "bot"))
+	got := secret.Known(append(environ, "LUA_API_KEY=exported", "CLAUDE_PROJECT_DIR="+dir), filepath.Join(dir, "bot"))
 	want := []Secret{"above", "commented-out-1", "device", "dotenv", "exported", "git-token", "refresh", "stored"}
 	if diff := cmp.Diff(want, got, cmp.Transformer("text", func(s Secret) string { return string(s) })); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/credential/secret"
 	"lua-agent-builder/lib/credential/secretfile"
 )
 
@@ -50,14 +50,14 @@ type Redactor struct {
 // New returns a redactor that knows every credential within reach of dir, under
 // an environment of NAME=VALUE entries.
 func New(environ []string, dir string) Redactor {
-	return Redactor{}.With(credential.Known(environ, dir)...)
+	return Redactor{}.With(secret.Known(environ, dir)...)
 }
 
 // With returns a redactor that also knows these secrets.
-func (r Redactor) With(secrets ...credential.Secret) Redactor {
+func (r Redactor) With(secrets ...secret.Value) Redactor {
 	r.known = slices.Clip(r.known)
-	for _, secret := range secrets {
-		value := string(secret)
+	for _, s := range secrets {
+		value := string(s)
 		if len(value) < shortest || secretfile.IsPlaceholder(value) {
 			continue
 		}

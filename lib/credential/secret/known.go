@@ -1,10 +1,11 @@
-package credential
+package secret
 
 import (
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"lua-agent-builder/lib/credential/dotenv"
 	"lua-agent-builder/lib/credential/secretfile"
@@ -13,37 +14,48 @@ import (
 // Known returns every credential value within reach of dir, in use or not: those
 // in the environment, in lua-cli's store, and in the env files of dir and of the
 // folder that Claude Code was started in. A file that cannot be read is skipped.
-func Known(environ []string, dir string) []Secret {
-	env := environmentOf(environ)
-	store := secretfile.StoreOf(env.get)
-	known := []Secret{trim(env[secretfile.APIKeyVariable]), trim(env[secretfile.DeviceVariable]), storedKey(store)}
+func Known(environ []string, dir string) []Value {
+	getenv := func(name string) string {
+		for _, entry := range slices.Backward(environ) {
+			if key, value, _ := strings.Cut(entry, "="); key == name {
+				return value
+			}
+		}
+		return ""
+	}
+	store := secretfile.StoreOf(getenv)
+	known := []Value{Of(getenv(secretfile.APIKeyVariable)), Of(getenv(secretfile.DeviceVariable)), StoredKey(store)}
 
 	for _, path := range store.SessionFiles() {
-		known = append(known, readJSON[Session](path).RefreshToken)
+		known = append(known, readJSON[session](path).RefreshToken)
 	}
 	for _, provider := range readJSON[tokenStore](store.Tokens).Providers {
 		known = append(known, provider.Token)
 	}
 
-	envFiles := append(envFilesIn(dir), dotenv.Path(dir, env.get))
-	if started := env.get("CLAUDE_PROJECT_DIR"); started != dir {
+	envFiles := append(envFilesIn(dir), dotenv.Path(dir, getenv))
+	if started := getenv("CLAUDE_PROJECT_DIR"); started != dir {
 		envFiles = append(envFiles, envFilesIn(started)...)
 	}
 	slices.Sort(envFiles)
 	for _, path := range slices.Compact(envFiles) {
 		for _, value := range secretfile.Credentials(path) {
-			known = append(known, trim(value))
+			known = append(known, Of(value))
 		}
 	}
 
 	slices.Sort(known)
-	return slices.DeleteFunc(slices.Compact(known), func(s Secret) bool { return s == "" })
+	return slices.DeleteFunc(slices.Compact(known), func(s Value) bool { return s == "" })
+}
+
+type session struct {
+	RefreshToken Value `json:"refreshToken"`
 }
 
 // tokenStore is auth.json, where lua-cli keeps its tokens for Git hosts.
 type tokenStore struct {
 	Providers map[string]struct {
-		Token Secret `json:"token"`
+		Token Value `json:"token"`
 	} `json:"providers"`
 }
 

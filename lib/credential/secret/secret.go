@@ -1,0 +1,34 @@
+// Package secret holds credential values, and collects those that must never be
+// shown. The tiny hooks link it in place of package credential, whose hash of
+// the session's name would add Go's crypto module to their start-up.
+package secret
+
+import (
+	"strings"
+
+	"lua-agent-builder/lib/credential/secretfile"
+)
+
+// A Value is text that does not show when it is printed or encoded.
+type Value string
+
+const hidden = "[secret]"
+
+func (Value) String() string { return hidden }
+
+// GoString hides the value from %#v.
+func (Value) GoString() string { return hidden }
+
+// MarshalText hides the value from encoders.
+func (Value) MarshalText() ([]byte, error) { return []byte(hidden), nil }
+
+// Of returns a key as it was saved or exported, less the blanks around it.
+func Of(key string) Value {
+	return Value(strings.TrimSpace(strings.TrimPrefix(key, "\uFEFF")))
+}
+
+// StoredKey returns the API key in lua-cli's store, if there is one.
+func StoredKey(store secretfile.Store) Value {
+	text, _ := secretfile.Read(store.APIKey) // to lua-cli, unreadable is absent
+	return Of(text)
+}
