@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -106,6 +107,7 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 	defer timeout.Stop()
 	done := make(chan outcome, 1)
 	go func() {
+		growStack()
 		var o outcome
 		defer func() {
 			if recover() != nil { // Go would exit 2, which blocks every command
@@ -137,6 +139,15 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 		}, p.Getenv)
 	}
 	return o.payload, policy.Verdict{}
+}
+
+// growStack grows the stack once, while it is shallow, to what an ordinary
+// command takes. On demand it would be copied three times, deep in the analysis.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // conclude logs a verdict and returns its reply.

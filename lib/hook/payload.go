@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // An Event is the moment at which a hook runs.
@@ -58,14 +60,20 @@ type ToolInput struct {
 // standard input need not be closed.
 func Read(r io.Reader) (Payload, error) {
 	limited := &io.LimitedReader{R: r, N: MaxPayload}
-	var p Payload
-	if err := json.NewDecoder(limited).Decode(&p); err != nil {
+	var raw json.RawMessage
+	if err := json.NewDecoder(limited).Decode(&raw); err != nil {
 		if limited.N == 0 {
-			return p, ErrTooLarge
+			return Payload{}, ErrTooLarge
 		}
-		return p, fmt.Errorf("the hook payload is damaged: %w", err)
+		return Payload{}, fmt.Errorf("the hook payload is damaged: %w", err)
 	}
-	return p, nil
+	var d decoder
+	d.object(gjson.ParseBytes(raw), d.payloadField)
+	// An MCP tool's arguments may have any type, and its result must still be redacted.
+	if d.mistyped && !strings.HasPrefix(d.Tool, "mcp__") {
+		return Payload{}, errors.New("the hook payload is damaged: a field has the wrong type")
+	}
+	return d.Payload, nil
 }
 
 // Headless reports whether LUA_PLUGIN_HEADLESS says that no person is there.
