@@ -15,8 +15,11 @@ export GOFLAGS += -trimpath -buildvcs=false
 
 .PHONY: build install uninstall test lint demo bench generate validate dist tag clean npm-tools
 
+# The linker maps its output, which Linux then caches in small pages. A plain
+# copy, as an install makes, starts about a tenth faster.
 build:
 	go build -ldflags='-s -w' -o libexec/ ./cmd/...
+	@for file in libexec/*; do cp -p "$$file" libexec/.copy && mv -f libexec/.copy "$$file" || exit; done
 	@grep '"version"' .claude-plugin/plugin.json >libexec/.version
 
 # Both use the claude on the PATH, or the one that CLAUDE names.

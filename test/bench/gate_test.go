@@ -28,7 +28,7 @@ func onCommand(b *testing.B, event hook.Event, command string, argv ...string) p
 	return process{argv: argv, stdin: string(stdin), dir: payload.Dir}
 }
 
-// emptyProgram is built as `make build` builds the hooks.
+// emptyProgram is built and copied as `make build` does with the hooks.
 func emptyProgram(b *testing.B) string {
 	b.Helper()
 	dir := b.TempDir()
@@ -37,7 +37,15 @@ func emptyProgram(b *testing.B) string {
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
-	return filepath.Join(dir, "empty")
+	linked, err := os.ReadFile(filepath.Join(dir, "empty"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	copied := filepath.Join(b.TempDir(), "empty")
+	if err := os.WriteFile(copied, linked, 0o700); err != nil {
+		b.Fatal(err)
+	}
+	return copied
 }
 
 func BenchmarkGate(b *testing.B) {
