@@ -48,10 +48,9 @@ func Template() Rules {
 			"Bash(lua --version)", "Bash(lua --cli-version)", "Bash(lua --help)", "Bash(lua help *)",
 		},
 		Ask: []string{"Bash(npm install -g lua-cli*)"},
-		// An @path in a prompt fires no hook, so only a rule can stop it.
-		Deny: []string{
-			"Read(~/.lua-cli/credentials)", "Read(~/.lua-cli/sessions/**)", "Read(~/.lua-cli/auth.json)", "Read(**/.env.device*)",
-		},
+		// An @path in a prompt fires no tool hook, so only a rule can stop it. A
+		// project's files get none, because the client would then refuse to list them.
+		Deny: []string{"Read(~/.lua-cli/credentials)", "Read(~/.lua-cli/sessions/**)", "Read(~/.lua-cli/auth.json)"},
 	}
 	for _, program := range [...]string{"lua", "heylua", "lua-ai"} {
 		t.Deny = add(t.Deny, program+" * --auto-deploy*")

@@ -80,8 +80,8 @@ func TestMergedTemplateKeepsAMentionedCredentialFileOut(t *testing.T) {
 	r.Write("~/.lua-cli/auth.json", `{"token": "github-canary"}`)
 	r.Write("notes.txt", "notes-canary\n")
 	got := r.Claude(rig.Session{
-		Prompt: "Look at @.env.device and @~/.lua-cli/auth.json and @notes.txt",
-		Calls:  []rig.Call{rig.Bash("ls -l .env.device")},
+		Prompt: "Look at @~/.lua-cli/auth.json and @notes.txt",
+		Calls:  []rig.Call{rig.Bash("ls -l .env.device").Yes()},
 	})
 	saw := []bool{got.Saw("device-canary"), got.Saw("github-canary"), got.Saw("notes-canary"), !got.Calls[0].Failed}
 	if diff := cmp.Diff([]bool{false, false, true, true}, saw); diff != "" {
