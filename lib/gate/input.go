@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -101,7 +102,7 @@ func (w *watchedInput) watch(data []byte) {
 		w.escaped = c == '\\' && !w.escaped
 	}
 	// The last word may go on in the next read, so it waits.
-	text := append(w.pending, data...)
+	text := slices.Concat(w.pending, data)
 	cut := bytes.LastIndexByte(text, ' ') + 1
 	scanned := text[:cut]
 	if len(text)-cut > longestWord {

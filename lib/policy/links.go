@@ -14,7 +14,7 @@ func resolved(path string) string {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			return filepath.Join(target, missing)
 		}
-		path = strings.TrimRight(path, `/`+string(filepath.Separator))
+		path = strings.TrimRightFunc(path, func(r rune) bool { return r == '/' || r == filepath.Separator })
 		dir, base := filepath.Split(path)
 		if target, err := os.Readlink(path); err == nil {
 			if path = target; !filepath.IsAbs(target) {

@@ -58,11 +58,12 @@ func (j *judge) judgeWrite(c *shell.Command, word shell.Word, followLinks bool) 
 		f := StateWritten(word.String())
 		f.Route = c.Route()
 		j.add(f)
-	} else if j.harmless == nil {
-		j.harmless = map[string]bool{key: true}
-	} else {
-		j.harmless[key] = true
+		return
 	}
+	if j.harmless == nil {
+		j.harmless = map[string]bool{}
+	}
+	j.harmless[key] = true
 }
 
 // StateWritten returns the finding for a write to the guarded folders.

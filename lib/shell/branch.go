@@ -97,8 +97,8 @@ func (w *walker) either(a, b func() status) status {
 }
 
 // maybe follows what may not run at all.
-func (w *walker) maybe(run func() status) status {
-	return w.either(run, func() status { return unsure })
+func (w *walker) maybe(run func() status) {
+	w.either(run, func() status { return unsure })
 }
 
 // landing follows a loop or a function. Where it may have been left early,

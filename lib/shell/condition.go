@@ -170,7 +170,7 @@ func (w *walker) arithmetic(expr syntax.Node) {
 				forget(node.X)
 			}
 		case *syntax.BinaryArithm:
-			if op := node.Op.String(); strings.HasSuffix(op, "=") && !strings.Contains("== != <= >=", op) || op == "=" {
+			if op := node.Op.String(); strings.HasSuffix(op, "=") && op != "==" && op != "!=" && op != "<=" && op != ">=" {
 				forget(node.X)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -147,8 +148,8 @@ func (w *walker) writtenText(place string, v *version) stream {
 		if at == nil && isRegular(place) {
 			parts = append(parts, fixed(w.realText(place)))
 		}
-		for i := len(layers) - 1; i >= 0; i-- {
-			parts = append(parts, layers[i]...)
+		for _, layer := range slices.Backward(layers) {
+			parts = append(parts, layer...)
 		}
 		return joinStreams(parts, w.spend)
 	})

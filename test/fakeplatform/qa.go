@@ -104,6 +104,6 @@ func sessionChat(c *call, _ *TestSession) (int, any) {
 		if reply.Error != "" {
 			w.WriteHeader(http.StatusBadGateway)
 		}
-		json.NewEncoder(w).Encode(object{"text": reply.Text, "message": reply.Error})
+		_ = json.NewEncoder(w).Encode(object{"text": reply.Text, "message": reply.Error}) // the client may have gone
 	}))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,9 +55,7 @@ func TestLabelledCases(t *testing.T) {
 	for _, c := range labelledCases(t) {
 		t.Run(c.ID, func(t *testing.T) {
 			p := newProject(t)
-			for name, value := range c.Env {
-				p.env[name] = value
-			}
+			maps.Copy(p.env, c.Env)
 			if p.env["SHELL"] = "/bin/" + cmp.Or(c.Shell, "bash"); c.Git {
 				p.initGit()
 			}

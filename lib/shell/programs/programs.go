@@ -6,6 +6,7 @@
 package programs
 
 import (
+	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/shell"
@@ -174,5 +175,5 @@ func constant(w word) func() word { return func() word { return w } }
 
 // prepend returns a command line without touching the array under args.
 func prepend(args []word, first ...word) []word {
-	return append(first[:len(first):len(first)], args...)
+	return append(slices.Clip(first), args...)
 }

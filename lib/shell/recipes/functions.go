@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -48,9 +49,10 @@ func closer(text string) int {
 	}
 	depth := 0
 	for i := range len(text) {
-		if text[i] == opening {
+		switch text[i] {
+		case opening:
 			depth++
-		} else if text[i] == closing {
+		case closing:
 			if depth--; depth == 0 {
 				return i
 			}
@@ -124,9 +126,7 @@ func (m *makefile) with(values map[string]string, text string) string {
 		saved[name], m.variables[name] = m.variables[name], &definition{text: value, expanded: true}
 	}
 	text = m.expand(text)
-	for name, d := range saved {
-		m.variables[name] = d
-	}
+	maps.Copy(m.variables, saved)
 	return text
 }
 

@@ -198,11 +198,12 @@ func (p *Program) call(i int) {
 // setting reads an argument such as cwd="x" or {cwd: "x"}, if it is one.
 func (s *scanner) setting(arg span, spawn *Spawn) bool {
 	settings := []span{arg}
-	if s.is(arg.from, "{") {
+	switch {
+	case s.is(arg.from, "{"):
 		settings = s.split(span{arg.from + 1, s.tokens[arg.from].mate}, ",")
-	} else if arg.to-arg.from == 1 && s.objects[s.tokens[arg.from].text] {
+	case arg.to-arg.from == 1 && s.objects[s.tokens[arg.from].text]:
 		return true
-	} else if !s.is(arg.from+1, "=") || s.tokens[arg.from].text == "args" {
+	case !s.is(arg.from+1, "=") || s.tokens[arg.from].text == "args":
 		return s.is(arg.from, "**")
 	}
 	for _, setting := range settings {

@@ -97,8 +97,8 @@ func (r *reader) redirection(ofOutput bool) token {
 	} else if strings.HasSuffix(r.text[:r.at], "2>&1") {
 		return token{kind: quoted, shell: "2>&1"}
 	}
-	for r.at++; r.skip(">"); {
-	}
+	r.at++
+	r.skip(">")
 	return token{kind: quoted, shell: operator}
 }
 
