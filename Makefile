@@ -15,11 +15,13 @@ export GOFLAGS += -trimpath -buildvcs=false
 
 .PHONY: build install uninstall test lint demo bench generate validate dist tag clean npm-tools
 
-# The linker maps its output, which Linux then caches in small pages. A plain
-# copy, as an install makes, starts about a tenth faster.
+# The linker maps its output, which Linux then caches in small pages. A copy
+# made in large writes starts about a tenth faster.
 build:
 	go build -ldflags='-s -w' -o libexec/ ./cmd/...
-	@for file in libexec/*; do cp -p "$$file" libexec/.copy && mv -f libexec/.copy "$$file" || exit; done
+	@cd libexec && for file in *; do \
+		dd if="$$file" of=.copy bs=8192k 2>/dev/null && chmod +x .copy && mv -f .copy "$$file" || exit; \
+	done
 	@grep '"version"' .claude-plugin/plugin.json >libexec/.version
 
 # Both use the claude on the PATH, or the one that CLAUDE names.

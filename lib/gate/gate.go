@@ -10,10 +10,10 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"time"
 
+	"lua-agent-builder/lib/gate/stack"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/redact"
@@ -107,7 +107,7 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 	defer timeout.Stop()
 	done := make(chan outcome, 1)
 	go func() {
-		growStack()
+		stack.Grow()
 		var o outcome
 		defer func() {
 			if recover() != nil { // Go would exit 2, which blocks every command
@@ -139,15 +139,6 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 		}, p.Getenv)
 	}
 	return o.payload, policy.Verdict{}
-}
-
-// growStack grows the stack once, while it is shallow, to what an ordinary
-// command takes. On demand it would be copied three times, deep in the analysis.
-//
-//go:noinline
-func growStack() {
-	var room [24 << 10]byte
-	runtime.KeepAlive(&room)
 }
 
 // conclude logs a verdict and returns its reply.
