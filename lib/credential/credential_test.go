@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/credential/secret"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"lua-agent-builder/lib/credential/secret"
 
 	"lua-agent-builder/lib/credential/secretfile"
 )
