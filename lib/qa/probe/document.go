@@ -18,14 +18,18 @@ func Redacted[T any](environ []string, dir string, value *T) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, _ = newRedactor(environ, dir).JSON(document)
-	// Each string is decoded first, since an escape such as \n would hide the start of a key.
-	document = jsonString.ReplaceAllFunc(document, func(quoted []byte) []byte {
+	clean := new(T)
+	return clean, json.Unmarshal(redactJSON(newRedactor(environ, dir), document), clean)
+}
+
+// redactJSON decodes each string before it looks for secrets, since an escape
+// would hide one. The document stays valid.
+func redactJSON(redactor redact.Redactor, document json.RawMessage) json.RawMessage {
+	document, _ = redactor.JSON(document)
+	return jsonString.ReplaceAllFunc(document, func(quoted []byte) []byte {
 		if text := gjson.ParseBytes(quoted).Str; vendorKey.MatchString(text) {
-			return gjson.AppendJSONString(nil, vendorKey.ReplaceAllLiteralString(text, redact.Mark))
+			return gjson.AppendJSONString(nil, withoutVendorKeys(text))
 		}
 		return quoted
 	})
-	clean := new(T)
-	return clean, json.Unmarshal(document, clean)
 }

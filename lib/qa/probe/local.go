@@ -60,7 +60,7 @@ func unmeasured(err error) bool {
 // settle redacts a result, once it has been judged on the real text.
 func (a Agent) settle(r store.Result, took time.Duration) store.Result {
 	r.Passed, r.DurationMS = len(r.Problems) == 0, took.Milliseconds()
-	r.Output, r.Error = a.Redact(r.Output), a.Redact(r.Error)
+	r.Output, r.Error = a.Redact(string(redactJSON(a.redactor, []byte(r.Output)))), a.Redact(r.Error)
 	for i, problem := range r.Problems {
 		r.Problems[i] = a.Redact(problem)
 	}

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,13 +16,18 @@ import (
 // another service's, so QA adds the project's own and the common vendors' shapes.
 var (
 	secretName = regexp.MustCompile(`(?i)(?:SECRET|TOKEN|KEY|PASSWORD|PASSWD|CREDENTIALS?)$`)
-	vendorKey  = regexp.MustCompile(`\b(?:` + strings.Join([]string{
+	// A key starts a word, or follows an escape in JSON or in a URL, which the group keeps.
+	vendorKey = regexp.MustCompile(`(\b|\\[bfnrt]|\\u[[:xdigit:]]{4}|%[[:xdigit:]]{2})(?:` + strings.Join([]string{
 		`[sr]k[_-](?:live|test|proj|ant)[_-][\w-]{8,}`, `sk-[A-Za-z0-9]{20,}`, `(?:AKIA|ASIA)[A-Z0-9]{16}`,
 		`gh[pousr]_[A-Za-z0-9]{20,}`, `github_pat_\w{20,}`, `glpat-[\w-]{20,}`, `npm_[A-Za-z0-9]{30,}`,
 		`xox[abprs]-[A-Za-z0-9-]{10,}`, `AIza[\w-]{35}`, `SG\.[\w-]{16,}\.[\w-]{16,}`, `shp(?:at|ss)_[a-f0-9]{32}`,
 		`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+`,
-	}, "|") + `)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^"]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)
+	}, "|") + `)|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^"]*?-----END [A-Z ]*PRIVATE KEY-----|(?:[^"\\]|\\[^"])*)`)
 )
+
+func withoutVendorKeys(text string) string {
+	return vendorKey.ReplaceAllString(text, "${1}"+redact.Mark)
+}
 
 // shortestSecret keeps a setting such as SORT_KEY=name from being taken for one.
 const shortestSecret = 12
@@ -52,11 +56,5 @@ func (a Agent) Redact(text string) string {
 		}
 		return r
 	}, text)
-	return vendorKey.ReplaceAllLiteralString(a.redactor.Text(text), redact.Mark)
-}
-
-// redactJSON is Redact for a document, which stays valid: no vendor's shape spans a quote.
-func (a Agent) redactJSON(document json.RawMessage) json.RawMessage {
-	clean, _ := a.redactor.JSON(document)
-	return vendorKey.ReplaceAllLiteral(clean, []byte(redact.Mark))
+	return withoutVendorKeys(a.redactor.Text(text))
 }
