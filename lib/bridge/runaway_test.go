@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -75,6 +76,36 @@ func TestCancellingKillsTheTaskAndKeepsItsOutput(t *testing.T) {
 	}
 	got := r.Run(ctx, Client{}, Request{Code: `io.write("half a line") vulcan.call("ready") while true do end`, TimeoutMS: patient})
 	want := worker.Result{Error: worker.Text{Text: "the task was cancelled"}, Printed: worker.Text{Text: "half a line"}}
+	if diff := cmp.Diff(want, got.Result); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestATaskWaitsWhileTooManyRun(t *testing.T) {
+	r := newRunner(t, nil)
+	started, release := make(chan struct{}), make(chan struct{})
+	r.Tools = func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
+		started <- struct{}{}
+		<-release
+		return json.RawMessage("{}"), nil
+	}
+	var tasks sync.WaitGroup
+	start := func(code string) {
+		tasks.Go(func() {
+			if got := r.code(t, code).Error.Text; got != "" {
+				t.Errorf("%s ended with %q", code, got)
+			}
+		})
+	}
+	for range worker.MaxTasks {
+		start(`vulcan.call("hold")`)
+		<-started
+	}
+	start(`return "after its wait"`)
+	got := r.Run(t.Context(), Client{}, Request{Code: `print("ran")`, TimeoutMS: 200})
+	close(release)
+	tasks.Wait()
+	want := worker.Result{Error: worker.Text{Text: "the task did not start in time, since 8 others were running: send fewer at once"}}
 	if diff := cmp.Diff(want, got.Result); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

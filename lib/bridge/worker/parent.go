@@ -20,9 +20,18 @@ import (
 // A Caller runs a tool for vulcan.call. It must return when its context ends.
 type Caller func(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error)
 
+// running has an item for each child. Each may take MaxMemory, so a client's
+// parallel calls must not start them without limit.
+var running = make(chan struct{}, MaxTasks)
+
 // Run runs a job in a child process with an empty scratch folder. When the
 // context ends, the child is killed. A deadline's cause is then the task's error.
+// While MaxTasks are running, the job waits for one to end.
 func Run(ctx context.Context, job Job, environ []string, caller Caller) Result {
+	if !takePlace(ctx) {
+		return Result{Error: Text{Text: fmt.Sprintf("the task did not start in time, since %d others were running: send fewer at once", MaxTasks)}}
+	}
+	defer func() { <-running }()
 	p := parent{caller: caller}
 	result, err := p.run(ctx, job, environ)
 	if err != nil {
@@ -41,6 +50,21 @@ func Run(ctx context.Context, job Job, environ []string, caller Caller) Result {
 		result.Notes = append(result.Notes, p.partial)
 	}
 	return result
+}
+
+// takePlace tries without the context first, so that only a task that had to wait can fail here.
+func takePlace(ctx context.Context) bool {
+	select {
+	case running <- struct{}{}:
+		return true
+	default:
+	}
+	select {
+	case running <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func (r *Result) note(losses []luajson.Loss) {

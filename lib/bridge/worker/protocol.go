@@ -23,6 +23,9 @@ const (
 	MaxCalls  = 100
 )
 
+// MaxTasks is how many tasks one process runs at once.
+const MaxTasks = 8
+
 // A Job is a task to run.
 type Job struct {
 	// Source is in bytes, since a script need not be UTF-8. Chunk names it in errors.
