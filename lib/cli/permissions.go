@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -42,11 +43,16 @@ func newPermissionsCommand(a *App) *cobra.Command {
 }
 
 func runPermissions(a *App, work func(dir string) (permissions.Rules, error), merged bool) error {
-	rules, err := work(a.Dir)
+	dir := permissions.Folder(a.Dir)
+	file, err := filepath.Rel(a.Dir, filepath.Join(dir, permissions.File))
+	if err != nil {
+		return err
+	}
+	rules, err := work(dir)
 	if err != nil {
 		return fmt.Errorf("%w; nothing was changed", err)
 	}
-	result := permissionsResult{permissions.File, rules, merged, permissions.Review(a.Dir, a.Getenv)}
+	result := permissionsResult{filepath.ToSlash(file), rules, merged, permissions.Review(dir, a.Getenv)}
 	// A rule that the client saved from a prompt holds the whole command, keys included.
 	redactor := redact.New(a.Environ, a.Dir)
 	for i, conflict := range result.Conflicts {

@@ -13,9 +13,6 @@ import (
 )
 
 func (m Machine) signIn(ctx context.Context) Check {
-	if p, err := project.Find(m.Dir); err == nil {
-		m.Dir = p.Dir // its .env may hold the key
-	}
 	client, err := platform.New(m.Environ, m.Dir).Connect(ctx)
 	if err != nil {
 		return refusal(err)

@@ -28,7 +28,7 @@ esac`
 
 // examine checks a healthy machine of stand-ins with some files changed, and
 // returns the checks that are not OK.
-func examine(t *testing.T, platform *fakeplatform.Platform, changes map[string]string) (bool, []string) {
+func examine(t *testing.T, platform *fakeplatform.Platform, dir string, changes map[string]string) (bool, []string) {
 	t.Helper()
 	root := t.TempDir()
 	if err := os.Mkdir(root+"/work", 0o755); err != nil {
@@ -60,7 +60,7 @@ func examine(t *testing.T, platform *fakeplatform.Platform, changes map[string]s
 		}
 	}
 	env := map[string]string{"HOME": root, "PATH": root + "/first:" + root + "/bin", "LUA_API_URL": platform.URL}
-	m := Machine{Dir: root + "/work", Plugin: root + "/plugin", Getenv: func(name string) string { return env[name] }}
+	m := Machine{Dir: filepath.Join(root, dir), Plugin: root + "/plugin", Getenv: func(name string) string { return env[name] }}
 	for name, value := range env {
 		m.Environ = append(m.Environ, name+"="+value)
 	}
@@ -82,7 +82,7 @@ func TestEachFaultIsFound(t *testing.T) {
 	need.Unix(t)
 	platform := fakeplatform.Start()
 	defer platform.Close()
-	if ok, findings := examine(t, platform, nil); !ok || findings != nil {
+	if ok, findings := examine(t, platform, "work", nil); !ok || findings != nil {
 		t.Fatalf("a healthy machine has %q", findings)
 	}
 
@@ -113,9 +113,25 @@ func TestEachFaultIsFound(t *testing.T) {
 			"fail gate: the gate's decision on `LUA_DEPLOY_CONFIRMED=1 lua deploy all --force` was \"deny\", and must be \"ask\""},
 		{"plugin/hooks/launch", "#!/bin/sh\nexit 1", "fail gate: the gate's hook failed: exit status 1"},
 	} {
-		ok, findings := examine(t, platform, map[string]string{c.file: c.text})
+		ok, findings := examine(t, platform, "work", map[string]string{c.file: c.text})
 		if diff := cmp.Diff([]string{c.want}, findings); diff != "" || ok != strings.HasPrefix(c.want, "warn") {
 			t.Errorf("%s as %q: healthy %t (-want +got):\n%s", c.file, c.text, ok, diff)
 		}
+	}
+}
+
+func TestASubfolderHasTheProjectsKeyAndSettings(t *testing.T) {
+	need.Unix(t)
+	platform := fakeplatform.Start()
+	defer platform.Close()
+	_, findings := examine(t, platform, "work/src", map[string]string{
+		".lua-cli/credentials":             absent,
+		"work/.env":                        "LUA_API_KEY=" + fakeplatform.APIKey,
+		"work/.claude/settings.local.json": `{"disableAllHooks": true}`,
+		"work/src/index.ts":                "",
+	})
+	want := []string{`fail hooks: "disableAllHooks: true" in work/.claude/settings.local.json`}
+	if diff := cmp.Diff(want, findings); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

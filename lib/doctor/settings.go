@@ -10,7 +10,7 @@ import (
 )
 
 func (m Machine) rules(context.Context) Check {
-	missing, err := permissions.Missing(m.Dir)
+	missing, err := permissions.Missing(permissions.Folder(m.Dir))
 	if err != nil {
 		return failed(err.Error(), "Repair the file: Claude Code cannot use the settings in it.")
 	}
@@ -43,7 +43,7 @@ func (m Machine) hooks(context.Context) Check {
 }
 
 func (m Machine) conflicts(harms ...permissions.Harm) []permissions.Conflict {
-	return slices.DeleteFunc(permissions.Review(m.Dir, m.Getenv), func(c permissions.Conflict) bool {
+	return slices.DeleteFunc(permissions.Review(permissions.Folder(m.Dir), m.Getenv), func(c permissions.Conflict) bool {
 		return !slices.Contains(harms, c.Harm)
 	})
 }

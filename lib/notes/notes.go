@@ -26,10 +26,8 @@ type Session struct {
 
 // Start names the project and its agent, and what is amiss with lua-cli or the sign-in.
 func (s Session) Start() string {
-	p, err := project.Find(s.Dir)
-	if err == nil {
-		s.Dir = p.Dir // its .env may hold the key
-	}
+	s.Dir = project.Root(s.Dir) // its .env may hold the key
+	p, err := project.Load(s.Dir)
 	cli := install.Find(s.Path)
 	lines := []string{s.projectLine(p, err), s.shadowLine(cli), s.cliLine(cli)}
 	if cli.Path != "" {

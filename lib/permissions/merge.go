@@ -10,10 +10,21 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+
+	"lua-agent-builder/lib/project"
 )
 
 // File is the settings file of a project that takes the rules.
 const File = ".claude/settings.json"
+
+// Folder returns the folder whose settings count for work in dir: dir itself if
+// Claude Code has settings there, and otherwise the root of the project.
+func Folder(dir string) string {
+	if _, err := os.Lstat(filepath.Join(dir, filepath.Dir(File))); err == nil {
+		return dir
+	}
+	return project.Root(dir)
+}
 
 // Missing returns the rules of the template that the project in dir lacks.
 func Missing(dir string) (Rules, error) {

@@ -130,3 +130,19 @@ func TestMergeFollowsLinksOnlyInsideTheProject(t *testing.T) {
 		}
 	}
 }
+
+func TestFolderIsTheProjectsUnlessItHasSettingsOfItsOwn(t *testing.T) {
+	root := t.TempDir()
+	if err := os.MkdirAll(filepath.Join(root, "own", ".claude"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(root, "lua.skill.yaml"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	own, outside := filepath.Join(root, "own"), t.TempDir()
+	for dir, want := range map[string]string{filepath.Join(root, "src"): root, own: own, outside: outside} {
+		if got := Folder(dir); got != want {
+			t.Errorf("Folder(%q) = %q, want %q", dir, got, want)
+		}
+	}
+}

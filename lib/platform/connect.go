@@ -15,6 +15,7 @@ import (
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/credential/session"
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/redact"
 )
 
@@ -28,8 +29,8 @@ type Connector struct {
 	limits    limits
 }
 
-// New returns a connector that finds the credential as lua-cli would in dir,
-// under an environment of NAME=VALUE entries.
+// New returns a connector that finds the credential as lua-cli would in the
+// project at or above dir, under an environment of NAME=VALUE entries.
 func New(environ []string, dir string) *Connector {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = maxConcurrent
@@ -61,7 +62,7 @@ type Client struct {
 // It does not ask the platform whether the credential is good; Identity does.
 // Like the methods of Client, it fails with an *Error.
 func (c *Connector) Connect(ctx context.Context) (*Client, error) {
-	found, err := credential.Find(c.environ, c.dir)
+	found, err := credential.Find(c.environ, project.Root(c.dir))
 	if err != nil {
 		return nil, signedOut(err.Error())
 	}

@@ -62,18 +62,20 @@ func Load(dir string) (Project, error) {
 	return p, nil
 }
 
-// Find reads the nearest project at or above dir.
-func Find(dir string) (Project, error) {
+// Root returns the folder of the nearest project at or above dir, or else dir.
+func Root(dir string) string {
 	for at := dir; ; at = filepath.Dir(at) {
-		p, err := Load(at)
-		if !errors.Is(err, ErrNotFound) {
-			return p, err
+		if _, err := os.Stat(filepath.Join(at, ConfigFile)); !errors.Is(err, fs.ErrNotExist) {
+			return at
 		}
 		if filepath.Dir(at) == at {
-			return Load(dir)
+			return dir
 		}
 	}
 }
+
+// Find reads the nearest project at or above dir.
+func Find(dir string) (Project, error) { return Load(Root(dir)) }
 
 // FindLinked is Find for work that needs an agent. It may return ErrNoAgent.
 func FindLinked(dir string) (Project, error) {

@@ -132,8 +132,10 @@ func TestNewKnowsTheProjectsKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	text, want := marked("«from-the-file» «from-the-shell» Amsterdam")
-	if got := New([]string{"LUA_API_KEY=from-the-shell"}, dir).Text(text); got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for _, in := range []string{dir, filepath.Join(dir, "src", "tools")} {
+		if got := New([]string{"LUA_API_KEY=from-the-shell"}, in).Text(text); got != want {
+			t.Errorf("in %s: got %q, want %q", in, got, want)
+		}
 	}
 }
 

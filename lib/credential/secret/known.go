@@ -12,8 +12,9 @@ import (
 )
 
 // Known returns every credential value within reach of dir, in use or not: those
-// in the environment, in lua-cli's store, and in the env files of dir and of the
-// folder that Claude Code was started in. A file that cannot be read is skipped.
+// in the environment, in lua-cli's store, in the env files of dir and of the
+// folder that Claude Code was started in, and in each .env above dir, one of which
+// is the project's. A file that cannot be read is skipped.
 func Known(environ []string, dir string) []Value {
 	getenv := func(name string) string {
 		for _, entry := range slices.Backward(environ) {
@@ -36,6 +37,9 @@ func Known(environ []string, dir string) []Value {
 	envFiles := append(envFilesIn(dir), dotenv.Path(dir, getenv))
 	if started := getenv("CLAUDE_PROJECT_DIR"); started != dir {
 		envFiles = append(envFiles, envFilesIn(started)...)
+	}
+	for at := dir; filepath.Dir(at) != at; at = filepath.Dir(at) {
+		envFiles = append(envFiles, filepath.Join(filepath.Dir(at), ".env"))
 	}
 	slices.Sort(envFiles)
 	for _, path := range slices.Compact(envFiles) {
