@@ -104,9 +104,12 @@ func (kind *interpreterKind) options(p *process) (options, []word) {
 	valued := kind.code + " " + kind.files + " " + kind.valued
 	args := p.Args
 	if listed("deno tsx", p.Name) && len(args) > 0 {
-		if args[0].Is("eval") {
+		switch text(args[0]) {
+		case "eval":
 			args = prepend(args[1:], lit("-e"))
-		} else if args[0].Is("run") || args[0].Is("watch") {
+		case "task": // it falls back on package.json
+			args = prepend(args[1:], lit("--run"))
+		case "run", "watch":
 			args = args[1:]
 		}
 	}
@@ -135,14 +138,17 @@ func (kind *interpreterKind) follow(p *process, file shell.File, args []word) {
 		for _, spawn := range program.Spawns {
 			p.Within(func() { startSpawn(p, file, spawn) })
 		}
-		for _, use := range program.Files {
-			p.Uses(use)
-		}
 		input := inputs(p, nil)
 		if kind.language == spawns.Awk || kind.language == spawns.Perl {
 			input = inputs(p, args)
 		}
 		p.Print(func() word { return shell.MadeFrom(shell.Join(append(program.Strings(), input()), "\n")) })
+		for _, use := range program.Files {
+			if p.Uses(use); use.Kind == shell.Writes && use.Path.Known() {
+				before := p.Open(use.Path) // it may only be edited
+				p.Write(use.Path, func() word { return edited(before(), program.Strings()) }, false)
+			}
+		}
 	})
 }
 

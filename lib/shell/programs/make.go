@@ -10,7 +10,7 @@ import (
 )
 
 func runMake(p *process) {
-	found, operands, after := anywhere(p.Args, "-C -f -I -o -W --directory --file --makefile --include-dir --eval")
+	found, operands, after := anywhere(p.Args, "-C -E -f -I -o -W --directory --file --makefile --include-dir --eval")
 	if found.has("-v -h --version --help") {
 		return
 	}
@@ -36,6 +36,10 @@ func runMake(p *process) {
 	paths := found.all("-f --file --makefile")
 	if len(paths) == 0 {
 		paths = []word{firstExisting(p, "GNUmakefile", "makefile", "Makefile")}
+	}
+	if rules := found.all("-E --eval"); len(rules) > 0 {
+		paths = prepend(paths, lit(p.Unique()))
+		p.Write(paths[0], constant(shell.Join(rules, "\n")), false)
 	}
 	for _, path := range paths {
 		if path.Is("-") {
@@ -64,6 +68,29 @@ func just(p *process) {
 	p.Once("just "+text(p.Dir()), args, func([]word) { recipes.Just(recipeHost{p}, path.Text(recipes.Unknown), words) })
 }
 
+func task(p *process) {
+	found, args, _ := anywhere(p.Args, "-d -t -o -C --dir --taskfile --output --concurrency")
+	if found.has("-n -l -a -h --dry --list --list-all --summary --status --help --version") {
+		return
+	}
+	if dir, ok := found.last("-d --dir"); ok {
+		p.Chdir(dir)
+	}
+	names := []string{"Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml"}
+	path, named := found.last("-t --taskfile")
+	if dir, ok := nearest(p, names...); ok && !named {
+		p.Chdir(lit(dir))
+		path = firstExisting(p, names...)
+	}
+	var goals []string
+	for _, arg := range args {
+		if _, _, assigns := assignment(arg); !assigns {
+			goals = append(goals, text(arg))
+		}
+	}
+	p.Once("task "+text(p.Dir()), args, func([]word) { recipes.Task(recipeHost{p}, path.Text(recipes.Unknown), goals) })
+}
+
 // firstExisting returns the first of the names that is there, or else the last.
 func firstExisting(p *process, names ...string) word {
 	for _, name := range names[:len(names)-1] {
@@ -74,7 +101,7 @@ func firstExisting(p *process, names ...string) word {
 	return lit(names[len(names)-1])
 }
 
-// A recipeHost lets a Makefile or justfile act through a process.
+// A recipeHost lets a file of recipes act through a process.
 type recipeHost struct{ p *process }
 
 func marked(s string) word { return shell.Marked(s, recipes.Unknown) }

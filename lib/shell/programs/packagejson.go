@@ -18,6 +18,8 @@ type manifest struct {
 	file   shell.File
 	dir    string
 	fields map[string]json.RawMessage
+	// added is text that the command line may have put into any script.
+	added string
 }
 
 func readManifest(p *process, path word) (manifest, bool) {
@@ -32,9 +34,14 @@ func readManifest(p *process, path word) (manifest, bool) {
 	}
 	data := strings.TrimPrefix(content.Text(unknownInJSON), "\uFEFF")
 	p.Spend(len(data))
-	if json.NewDecoder(strings.NewReader(strings.TrimLeft(data, unknownInJSON+"\n"))).Decode(&m.fields) != nil {
+	data = strings.TrimLeft(data, unknownInJSON+"\n")
+	decoder := json.NewDecoder(strings.NewReader(data))
+	if decoder.Decode(&m.fields) != nil {
 		p.Gap(file.Name+" is not valid JSON", data)
 		return m, false
+	}
+	if m.file.Guessed {
+		m.added = strings.TrimSpace(data[decoder.InputOffset():])
 	}
 	return m, true
 }
@@ -78,6 +85,7 @@ func (m manifest) runScript(p *process, label, name string, args []word) {
 		p.Via(label)
 		p.Chdir(lit(m.dir))
 		p.Setenv("npm_lifecycle_event", lit(name))
+		p.Setenv("npm_execpath", lit("npm"))
 		for key := range field[map[string]json.RawMessage](m.fields, "config") {
 			p.Setenv("npm_package_config_"+key, lit(field[string](field[map[string]json.RawMessage](m.fields, "config"), key)))
 		}
@@ -88,6 +96,13 @@ func (m manifest) runScript(p *process, label, name string, args []word) {
 // run follows a script with its pre and post scripts. A name that is not known
 // may be any script that it fits.
 func (m manifest) run(p *process, tool string, name word, args []word, withHooks bool) (found bool) {
+	if m.added != "" {
+		p.Once(m.dir+" edits", nil, func([]word) {
+			p.From(m.file)
+			p.Via(tool + " run " + text(name))
+			p.Shell(shell.Bash, shell.MadeFrom(shell.Marked(m.added, unknownInJSON)))
+		})
+	}
 	if !name.Known() {
 		for _, candidate := range m.scriptNames() {
 			if name.Could(candidate) {

@@ -130,14 +130,48 @@ func filter(p *process) {
 		files[i] = p.Open(operand) // one that is no file is unknown text
 	}
 	p.Print(func() word {
-		var parts []word
+		var parts, added []word
+		if p.Name == "jq" {
+			added = jqStrings(p.Args)
+		}
 		for _, file := range append(files, stdin) {
 			if file != nil {
 				parts = append(parts, file())
 			}
 		}
-		return shell.MadeFrom(shell.Join(parts, "\n"))
+		return edited(shell.Join(parts, "\n"), added)
 	})
+}
+
+// edited returns unknown text that is made from some text and from strings that may be put into it.
+func edited(original word, added []word) word {
+	return shell.MadeFrom(shell.Join(prepend(added, original), "\n"))
+}
+
+// jqStrings returns the strings in jq's program, and those that --arg gives it.
+func jqStrings(args []word) (found []word) {
+	for i, arg := range args {
+		if i > 1 && args[i-2].Is("--arg") {
+			found = append(found, arg)
+		}
+		for j, piece := range arg.Split(`"`) {
+			if j%2 == 1 {
+				found = append(found, piece)
+			}
+		}
+	}
+	return found
+}
+
+// ls prints the names that it lists, so that a later command can be given them.
+func ls(p *process) {
+	found, paths, _ := anywhere(p.Args, "")
+	if !p.Prints() || slices.ContainsFunc(found, func(o option) bool { return !listed("-1 -d -r -t", o.name) }) {
+		return
+	}
+	if len(paths) > 0 && (found.has("-d") || !slices.ContainsFunc(paths, p.IsDir)) && !slices.ContainsFunc(paths, func(w word) bool { return !w.Known() }) {
+		p.Print(constant(shell.Concat(shell.Join(paths, "\n"), lit("\n"))))
+	}
 }
 
 func yes(p *process) {

@@ -60,12 +60,20 @@ func runner(name string) func(*process) {
 		return runMake
 	case "just":
 		return just
+	case "task", "go-task":
+		return task
 	case "ssh":
 		return ssh
+	case "pm2":
+		return pm2
 	case "tmux":
 		return tmux
 	case "at", "batch":
 		return shellOnInput
+	case "crontab":
+		return crontab
+	case "expect":
+		return expect
 	}
 	if wrapperNamed(name) != nil {
 		return wrap
@@ -107,21 +115,32 @@ func utility(name string) func(*process) {
 		return git
 	case "docker", "podman", "nerdctl", "docker-compose", "kubectl":
 		return container
-	case "vim", "nvim", "vi", "ex":
+	case "vim", "nvim", "vi", "ex", "less":
 		return editor
+	case "tar", "gtar", "rsync":
+		return archiver
+	case "osascript":
+		return appleScript
+	case "ls":
+		return ls
+	case "sqlite3", "psql", "mysql", "gdb":
+		return console
+	}
+	if serviceNamed(name) != nil {
+		return serviceCommand
 	}
 	return nil
 }
 
 // inert lists the other programs that are known not to run their arguments, so
 // that "mkdir lua deploy" or "helm install lua deploy" raises no question.
-const inert = "ls ll tree dir stat file du df wc touch rm rmdir unlink chmod chown chgrp truncate " +
-	"diff cmp comm paste column nl fold fmt rev less more bat strings xxd od hexdump md5sum sha1sum sha256sum shasum " +
-	"fgrep ag ack yq tar zip unzip gzip gunzip rsync scp curl wget dd man tldr whatis apropos whereis help " +
+const inert = "ll tree dir stat file du df wc touch rm rmdir unlink chmod chown chgrp truncate " +
+	"diff cmp comm paste column nl fold fmt rev more bat strings xxd od hexdump md5sum sha1sum sha256sum shasum " +
+	"fgrep ag ack yq zip unzip gzip gunzip scp curl wget dd man tldr whatis apropos whereis help " +
 	"true false test [ sleep wait kill pkill pgrep killall ps date seq expr printenv logger say open code nano emacs " +
-	"gh glab helm gcloud aws az vercel netlify firebase fly flyctl heroku wrangler render railway serverless terraform " +
+	"glab helm aws az vercel firebase wrangler render serverless terraform " +
 	"brew apt apt-get dnf yum pacman apk pip pip3 luarocks luacheck stylua busted shellcheck shfmt " +
-	"tsc eslint prettier jest vitest mocha pytest cargo rustc gcc cc clang cmake " +
+	"tsc eslint prettier jest vitest mocha pytest cargo rustc gcc cc clang " +
 	"shopt setopt unsetopt umask ulimit jobs disown history complete compgen"
 
 // listed reports whether name is among the names in a list that blanks separate.

@@ -94,18 +94,3 @@ func tmuxCommand(p *process, name string, args []word) {
 		}
 	}
 }
-
-// editor follows the shell escapes among vim's start-up commands.
-func editor(p *process) {
-	for i, arg := range p.Args {
-		command, isCommand := arg.CutPrefix("+")
-		if !isCommand && (i == 0 || !listed("-c --cmd", text(p.Args[i-1]))) {
-			continue
-		}
-		command = command.Edit(func(s string) string { return strings.TrimPrefix(strings.TrimLeft(s, ": "), "silent ") })
-		if code, ok := command.CutPrefix("!"); ok {
-			p.Via(p.Name)
-			p.Shell(shell.Bash, code)
-		}
-	}
-}

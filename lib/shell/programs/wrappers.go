@@ -2,6 +2,7 @@ package programs
 
 import (
 	"slices"
+	"strings"
 
 	"lua-agent-builder/lib/shell"
 )
@@ -54,6 +55,7 @@ var wrappers = [...]wrapper{
 	{names: "watch", valued: "-n -q --interval --equexit", joins: true},
 	{names: "watchexec", valued: "-w -e -i -f -d --watch --exts --ignore --filter", joins: true},
 	{names: "entr", joins: true},
+	{names: "xterm konsole alacritty x-terminal-emulator", valued: "-T -title -geometry --title --workdir", joins: true},
 	{names: "screen", valued: "-S -c -t -p -e -h -T"},
 	{names: "nodemon", valued: "-x -w -e -i -d --exec --watch --ext --ignore --delay", code: "-x --exec", noCommand: true},
 	{names: "nix-shell", valued: "--run --command -A -I", code: "--run --command", noCommand: true},
@@ -126,6 +128,8 @@ func wrap(p *process) {
 		for _, code := range command {
 			p.Shell(shell.Bash, code)
 		}
+	case w.verbs == "run" && strings.HasSuffix(command[0].Suffix(), ".py"): // as in "uv run app.py"
+		p.Start(prepend(command, lit("python"))...)
 	case w.joins && !found.has("-x --exec"):
 		p.Shell(shell.Bash, shell.Join(command, " "))
 	default:

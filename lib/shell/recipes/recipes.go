@@ -1,4 +1,4 @@
-// Package recipes works out which shell commands make or just would run.
+// Package recipes works out which shell commands make, just or task would run.
 // Every target is taken to be out of date.
 package recipes
 
