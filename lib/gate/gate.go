@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"lua-agent-builder/lib/gate/stack"
@@ -47,6 +48,8 @@ func (p Process) ConfirmDeploy() int {
 	if verdict.Decision == hook.Ask {
 		if verdict.Has(policy.DeployConfirm) {
 			reply.Reason += "\n" + p.preview(payload)
+		} else if slices.ContainsFunc(verdict.Invocations, GoesLive) {
+			p.preview(payload) // it also notes the starting folder, for the smoke check
 		}
 		if reply.Context = reminderToVerify(payload, verdict); reply.Context != "" {
 			reply.Reason += "\n" + reply.Context

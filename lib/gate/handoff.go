@@ -53,12 +53,14 @@ func (p Process) preview(payload hook.Payload) string {
 // reminderToVerify stands in for the smoke check, since the client sends no
 // event when a background or Monitor command ends.
 func reminderToVerify(payload hook.Payload, verdict policy.Verdict) string {
-	goesLive := func(call policy.Invocation) bool { return call.Status == luacli.Known && call.Row.Live }
-	if !payload.Input.Background && payload.Tool != "Monitor" || !slices.ContainsFunc(verdict.Invocations, goesLive) {
+	if !payload.Input.Background && payload.Tool != "Monitor" || !slices.ContainsFunc(verdict.Invocations, GoesLive) {
 		return ""
 	}
 	return "No smoke check follows a background command. When it has ended, run `lua-builder deploy verify KIND [NAME]`."
 }
+
+// GoesLive reports whether a call is one that a smoke check follows.
+func GoesLive(call policy.Invocation) bool { return call.Status == luacli.Known && call.Row.Live }
 
 // Calls returns the calls of lua-cli that a payload's command may make.
 func Calls(payload hook.Payload, getenv func(string) string) []policy.Invocation {
