@@ -116,16 +116,23 @@ func Scan(language Language, source string, args []shell.Word, spend func(bytes 
 	return program
 }
 
-// Strings returns the text that the program may print: its strings, and the
-// arguments of its print statements.
+// Strings returns the text that the program may print or write to a file.
 func (p Program) Strings() []shell.Word {
 	var texts []shell.Word
 	s := p.scanner
 	for i, t := range s.tokens {
-		if t.kind == name && listed("print printf log puts write say", t.text) {
-			for _, v := range s.printed(i) {
-				texts = append(texts, v.text())
+		var values []value
+		switch {
+		case t.kind != name:
+		case listed("print printf log puts write write_text say", t.text):
+			values = s.printed(i)
+		case listed(s.writers, t.text):
+			if args := s.arguments(i); len(args) > 1 {
+				values = s.evaluate(args[1])
 			}
+		}
+		for _, v := range values {
+			texts = append(texts, v.text())
 		}
 	}
 	return texts
