@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"lua-agent-builder/lib/redact"
 )
 
 // MaxLogPage is the most entries that the platform sends at once.
@@ -98,7 +100,9 @@ func (c *Client) logPage(ctx context.Context, agentID string, filter LogFilter, 
 			query.Set(name, value)
 		}
 	}
-	reply, err := get[wireLogPage](ctx, c, route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
+	forLogs := *c
+	forLogs.redactor = c.redactor.In(redact.Logs)
+	reply, err := get[wireLogPage](ctx, &forLogs, route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
 	if err == nil && reply.Logs == nil {
 		err = misshapen()
 	}

@@ -82,3 +82,9 @@ func TestLogPageIsFilteredAllowlistedAndRedacted(t *testing.T) {
 		Pagination{CurrentPage: 2, TotalPages: 2, TotalCount: 7, HasPrevPage: true, PrevPage: new(1)},
 	}, got, err)
 }
+
+func TestALogLosesOtherServicesKeys(t *testing.T) {
+	client := clientOf(t, always(http.StatusOK, `{"logs":[{"message":"charging with sk_live_`+`canary0123456789abcd"}]}`))
+	page, err := client.LogPage(t.Context(), agent, LogFilter{}, 1, 1)
+	check(t, "entries", []LogEntry{{Message: "charging with [REDACTED]"}}, page.Entries, err)
+}

@@ -22,6 +22,9 @@ var labels = [...]label{
 	{[]string{"password"}, Platform},
 	{[]string{"token"}, Platform},
 	{[]string{"api", "key"}, Platform},
+	{[]string{"secret", "key"}, Platform},
+	{[]string{"private", "key"}, Platform},
+	{[]string{"access", "key"}, Platform},
 }
 
 // ends reports whether a lower-case name ends in the label.
@@ -60,16 +63,31 @@ func (r Redactor) labelledValues(text string) []span {
 		})...)
 	}
 	if r.scope >= Platform {
-		const bearer = "bearer "
-		spans = append(spans, scan(lower, bearer, func(at int) (span, int) { return valueAt(text, at+len(bearer)) })...)
+		for _, scheme := range [...]string{"bearer ", ": basic ", `"basic `, "'basic "} {
+			spans = append(spans, scan(lower, scheme, func(at int) (span, int) { return valueAt(text, at+len(scheme)) })...)
+		}
+		const heading = "signing secret "
+		spans = append(spans, scan(lower, heading, func(at int) (span, int) { return valueAt(text, afterHeading(text, at)) })...)
 	}
 	return spans
+}
+
+// longestRemark bounds the words between a label and its value.
+const longestRemark = 80
+
+// afterHeading returns where the value starts after the likes of "Signing secret
+// for orders:" or a line "Signing secret, shown once", or -1.
+func afterHeading(text string, at int) int {
+	end := strings.IndexAny(text[at:min(at+longestRemark, len(text))], ":\n")
+	if end < 0 {
+		return -1
+	}
+	return skip(text, at+end+1, func(b byte) bool { return strings.IndexByte(" \t\r\n", b) >= 0 })
 }
 
 // afterSign returns where the value of a label starts, or -1 if none follows.
 // It steps over the likes of `": "`, ` = '` and ` (shown once):` with a new line.
 func afterSign(text string, at int) int {
-	const longestRemark = 80
 	isPadding := func(b byte) bool { return strings.IndexByte(" \t\"'`\\*", b) >= 0 }
 	at = skip(text, at, isPadding)
 	if rest := text[at:min(at+longestRemark, len(text))]; strings.HasPrefix(rest, "(") {

@@ -32,9 +32,12 @@ type Scope int
 const (
 	// Anywhere covers the user's credentials, API keys, trigger URLs and signing secrets.
 	Anywhere Scope = iota
-	// Platform is for the platform's replies, such as logs. It adds bearer
-	// tokens, passwords in URLs, and values named like a secret.
+	// Platform is for the platform's replies. It adds bearer tokens, passwords in
+	// URLs, and values named like a secret.
 	Platform
+	// Logs is for what an agent's code has printed. It adds other services' keys,
+	// whose shapes an id or a cursor in another reply might have.
+	Logs
 	// Listing is for lua-cli's lists of triggers and MCP servers, where any part
 	// of a URL may be a token.
 	Listing
@@ -83,7 +86,7 @@ func (r Redactor) Text(text string) string {
 	if len(text) < shortest {
 		return text
 	}
-	spans := slices.Concat(r.knownValues(text), apiKeys(text), prefixedSecrets(text), r.labelledValues(text), r.urlSecrets(text))
+	spans := append(r.secrets(text), throughColour(text, r.secrets)...)
 	if len(spans) == 0 {
 		return text
 	}
@@ -99,6 +102,14 @@ func (r Redactor) Text(text string) string {
 	}
 	clean.WriteString(text[done:])
 	return clean.String()
+}
+
+func (r Redactor) secrets(text string) []span {
+	spans := slices.Concat(r.knownValues(text), apiKeys(text), prefixedSecrets(text), r.labelledValues(text), r.urlSecrets(text))
+	if r.scope >= Logs {
+		spans = slices.Concat(spans, triggerPaths(text), vendorKeys(text), privateKeys(text))
+	}
+	return spans
 }
 
 func (r Redactor) knownValues(text string) []span {

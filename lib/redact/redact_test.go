@@ -69,6 +69,9 @@ var cases = map[Scope][]string{
 		`export LUA_DEVICE_CREDENTIAL="«dev_` + token + `»"`,
 		"LUA_API_KEY=your-api-key-here LUA_API_KEY=$LUA_API_KEY LUA_API_KEY=<key> LUA_API_KEY: ${{ secrets.LUA_API_KEY }}",
 
+		"Signing secret: \x1b[33m«" + token + "»\x1b[39m",
+		"\x1b[01;31m\x1b[KLUA_API_KEY\x1b[m\x1b[K=«9f8e\x1b[1m7d6c\x1b[m5b4a3928» \x1b[",
+
 		// Other people's secrets are not ours to hide, and the model may need them.
 		"token=" + token + " password: hunter2hunter2 Bearer " + token,
 		"http://localhost:8888/?token=" + token + " postgres://app:pw@db/app",
@@ -80,6 +83,19 @@ var cases = map[Scope][]string{
 		"https://example.com/a?page=2&access_token=«abc»&key=«k1»&order=" + token,
 		"tokens: 123456789012, token: expired, the bearer of bad news, order " + token,
 		"https://example.com/orders/" + token,
+		"Authorization: Basic «Y2FuYXJ5OmNhbmFyeTEyMw==», plan: basic monthly",
+		"secretKey: «" + token + "» AWS_SECRET_ACCESS_KEY=«" + token + "» private_key=«" + token + "»",
+		"New signing secret for orders: «" + token + "»",
+		"Signing secret — shown once\n\n   «" + token + "»\nThe signing secret was rotated\nsuccessfully",
+		`{"nextCursor":"eyJhZnRlciI6ImFnZW50XzEwMCJ9"}`,
+	},
+	Logs: {
+		"POST /trigger/baseAgent_1/«" + token + "» 200, from src/trigger/orders/handler.ts",
+		"«sk-proj-" + token + "», \\n«ghp_" + token + "» and ?k=%20«AKIA" + "CANARY0123456789».",
+		"«eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» expired",
+		"task-" + token + " sk-learn npm_config_registry_setting ASIA-PACIFIC sk_live_your_key_goes_here_1",
+		"a «-----BEGIN RSA PRIVATE " + "KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----» b «-----BEGIN PRIVATE " + "KEY-----\nMII»",
+		"-----BEGIN CERTIFICATE-----\nMIIE",
 	},
 	Listing: {
 		"   URL: https://mcp.example.com/«" + token + "»/sse?profile=«abcdefgh»&v=2",
@@ -109,6 +125,7 @@ func TestKnownValues(t *testing.T) {
 		"«plain-canary»",
 		"a«plain-canaryplain-canary»b «plain-canary-overlap»",
 		"the secret half alone: «" + keyTail + "»",
+		"«plain-\x1b[31mcan\x1b[mary»",
 		"a test of your-api-key-here",
 		"\xff\x00«plain-canary»İ",
 	} {
@@ -159,7 +176,7 @@ func TestJSON(t *testing.T) {
 }
 
 func TestNoKnownValueSurvives(t *testing.T) {
-	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", " ", "é", token}
+	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", "\x1b[1m", "sk-", " ", "é", token}
 	noise := rapid.Map(rapid.SliceOf(rapid.SampledFrom(fragments)), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`k[0-9"\\/<é]{8,20}`).Draw(t, "secret")
@@ -187,7 +204,7 @@ func FuzzText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, scope uint8) {
 		rest := text
-		for kept := range strings.SplitSeq(Redactor{}.In(Scope(scope%3)).Text(text), Mark) {
+		for kept := range strings.SplitSeq(Redactor{}.In(Scope(scope)%(Listing+1)).Text(text), Mark) {
 			var found bool
 			if _, rest, found = strings.Cut(rest, kept); !found {
 				t.Fatalf("%q is not from %q", kept, text)

@@ -114,3 +114,20 @@ func (r Redactor) accessSecrets(u url) []span {
 	}
 	return spans
 }
+
+// triggerPaths finds the token in a trigger's path that has no host before it,
+// as in a log of requests.
+func triggerPaths(text string) []span {
+	const marker = "/trigger/"
+	return scan(text, marker, func(at int) (span, int) {
+		agentEnd := skip(text, at+len(marker), isWord)
+		if !strings.HasPrefix(text[agentEnd:], "/") {
+			return span{}, agentEnd
+		}
+		token := span{agentEnd + 1, skip(text, agentEnd+1, isWord)}
+		if !looksRandom(text[token.start:token.end]) {
+			return span{}, agentEnd
+		}
+		return token, token.end
+	})
+}

@@ -72,8 +72,10 @@ func scopeOf(command string) redact.Scope {
 		switch word {
 		case "triggers", "mcp":
 			return redact.Listing
-		case "logs", "env", "production", "webhooks", "drains", "channels", "integrations", "jobs", "workflows", "devices", "version":
-			scope = redact.Platform
+		case "logs":
+			scope = redact.Logs
+		case "env", "production", "webhooks", "drains", "channels", "integrations", "jobs", "workflows", "devices", "version":
+			scope = max(scope, redact.Platform)
 		}
 	}
 	return scope
