@@ -10,7 +10,7 @@ import (
 
 const (
 	agentsScope = "agents:read"
-	// maxAgentPages bounds one organization's listing, at 100 agents to a page.
+	// maxAgentPages bounds one organisation's listing, at 100 agents to a page.
 	maxAgentPages = 500
 )
 
@@ -21,7 +21,7 @@ type Identity struct {
 	Orgs []Org  `json:"orgs"`
 }
 
-// An Org is an organization that the credential can see.
+// An Org is an organisation that the credential can see.
 type Org struct {
 	ID   string `json:"orgId"`
 	Name string `json:"name,omitempty"`
@@ -45,12 +45,12 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 type Agent struct {
 	ID         string `json:"id" jsonschema:"The agent's id."`
 	Name       string `json:"name" jsonschema:"Its name."`
-	OrgID      string `json:"orgId" jsonschema:"Its organization's id."`
-	OrgName    string `json:"orgName" jsonschema:"Its organization's name."`
+	OrgID      string `json:"orgId" jsonschema:"Its organisation's id."`
+	OrgName    string `json:"orgName" jsonschema:"Its organisation's name."`
 	Visibility string `json:"visibility" jsonschema:"Who can see it, such as private."`
 }
 
-// Agents lists the agents of every organization, in the platform's order. If
+// Agents lists the agents of every organisation, in the platform's order. If
 // one cannot be read, the error comes with the agents that could.
 func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
 	identity, err := c.Identity(ctx)

@@ -116,7 +116,7 @@ func (c *Client) refusal(status int, body []byte, scope string) *Error {
 		}
 	case status == http.StatusUnauthorized && strings.Contains(strings.ToLower(string(said.Message)), "not an admin"):
 		e.Fault, e.Cause = Forbidden, "this account has no access to the agent"+detail
-		e.Next = "Check the agent's id, or ask an admin of its organization for access."
+		e.Next = "Check the agent's id, or ask an admin of its organisation for access."
 	case status == http.StatusUnauthorized:
 		e.Fault, e.Cause, e.Next = SignedOut, "the platform refused "+string(c.Source)+detail, replaceHint(c.Source)
 	case status == http.StatusForbidden:

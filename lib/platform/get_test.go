@@ -61,7 +61,7 @@ func TestEachFailureNamesTheNextStep(t *testing.T) {
 		}},
 		{401, `{"message":"User is not an admin"}`, 1, Error{
 			Forbidden, 401, "", "this account has no access to the agent (HTTP 401: User is not an admin)",
-			"Check the agent's id, or ask an admin of its organization for access.",
+			"Check the agent's id, or ask an admin of its organisation for access.",
 		}},
 		{403, `{"error":"Forbidden"}`, 1, Error{
 			Forbidden, 403, "", "the platform denied access (HTTP 403: Forbidden)",

@@ -9,7 +9,7 @@ import (
 )
 
 type agentList struct {
-	Agents []platform.Agent `json:"agents" jsonschema:"The agents, organization by organization."`
+	Agents []platform.Agent `json:"agents" jsonschema:"The agents, organisation by organisation."`
 	remarks
 }
 
@@ -17,7 +17,7 @@ func listAgents() tool {
 	return runBy(tool{
 		name:        "list_agents",
 		title:       "List agents",
-		description: "Lists the Lua agents that the signed-in user can reach, in every organization.",
+		description: "Lists the Lua agents that the signed-in user can reach, in every organisation.",
 	}, func(ctx context.Context, c *call, _ struct{}) (*agentList, error) {
 		client, err := c.connect(ctx)
 		if err != nil {
@@ -60,14 +60,14 @@ func getAgent() tool {
 	return runBy(tool{
 		name:        "get_agent",
 		title:       "Get an agent",
-		description: "Shows one Lua agent: its name, organization, visibility, model and persona.",
+		description: "Shows one Lua agent: its name, organisation, visibility, model and persona.",
 		parameters:  parameters{agentParameter},
 	}, func(ctx context.Context, c *call, arguments agentArguments) (*agentDetails, error) {
 		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
 		if err != nil {
 			return nil, err
 		}
-		// Only the list knows the organization's name.
+		// Only the list knows the organisation's name.
 		agents, err := client.Agents(ctx)
 		i := slices.IndexFunc(agents, func(a platform.Agent) bool { return a.ID == agentID })
 		switch {
