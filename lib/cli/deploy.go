@@ -101,19 +101,14 @@ func withAgent(a *App, cmd *cobra.Command, versionHelp string, work func(context
 	return cmd
 }
 
-func deployTarget(args []string, version string) (target deploy.Target, err error) {
-	if len(args) > 0 {
-		args = append(args, "")
-		target, err = deploy.ParseTarget(args[0], args[1])
+func deployTarget(args []string, version string) (deploy.Target, error) {
+	switch {
+	case len(args) > 0:
+		return deploy.ParseTarget(args[0], append(args, "")[1], version)
+	case version != "":
+		return deploy.Target{}, errors.New("--version needs a kind")
 	}
-	if err != nil || version == "" {
-		return target, err
-	}
-	if target.Kind == "" || target.Kind == deploy.All || target.Version != "" {
-		return target, errors.New("--version needs one kind, and cannot follow a version's number")
-	}
-	target.Version = version
-	return target, nil
+	return deploy.Target{}, nil
 }
 
 func showText[T fmt.Stringer](a *App, result T, err error) error {

@@ -250,21 +250,31 @@ func TestAHostThatOnlyDotenvNamesStopsEverything(t *testing.T) {
 }
 
 func TestParseTarget(t *testing.T) {
-	for words, want := range map[[2]string]Target{
-		{"Skills", "greeter"}:   {project.Skill, "greeter", ""},
-		{"agent-version", "v7"}: {AgentVersion, "", "7"},
-		{"persona", "2"}:        {Persona, "", "2"},
-		{"web-app", "shop"}:     {project.WebApp, "shop", ""},
+	for words, want := range map[[3]string]Target{
+		{"Skills", "greeter"}:           {project.Skill, "greeter", ""},
+		{"job", "", "1.0.2"}:            {project.Job, "", "1.0.2"},
+		{"agent-version", "v7"}:         {AgentVersion, "", "7"},
+		{"agent-version", "", "Latest"}: {AgentVersion, "", "latest"},
+		{"persona", "2"}:                {Persona, "", "2"},
+		{"persona", "", "v2"}:           {Persona, "", "2"},
+		{"web-app", "shop"}:             {project.WebApp, "shop", ""},
 	} {
-		got, err := ParseTarget(words[0], words[1])
+		got, err := ParseTarget(words[0], words[1], words[2])
 		if err != nil || got != want {
 			t.Errorf("%q: %v, %v", words, got, err)
 		}
 	}
-	for words, cause := range map[[2]string]string{
-		{"tool", ""}: "is not a kind", {"device", "d"}: "lua push device", {"all", "x"}: "takes no name", {"agent-version", "new"}: "version's number",
+	for words, cause := range map[[3]string]string{
+		{"tool"}:                    "is not a kind",
+		{"device", "d"}:             "lua push device",
+		{"all", "x"}:                "takes no name",
+		{"all", "", "1"}:            "no version",
+		{"agent-version", "new"}:    "version's number",
+		{"persona", "1", "2"}:       "one version's number",
+		{"mcp", "docs", "1"}:        "has no versions",
+		{"voice", "phone", "1.0.0"}: "with an agent version",
 	} {
-		_, err := ParseTarget(words[0], words[1])
+		_, err := ParseTarget(words[0], words[1], words[2])
 		refusedFor(t, err, cause)
 	}
 }

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,9 +48,10 @@ const (
 	unknown  = "unknown"
 )
 
-// ParseTarget reads the words KIND [NAME]. For an agent version or the persona, NAME is a number.
-func ParseTarget(kind, name string) (Target, error) {
-	t := Target{Kind: project.Kind(strings.TrimSuffix(strings.ToLower(kind), "s")), Name: name}
+// ParseTarget reads the words KIND [NAME] and a version, which may be empty. For
+// an agent version or the persona, the version is a number, and may stand as NAME.
+func ParseTarget(kind, name, version string) (Target, error) {
+	t := Target{project.Kind(strings.TrimSuffix(strings.ToLower(kind), "s")), name, version}
 	switch t.Kind {
 	case "agent", "version":
 		t.Kind = AgentVersion
@@ -58,16 +60,24 @@ func ParseTarget(kind, name string) (Target, error) {
 	case project.Device, project.DeviceTrigger:
 		return t, fmt.Errorf("a %s has no staged state, so it is pushed rather than deployed: use `lua push %[1]s --ci --force --name NAME`", t.Kind)
 	}
-	switch {
+	switch numbered := t.Kind == AgentVersion || t.Kind == Persona; {
 	case !slices.Contains(Kinds(), t.Kind):
 		return t, fmt.Errorf("%q is not a kind: use one of %s", kind, join(Kinds(), ", "))
-	case t.Kind == All && name != "":
-		return t, fmt.Errorf("%s takes no name", t.Kind)
-	case name != "" && (t.Kind == AgentVersion || t.Kind == Persona):
-		if number(name) == 0 {
-			return t, fmt.Errorf("%s takes a version's number, such as 3, and not %q", t.Kind, name)
+	case t.Kind == All && name+version != "":
+		return t, fmt.Errorf("%s takes no name and no version", t.Kind)
+	case t.Kind == project.MCP && version != "":
+		return t, errors.New("an MCP server has no versions: leave out --version")
+	case t.Kind == project.Voice && version != "":
+		return t, errors.New("a voice goes live with an agent version: name that, as in `agent-version 3`")
+	case numbered && name != "" && version != "":
+		return t, fmt.Errorf("%s takes no name, and one version's number", t.Kind)
+	case numbered && strings.EqualFold(name+version, "latest"):
+		t.Name, t.Version = "", "latest"
+	case numbered && name+version != "":
+		if number(name+version) == 0 {
+			return t, fmt.Errorf("%s takes a version's number, such as 3, and not %q", t.Kind, name+version)
 		}
-		t.Name, t.Version = "", strconv.Itoa(number(name))
+		t.Name, t.Version = "", strconv.Itoa(number(name+version))
 	}
 	return t, nil
 }
