@@ -31,6 +31,24 @@ func (c Change) String() string {
 	return fmt.Sprintf("%s: %s → %s", c.label(), cmp.Or(c.show(c.From), "not live"), cmp.Or(c.show(c.To), "removed"))
 }
 
+// isSwitch reports whether the change turns something on or off, and names no version.
+func (c Change) isSwitch() bool { return c.To == Enabled || c.To == disabled }
+
+// reached says that the change has been made, and missing that it has not.
+func (c Change) reached() string {
+	if c.isSwitch() {
+		return c.label() + " is " + c.To
+	}
+	return fmt.Sprintf("%s %s is live", c.label(), c.show(c.To))
+}
+
+func (c Change) missing() string {
+	if c.isSwitch() {
+		return c.label() + " is not " + c.To
+	}
+	return fmt.Sprintf("%s %s is not live: production still has %s", c.label(), c.show(c.To), cmp.Or(c.show(c.From), "none"))
+}
+
 func (p Pending) String() string {
 	c := Change{Kind: p.Kind, Name: p.Name}
 	facts := []string{"not live"}

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +24,7 @@ type Report struct {
 	Agent  Identity `json:"agent"`
 	OK     bool     `json:"ok"`
 	Checks []Check  `json:"checks"`
-	// Rollback is set on a failure, if a line leads back to what was live before.
+	// Rollback is set on a failure, if something went live and a line leads back from it.
 	Rollback string `json:"rollback"`
 	// Guessed says that Rollback rests on the platform's history, for lack of a record.
 	Guessed bool `json:"guessed"`
@@ -156,8 +155,8 @@ func (a *Agent) check(ctx context.Context, n notes, targets []Target, began time
 		in.report.Checks = append(in.report.Checks, a.health(ctx, in.since)...)
 	}
 	in.report.OK = !slices.ContainsFunc(in.report.Checks, func(c Check) bool { return c.Result == Failed })
-	if !in.report.OK {
-		in.report.Rollback = oneLine(backwards(slices.Concat(in.missed, in.known, in.guessed)...))
+	if !in.report.OK { // a missed release changed nothing, so it has no way back
+		in.report.Rollback = oneLine(backwards(slices.Concat(in.known, in.guessed)...))
 		in.report.Guessed = len(backwards(in.guessed...)) > 0
 	}
 	return in.report
@@ -181,11 +180,11 @@ func (in *inspection) confirm(ctx context.Context, t Target) {
 	}
 	for _, r := range found {
 		if r.From != r.To {
-			add(Failed, "%s %s is not live: production still has %s", r.label(), r.show(r.To), cmp.Or(r.show(r.From), "none"))
+			add(Failed, "%s", r.missing())
 			in.missed = append(in.missed, r)
 			continue
 		}
-		add(Passed, "%s %s is live", r.label(), r.show(r.To))
+		add(Passed, "%s", r.reached())
 		noted, _ := in.notes.leadingTo(r.forward())
 		in.changed, in.since = true, slices.MaxFunc([]time.Time{in.since, noted.At, r.created}, time.Time.Compare)
 		switch release, guessed, err := in.lastRelease(ctx, in.notes, r.forward()); {

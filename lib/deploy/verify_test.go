@@ -36,12 +36,22 @@ func TestVerifyAGoodRelease(t *testing.T) {
 func TestVerifyAReleaseThatDidNothing(t *testing.T) {
 	w := newWorld(t)
 	w.prepare(project.Skill, "")
-	equal(t, []Check{{"live", Failed, "skill greeter 1.0.1 is not live: production still has 1.0.0"}}, w.verify(project.Skill).Checks)
+	missed := func(detail string) Report {
+		return Report{Agent: Identity{fakeplatform.AgentID, fakeplatform.AgentName}, Checks: []Check{{"live", Failed, detail}}}
+	}
+	equal(t, missed("skill greeter 1.0.1 is not live: production still has 1.0.0"), w.verify(project.Skill))
 	equal(t, nil, w.calls)
 
 	w = newWorld(t).versioned()
 	w.prepare(project.Skill, "")
-	equal(t, []Check{{"live", Failed, "agent version v2 is not live: production still has v1"}}, w.verify(project.Skill).Checks)
+	equal(t, missed("agent version v2 is not live: production still has v1"), w.verify(project.Skill))
+}
+
+func TestVerifyRollsBackOnlyThePartThatWentLive(t *testing.T) {
+	w := newWorld(t)
+	w.prepare(All, "")
+	w.deploy("greeter", "1.0.1")
+	equal(t, deployLine("skill", "greeter", "1.0.0"), w.verify(All).Rollback)
 }
 
 func TestVerifyABrokenAgent(t *testing.T) {

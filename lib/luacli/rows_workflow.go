@@ -17,7 +17,7 @@ var workflowRows = [...]Row{
 		does: "puts {} into production"},
 	{Verb: "workflows activate", With: "--workflow-version", Class: Gated, Live: true, Kind: "workflow", operands: "name",
 		does: "puts {} into production"},
-	{Verb: "workflows activate", Aliases: "on enable", Class: Gated, Kind: "workflow", operands: "name",
+	{Verb: "workflows activate", Aliases: "on enable", Class: Gated, Live: true, Kind: "workflow", operands: "name",
 		does: "switches on {} in production, with its schedules and triggers"},
 	{Verb: "workflows deactivate", Aliases: "off disable", Class: Ask, Tier: AskTier, Kind: "workflow", operands: "name",
 		does: "switches off {} in production"},

@@ -130,6 +130,8 @@ func TestSmoke(t *testing.T) {
 	}{
 		"a deploy":                {confirmed + live, nil, passed + "  passed: skill greeter 1.0.0 is live\n" + healthy},
 		"a verb without versions": {"lua models set --model m", nil, passed + healthy},
+		"a workflow left off": {confirmed + "lua workflows activate refund", nil, "Deploy check FAILED on Sample Shop (baseAgent_sample)\n" +
+			"  failed: workflow refund is not enabled"},
 		"seen from after its cd":  {"cd shop && " + confirmed + live, nil, passed + "  passed: skill greeter 1.0.0 is live\n" + healthy},
 		"in the background":       {confirmed + live, func(p *hook.Payload) { p.Input.Background = true }, later},
 		"moved to the background": {confirmed + live, func(p *hook.Payload) { p.Response = json.RawMessage(`{"backgroundTaskId":"b1"}`) }, later},

@@ -21,6 +21,7 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 	for command, handedOver := range map[string]bool{
 		"LUA_DEPLOY_CONFIRMED=1 lua version promote 2":                    true,
 		`LUA_DEPLOY_CONFIRMED=1 bash -c "npx lua-cli deploy all --force"`: true,
+		"LUA_DEPLOY_CONFIRMED=1 lua workflows activate refund":            true,
 		"lua push agent --ci --force":                                     true,
 		"lua push skill --ci --force":                                     false,
 		"lua deploy --help":                                               false,
