@@ -7,7 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+
+	"lua-agent-builder/lib/luaexec"
 )
 
 // An App is everything that a command takes from its process.
@@ -23,15 +24,7 @@ type App struct {
 }
 
 // Getenv returns a variable of the app's environment.
-func (a *App) Getenv(name string) string {
-	value := ""
-	for _, entry := range a.Environ {
-		if n, v, _ := strings.Cut(entry, "="); n == name {
-			value = v
-		}
-	}
-	return value
-}
+func (a *App) Getenv(name string) string { return luaexec.Getenv(a.Environ, name) }
 
 // show prints a command's result: as JSON under --json, otherwise through forPeople.
 func show[T any](a *App, result T, forPeople func(io.Writer)) error {
