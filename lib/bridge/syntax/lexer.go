@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"lua-agent-builder/lib/bridge/number"
@@ -84,7 +85,7 @@ func (l *lexer) next() token {
 	case isDigit(start[0]), len(start) > 1 && start[0] == '.' && isDigit(start[1]):
 		t.kind, t.number = kindNumber, l.numeral()
 	case isWord(start[0]):
-		t.kind = wordKind(l.takeWhile(isWord))
+		t.kind = wordKind(l.word())
 	case start[0] == '"', start[0] == '\'':
 		t.kind, t.value = kindString, l.quoted()
 	default:
@@ -96,6 +97,18 @@ func (l *lexer) next() token {
 	}
 	t.text = start[:len(start)-len(l.rest)]
 	return t
+}
+
+// word takes a name in any alphabet. LuaJIT takes every byte beyond ASCII for a
+// letter, so that “a”, or a name beside a no-break space, is an unset variable.
+func (l *lexer) word() string {
+	word := l.takeWhile(isWord)
+	for _, r := range word {
+		if r >= utf8.RuneSelf && r != utf8.RuneError && !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) {
+			unsupported(l.line, fmt.Sprintf("%#U outside a string", r), "type plain quotes, spaces and operators")
+		}
+	}
+	return word
 }
 
 // wordKind leaves out goto, which stays a legal name as in LuaJIT.
