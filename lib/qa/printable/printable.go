@@ -9,7 +9,8 @@ import (
 // Line joins text into one line. It drops what XML forbids, and what would
 // steer a terminal or reverse the text around it.
 func Line(text string) string {
-	blank := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+	// Persian words and many emoji need the joiners.
+	blank := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) && !unicode.Is(unicode.Join_Control, r) }
 	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), blank), " ")
 }
 

@@ -3,7 +3,7 @@ package printable
 import "testing"
 
 func TestLine(t *testing.T) {
-	if got, want := Line(" a\r\n\x1b[2Jb\u202e\u2028c\xff "), "a [2Jb c\uFFFD"; got != want {
+	if got, want := Line(" a\r\n\x1b[2Jb\u202e\u2028c\xff 👩\u200d🔧 "), "a [2Jb c\uFFFD 👩\u200d🔧"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -115,7 +115,7 @@ func (p *parser) object(n *yaml.Node, what string, known fields, required ...str
 		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key.Value) })
 		switch strange = strange || i < 0; {
 		case i < 0 && n.Style == yaml.FlowStyle && isNull(value):
-			p.fail(key, "%q was read as a key: inside { }, put quotes around a text that has a comma", printable.Clip(key.Value, 40))
+			p.fail(key, "%q was read as a key: %s", printable.Clip(key.Value, 40), strayKeyHint(key))
 		case i < 0:
 			p.fail(key, "%s has no key %q; it has %s", what, printable.Clip(key.Value, 40), strings.Join(names, ", "))
 		case seen[names[i]] != nil:
@@ -133,6 +133,14 @@ func (p *parser) object(n *yaml.Node, what string, known fields, required ...str
 	return seen
 }
 
+// strayKeyHint explains a key without a value inside { }.
+func strayKeyHint(key *yaml.Node) string {
+	if strings.Contains(key.Value, ":") {
+		return "put a space after the colon"
+	}
+	return "inside { }, put quotes around a text that has a comma"
+}
+
 func listOf[T any](p *parser, into *[]T, item func(*yaml.Node) T) reader {
 	return func(n *yaml.Node) {
 		switch {
@@ -146,9 +154,22 @@ func listOf[T any](p *parser, into *[]T, item func(*yaml.Node) T) reader {
 	}
 }
 
+// numberSign matches a comment such as #17 or #A-17, which is more likely the end of a text.
+var numberSign = regexp.MustCompile(`^#\S*\d`)
+
+// cutShort notes a text without quotes that YAML ended at a number sign.
+func (p *parser) cutShort(n *yaml.Node) bool {
+	cut := n.Style == 0 && n.ShortTag() == "!!str" && numberSign.MatchString(n.LineComment)
+	if cut {
+		p.fail(n, "YAML reads %q as a comment: put quotes around the text, or a space after the #", printable.Clip(n.LineComment, 40))
+	}
+	return cut
+}
+
 func (p *parser) text(into *string) reader {
 	return func(n *yaml.Node) {
 		switch {
+		case p.cutShort(n):
 		case n.Kind != yaml.ScalarNode:
 			p.fail(n, "this must be a text: put quotes around one that has a colon or a bracket")
 		case strings.TrimSpace(n.Value) == "":
@@ -173,14 +194,34 @@ func (p *parser) texts(into *[]string) reader {
 	}
 }
 
+// names reads the names of tools or steps. With a comma one is no name, and so would never be called or reached.
+func (p *parser) names(into *[]string) reader {
+	return func(n *yaml.Node) {
+		p.texts(into)(n)
+		for _, item := range each(n) {
+			if strings.Contains(item.Value, ",") {
+				p.fail(item, "put several names in brackets, such as [a, b]")
+			}
+		}
+	}
+}
+
+// slashed matches a pattern as JavaScript writes it.
+var slashed = regexp.MustCompile(`^/.+/[gimsu]*$`)
+
 func (p *parser) patterns(into *[]*regexp.Regexp) reader {
 	return func(n *yaml.Node) {
 		for _, item := range each(n) {
 			var text string
 			p.text(&text)(item)
 			pattern, err := regexp.Compile(text)
-			if err != nil {
+			switch {
+			case err != nil:
 				p.fail(item, "the pattern is not in RE2 syntax: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+			case slashed.MatchString(text):
+				p.fail(item, "a pattern has no slashes around it: start it with (?i) to ignore case, or with [/] to match a slash")
+			case strings.Contains(text, "\b"):
+				p.fail(item, `inside double quotes \b is a backspace: put single quotes around the pattern`)
 			}
 			*into = append(*into, pattern)
 		}
@@ -248,7 +289,7 @@ func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
 			case key.Kind != yaml.ScalarNode, seen[key.Value]:
 				p.fail(key, "each key must be a text, and stand once")
 			case n.Style == yaml.FlowStyle && isNull(value) && value.Value == "":
-				p.fail(key, "%q has no value: inside { }, put quotes around a text that has a comma", printable.Clip(key.Value, 40))
+				p.fail(key, "%q has no value: %s", printable.Clip(key.Value, 40), strayKeyHint(key))
 			}
 			seen[key.Value] = true
 			out = append(p.appendJSON(append(appendString(out, key.Value), ':'), value), ',')
@@ -260,6 +301,7 @@ func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
 			out = append(p.appendJSON(out, item), ',')
 		}
 		return closing(']')
+	case p.cutShort(n):
 	case tag == "!!null":
 		return append(out, "null"...)
 	case tag == "!!bool", tag == "!!int", tag == "!!float":

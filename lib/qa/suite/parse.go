@@ -68,7 +68,11 @@ func Parse(name string, file io.Reader) (Suite, error) {
 	return s, nil
 }
 
-var syntaxPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line \d+: )?`)
+var (
+	syntaxPrefix     = regexp.MustCompile(`^(?:yaml: )?(?:line \d+: )?`)
+	questionInBraces = regexp.MustCompile(`(?:\[|[{,] *\w+: )[^"',]*\?`)
+	colonInText      = regexp.MustCompile(`^(?:- )?\w+: [^"'{\[]*: `)
+)
 
 // document returns the file's one document, if it can be read.
 func (p *parser) document(data []byte) *yaml.Node {
@@ -113,6 +117,10 @@ func syntaxMistake(data []byte, err error) Mistake {
 		m.Problem += " (remove the Markdown fence)"
 	case bytes.ContainsRune(slices.Concat(lines[:m.Line]...), '\u00a0'):
 		m.Problem += " (the file has a no-break space: type a plain one)"
+	case questionInBraces.Match(line):
+		m.Problem += " (inside { } or [ ], put quotes around a text that has a question mark)"
+	case colonInText.Match(line):
+		m.Problem += " (put quotes around a text that has a colon)"
 	}
 	return m
 }
@@ -213,7 +221,7 @@ func (p *parser) turn(n *yaml.Node) (t Turn) {
 	p.object(n, "a turn", fields{
 		"say": p.text(&t.Say),
 		"expect": p.expect(&t.Text, fields{
-			"calls": p.texts(&t.Calls), "neverCalls": p.texts(&t.NeverCalls), "toolsSucceed": p.flag(&t.ToolsSucceed),
+			"calls": p.names(&t.Calls), "neverCalls": p.names(&t.NeverCalls), "toolsSucceed": p.flag(&t.ToolsSucceed),
 			"within": p.duration(&t.Within), "allowSecret": p.flag(&t.AllowSecret),
 		}),
 	}, "say")
@@ -230,9 +238,9 @@ func (p *parser) tool(n *yaml.Node) (t Tool) {
 
 func (p *parser) workflow(n *yaml.Node) (w Workflow) {
 	p.entry(n, "a workflow test", &w.Head, fields{
-		"input": p.input(&w.Input), "approve": p.texts(&w.Approve), "deny": p.texts(&w.Deny),
+		"input": p.input(&w.Input), "approve": p.names(&w.Approve), "deny": p.names(&w.Deny),
 		"stepOutputs": p.values(&w.StepOutputs), "signals": p.values(&w.Signals),
-		"expect": p.expect(&w.Text, fields{"reaches": p.texts(&w.Reaches), "avoids": p.texts(&w.Avoids), "exitCode": p.number(&w.ExitCode, 0, 255)}),
+		"expect": p.expect(&w.Text, fields{"reaches": p.names(&w.Reaches), "avoids": p.names(&w.Avoids), "exitCode": p.number(&w.ExitCode, 0, 255)}),
 	})
 	return w
 }
