@@ -134,10 +134,15 @@ func (w *world) send(method, path, body string) (int, string) {
 	return response.StatusCode, string(reply.Version)
 }
 
-// push stages the next version of a primitive, as lua-cli does.
+// push stages the next version of a primitive. Like lua-cli, it sets the others back to the live ones.
 func (w *world) push(name string) string {
 	p := &w.local[slices.IndexFunc(w.local, func(p project.Primitive) bool { return p.Name == name })]
 	w.Edit(func(a *fakeplatform.Agent) {
+		for i, other := range w.local {
+			if remote := a.Find(remoteKind(other.Kind), other.Name); remote != nil && remote.Live != "" {
+				w.local[i].Version = remote.Live
+			}
+		}
 		remote := a.Find(remoteKind(p.Kind), name)
 		p.Version = fmt.Sprintf("1.0.%d", len(remote.Versions))
 		remote.Versions = append(remote.Versions, fakeplatform.Version{Number: p.Version, Created: time.Now().Add(time.Duration(len(remote.Versions))*time.Millisecond - time.Second)})

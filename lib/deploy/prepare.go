@@ -134,6 +134,13 @@ func (a *Agent) named(t Target) (Target, error) {
 }
 
 func (p *preparation) stage(ctx context.Context) ([]Release, error) {
+	var listed []Target
+	for _, local := range p.project.Primitives {
+		listed = append(listed, Target{local.Kind, local.Name, local.Version})
+	}
+	if err := p.record.hold(ctx, p.project.Dir, listed...); err != nil {
+		return nil, err
+	}
 	switch p.asked.Kind {
 	case Persona:
 		return p.stagePersona(ctx)

@@ -40,6 +40,25 @@ func TestPrepareShowsWhatAPromoteCarries(t *testing.T) {
 	}
 }
 
+func TestAFoldersOwnReleaseIsNoDrift(t *testing.T) {
+	for name, stage := range map[string]func(*world){
+		"staged together": func(w *world) { w.prepare(All, "") },
+		"carried along":   func(w *world) { w.push("payments"); w.prepare(project.Skill, "") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t).versioned()
+			stage(w)
+			w.promote("2")
+			equal(t, []string{"", ""}, planLines(w.prepare(project.Skill, "")))
+
+			w.dir = t.TempDir() // another checkout, with the same lua.skill.yaml
+			w.save()
+			_, err := w.agent().Prepare(t.Context(), Target{Kind: project.Skill}, "")
+			refusedFor(t, err, "is 1.0.0 here and 1.0.1 live")
+		})
+	}
+}
+
 func TestPrepareEachKind(t *testing.T) {
 	const gated = "LUA_DEPLOY_CONFIRMED=1 lua "
 	mcp := func(active bool) func(*world) {

@@ -22,7 +22,7 @@ import (
 
 const (
 	recordVersion = 1
-	// maxNotes is how many releases, and how many builds, a record remembers.
+	// maxNotes is how many a record remembers of each of its lists.
 	maxNotes = 500
 	lockPoll = 10 * time.Millisecond
 	lockWait = 5 * time.Second
@@ -41,6 +41,7 @@ type notes struct {
 	Version  int     `json:"version"`
 	Releases []noted `json:"releases"`
 	Builds   []build `json:"builds"`
+	Held     []held  `json:"held"`
 }
 
 // A stage is how far a release was known to have got.
@@ -63,6 +64,13 @@ type noted struct {
 type build struct {
 	Target
 	Fingerprint string `json:"fingerprint"`
+}
+
+// A held version is one that a folder has had. lua.skill.yaml forgets it: a push sets
+// all other versions there back to the live ones, and a promote brings none forward.
+type held struct {
+	Target
+	Dir string `json:"dir"`
 }
 
 func (r record) read() (notes, error) {
@@ -102,12 +110,24 @@ func (r record) update(ctx context.Context, change func(*notes)) error {
 		return err
 	}
 	change(&n)
-	n.Releases, n.Builds = n.Releases[max(len(n.Releases)-maxNotes, 0):], n.Builds[max(len(n.Builds)-maxNotes, 0):]
+	n.Releases, n.Builds, n.Held = bounded(n.Releases), bounded(n.Builds), bounded(n.Held)
 	data, err := json.Marshal(n)
 	if err != nil {
 		return err
 	}
 	return atomic.WriteFile(r.path, bytes.NewReader(data))
+}
+
+func bounded[T any](list []T) []T { return list[max(len(list)-maxNotes, 0):] }
+
+// hold notes that a folder has these versions.
+func (r record) hold(ctx context.Context, dir string, versions ...Target) error {
+	return r.update(ctx, func(n *notes) {
+		for _, t := range versions {
+			entry := held{t, dir}
+			n.Held = append(slices.DeleteFunc(n.Held, func(other held) bool { return other == entry }), entry)
+		}
+	})
 }
 
 // note adds the releases that change something.

@@ -53,7 +53,8 @@ func (p *preparation) push(ctx context.Context, kind project.Kind, name string) 
 	newest, _ := pick(remote.Versions.Value, Target{})
 	fingerprint := p.survey.fingerprint(kind, name)
 	if fingerprint != "" && fingerprint == p.survey.notes.fingerprint(kind, name, newest.Version) {
-		return Target{kind, name, newest.Version}, nil
+		staged := Target{kind, name, newest.Version}
+		return staged, p.record.hold(ctx, p.project.Dir, staged)
 	}
 
 	label := Change{Kind: kind, Name: name}.label()
@@ -66,7 +67,9 @@ func (p *preparation) push(ctx context.Context, kind project.Kind, name string) 
 	if staged.Version == "" || staged.Version == newest.Version || strings.Contains(out.Stdout+out.Stderr, "Failed to push") {
 		return Target{}, fmt.Errorf("lua-cli ended without staging the %s: run `%s` to see why", label, pushLine(kind, name))
 	}
-	return staged, p.record.update(ctx, func(n *notes) { n.Builds = append(n.Builds, build{staged, fingerprint}) })
+	return staged, p.record.update(ctx, func(n *notes) {
+		n.Builds, n.Held = append(n.Builds, build{staged, fingerprint}), append(n.Held, held{staged, p.project.Dir})
+	})
 }
 
 func wordAfter(text, lead string) string {

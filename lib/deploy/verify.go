@@ -116,7 +116,7 @@ func (a *Agent) meantOne(ctx context.Context, n notes, t Target) Target {
 		return r.Stage != offered || change.To == newest.From
 	})
 	local, listed := a.project.Primitive(t.Kind, t.Name)
-	undoneByHand := listed && last.Stage == seen && last.Kind != AgentVersion && local.Version == last.From
+	undoneByHand := listed && last.Stage == seen && last.Kind != AgentVersion && local.Version == last.From && newest.From == last.From
 	switch {
 	case !found, last.At.Before(newest.created), undoneByHand:
 		t.Version = local.Version

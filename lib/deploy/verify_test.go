@@ -96,6 +96,9 @@ func TestVerifyKnowsWhatWasMeant(t *testing.T) {
 	equal(t, false, w.verify(project.Skill).OK)
 	w.deploy("greeter", "1.0.1")
 	equal(t, true, w.verify(project.Skill).OK)
+	w.local[0].Version = "1.0.0" // not every verb that deploys writes it
+	w.save()
+	equal(t, true, w.verify(project.Skill).OK)
 	w.deploy("greeter", "1.0.0") // from a terminal
 	equal(t, Check{"live", Passed, "skill greeter 1.0.0 is live"}, w.verify(project.Skill).Checks[0])
 }

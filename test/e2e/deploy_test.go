@@ -83,6 +83,64 @@ func TestDeployFromAnEditToLiveAndBack(t *testing.T) {
 	}
 }
 
+const everyKind = `import { LuaAgent, LuaJob, LuaSkill, LuaWebhook, PostProcessor, PreProcessor, createStep, createWorkflow, defineTrigger } from 'lua-cli';
+import { z } from 'zod';
+import GreetTool from './GreetTool';
+
+const greeter = new LuaSkill({ name: 'greeter', description: 'Greets', context: 'Call greet.', tools: [new GreetTool()] });
+const payments = new LuaWebhook({ name: 'payments', description: 'Takes payments', execute: async () => ({}) });
+const issues = defineTrigger({ name: 'issues', description: 'Takes issues', filter: () => true });
+const sweep = new LuaJob({ name: 'sweep', description: 'Cleans up', schedule: { type: 'cron', expression: '0 2 * * *' }, execute: async () => ({}) });
+const screen = new PreProcessor({ name: 'screen', description: 'Screens', execute: async () => ({ action: 'proceed' }) });
+const sign = new PostProcessor({ name: 'sign', description: 'Signs', execute: async (_user, _message, response) => ({ modifiedResponse: response }) });
+const pay = createStep({ id: 'pay', inputSchema: z.object({}), outputSchema: z.object({}), execute: async () => ({}) });
+export const refund = createWorkflow({ name: 'refund', inputSchema: z.object({}) }).then(pay).commit();
+
+export const agent = new LuaAgent({
+  name: 'Sample Shop', persona: '` + rig.Persona + `', skills: [greeter], webhooks: [payments], triggers: [issues],
+  jobs: [sweep], preProcessors: [screen], postProcessors: [sign], workflows: [refund],
+});
+`
+
+func TestDeployEveryKindDirectlyAndByAPromote(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Setenv("LUA_PLUGIN_HEADLESS", "1") // the ping is slow, and has its own tests
+	r.Write("src/index.ts", everyKind)
+	names := map[fakeplatform.Kind]string{
+		fakeplatform.Skills: rig.Skill, fakeplatform.Webhooks: "payments", fakeplatform.Triggers: "issues", fakeplatform.Jobs: "sweep",
+		fakeplatform.Preprocessors: "screen", fakeplatform.Postprocessors: "sign", fakeplatform.Workflows: "refund",
+	}
+	r.Platform.Edit(func(a *fakeplatform.Agent) {
+		a.Primitives = nil
+		for kind, name := range names {
+			a.Add(kind, name, "1.0.0").Live = "1.0.0"
+		}
+	})
+	line := func(verb string) string { return printedCommand(r.Builder("deploy", verb, "all", "--json").OK().Stdout) }
+	release := func(verb, want string) {
+		t.Helper()
+		command := line(verb)
+		r.Run("sh", "-c", command).OK()
+		for kind, name := range names {
+			if live := r.Platform.Live(kind, name); live != want {
+				t.Fatalf("after %q, %s is live at %q, want %s", command, name, live, want)
+			}
+		}
+		for range 2 { // the first check changes the record
+			r.Builder("deploy", "verify", "all").OK()
+		}
+	}
+	release("prepare", "1.0.1")
+	release("rollback", "1.0.0")
+	r.Platform.Edit(func(a *fakeplatform.Agent) { a.SnapshotLive("first") })
+	release("prepare", "1.0.1")
+	if again := line("prepare"); again != "" {
+		t.Errorf("with everything live, prepare printed %q", again)
+	}
+	release("rollback", "1.0.0")
+}
+
 // stagedRig has version 1.0.1 of the skill on the platform, and 1.0.0 live.
 func stagedRig(t *testing.T) *rig.Rig {
 	t.Helper()
