@@ -198,3 +198,11 @@ func TestDeployIsCheckedWhereItRanAndNotAfterANo(t *testing.T) {
 		t.Errorf("the user read %q, want one report", got.Notices)
 	}
 }
+
+func TestDeployByAPushIsCheckedWhereItRan(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write("other/lua.skill.yaml", "agent: {agentId: another}\n")
+	got := r.Claude(rig.Session{Calls: []rig.Call{rig.Bash("lua push all --ci --force; cd other").Yes()}})
+	wantText(t, "what the model read", got.Calls[0].Output, "Deploy check passed on "+fakeplatform.AgentName)
+}

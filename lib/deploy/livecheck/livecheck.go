@@ -29,7 +29,8 @@ const (
 	smokeLimit   = trigger.Limit - 5*time.Second
 )
 
-// Preview says what the gated calls of a command would change.
+// Preview says what the gated calls of a command would change. For any command,
+// it notes the folder that the smoke check will have to start from.
 func Preview(ctx context.Context, environ []string, payload hook.Payload) hook.Reply {
 	ctx, cancel := context.WithTimeout(ctx, previewLimit)
 	defer cancel()
@@ -81,7 +82,7 @@ func Smoke(ctx context.Context, environ []string, payload hook.Payload) hook.Rep
 	defer cancel()
 	began := time.Now().Add(-time.Duration(payload.DurationMS * float64(time.Millisecond)))
 	calls := gate.Calls(payload, func(name string) string { return luaexec.Getenv(environ, name) })
-	calls = slices.DeleteFunc(calls, func(call policy.Invocation) bool { return !trigger.GoesLive(call) })
+	calls = slices.DeleteFunc(calls, func(call policy.Invocation) bool { return !gate.GoesLive(call) })
 	// The client also moves a command to the background when it runs too long.
 	running := payload.Input.Background || payload.Tool == "Monitor" || gjson.GetBytes(payload.Response, "backgroundTaskId").Exists()
 

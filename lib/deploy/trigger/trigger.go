@@ -9,8 +9,6 @@ import (
 
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
-	"lua-agent-builder/lib/luacli"
-	"lua-agent-builder/lib/policy"
 )
 
 // Limit is how long a smoke check may take. hooks.json allows a little more.
@@ -25,7 +23,7 @@ func Smoke(p gate.Process) (status int) {
 		return 0
 	}
 	payload.Dir = takeStart(payload, p.Getenv)
-	if !slices.ContainsFunc(gate.Calls(payload, p.Getenv), GoesLive) {
+	if !slices.ContainsFunc(gate.Calls(payload, p.Getenv), gate.GoesLive) {
 		return 0
 	}
 	reply, err := p.Handoff("smoke", payload, Limit)
@@ -35,9 +33,6 @@ func Smoke(p gate.Process) (status int) {
 	_, _ = p.Stdout.Write(reply) // there is no one else to tell
 	return 0
 }
-
-// GoesLive reports whether a call is one that a smoke check follows.
-func GoesLive(call policy.Invocation) bool { return call.Status == luacli.Known && call.Row.Live }
 
 // Unchecked tells the model and the user why there was no check, and which arguments of lua-builder make it.
 func Unchecked(why, verify string) hook.Reply {
