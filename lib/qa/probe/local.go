@@ -15,6 +15,7 @@ import (
 
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -34,7 +35,27 @@ func (a Agent) Flow(ctx context.Context, test store.FlowTest) (store.Result, err
 	if unmeasured(err) {
 		return store.Result{}, err
 	}
-	return a.settle(judgeFlow(test, out, err), took), nil
+	r := judgeFlow(test, out, err)
+	if len(r.Problems) == 0 && len(test.Avoids) > 0 {
+		r.Problems = a.unknownSteps(test)
+	}
+	return a.settle(r, took), nil
+}
+
+// unknownSteps finds a misspelt step to avoid, which no run could reach. It goes
+// by what the test has just compiled, since a run need not list the steps that it left out.
+func (a Agent) unknownSteps(test store.FlowTest) (problems []string) {
+	model, err := discovery.Read(a.lua.Dir)
+	if err != nil {
+		return nil
+	}
+	workflow, found := model.Workflow(test.Workflow)
+	for _, id := range test.Avoids {
+		if found && !workflow.Script && !slices.ContainsFunc(workflow.AllSteps(), func(s discovery.Step) bool { return s.ID == id }) {
+			problems = append(problems, "the workflow has no step "+id+" to avoid")
+		}
+	}
+	return problems
 }
 
 func (a Agent) local(ctx context.Context, call luaexec.Call) (luaexec.Output, time.Duration, error) {

@@ -54,3 +54,11 @@ func TestAFlowIsJudgedByItsExitCodeStepsAndOutput(t *testing.T) {
 		t.Error("a project that does not compile passed for a workflow that is meant to fail")
 	}
 }
+
+func TestAStepToAvoidMustExist(t *testing.T) {
+	agent := Agent{lua: luaexec.Runner{Dir: "../discovery/testdata/shop"}}
+	got := agent.unknownSteps(store.FlowTest{Workflow: "refund", Avoids: []string{"pay", "pya"}})
+	if diff := cmp.Diff([]string{"the workflow has no step pya to avoid"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
