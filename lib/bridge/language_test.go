@@ -97,12 +97,12 @@ func TestVulcanTable(t *testing.T) {
 func TestFileModeRunsInTheScriptsFolder(t *testing.T) {
 	r := newRunner(t, map[string]string{
 		"tools/main.lua": "\uFEFF#!/usr/bin/env lua\r\nlocal c = vulcan.context\r\n" +
-			"print(require('lib.twice')(args.n), dofile('../shared.lua'), io.open('data.txt'):read('*n'))\r\n" +
+			"print(require('lib.twice')(args.n), dofile('../common.lua'), io.open('data.txt'):read('*n'))\r\n" +
 			"print(c.entry_file, c.entry_dir, vulcan.runtime.cwd())\r\n" +
 			"require('lib.twice')(nil)\r\n",
 		"tools/lib/twice.lua": "return function(n)\n  return 2 * n\nend",
 		"tools/data.txt":      " 7 ",
-		"shared.lua":          "return args == nil",
+		"common.lua":          "return args == nil",
 	})
 	got := r.Run(t.Context(), Client{Kind: Terminal}, Request{File: "tools/main.lua", Args: []byte(`{"n": 21}`), TimeoutMS: patient})
 	dir := filepath.Join(r.Dir, "tools")

@@ -74,9 +74,9 @@ func TestCredentialFilesCannotBeAttached(t *testing.T) {
 }
 
 func TestTheSandboxCopyHasTheSourcesAndNoEnvFile(t *testing.T) {
-	r := standIn(t, response+`pwd; find . -type f | sort; cat node_modules/dep ../shared/x.ts; echo "[$HTTPS_PROXY|$NO_PROXY|$LUA_API_KEY|$USER]"; wc -c <"$HOME/.lua-cli/credentials" | tr -d ' '`)
+	r := standIn(t, response+`pwd; find . -type f | sort; cat node_modules/dep ../common/x.ts; echo "[$HTTPS_PROXY|$NO_PROXY|$LUA_API_KEY|$USER]"; wc -c <"$HOME/.lua-cli/credentials" | tr -d ' '`)
 	r.Environ = append(r.Environ, "LUA_API_KEY=twelve-chars", "HTTPS_PROXY=http://me:pw@proxy", "NO_PROXY=local", "USER=me")
-	for _, name := range []string{".env", ".env.device", ".git/HEAD", "dist-v2/old", "src/index.ts", "src/app.env.ts", "node_modules/dep", "../shared/x.ts"} {
+	for _, name := range []string{".env", ".env.device", ".git/HEAD", "dist-v2/old", "src/index.ts", "src/app.env.ts", "node_modules/dep", "../common/x.ts"} {
 		write(t, filepath.Join(r.Dir, name), name+"\n")
 	}
 	reply, err := r.Chat(t.Context(), sandbox, "hi")
@@ -84,7 +84,7 @@ func TestTheSandboxCopyHasTheSourcesAndNoEnvFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	lines := strings.Split(reply.Text, "\n")
-	want := []string{"./lua.skill.yaml", "./src/app.env.ts", "./src/index.ts", "node_modules/dep", "../shared/x.ts", "[|local||]", "12"}
+	want := []string{"./lua.skill.yaml", "./src/app.env.ts", "./src/index.ts", "node_modules/dep", "../common/x.ts", "[|local||]", "12"}
 	if diff := cmp.Diff(want, lines[1:]); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

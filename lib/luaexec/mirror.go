@@ -20,7 +20,7 @@ const (
 
 // mirror copies the project in dir to the same path below root, and returns the
 // copy. Each folder on the way links to what the real one holds, so a workspace's
-// hoisted node_modules, an import of ../shared and an attachment still resolve.
+// hoisted node_modules, an import of ../common and an attachment still resolve.
 func mirror(dir, root string) (string, error) {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
