@@ -117,7 +117,9 @@ func TestDeployEveryKindDirectlyAndByAPromote(t *testing.T) {
 			a.Add(kind, name, "1.0.0").Live = "1.0.0"
 		}
 	})
-	line := func(verb string) string { return printedCommand(r.Builder("deploy", verb, "all", "--json").OK().Stdout) }
+	line := func(verb string) string {
+		return printedCommand(r.Builder("deploy", verb, "all", "--json").OK().Stdout)
+	}
 	release := func(verb, want string) {
 		t.Helper()
 		command := line(verb)
