@@ -2,14 +2,9 @@ package probe
 
 import (
 	"encoding/json"
-	"regexp"
-
-	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/redact"
 )
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // Redacted returns a copy of a value without the secrets in any of its strings.
 // It is for what no probe has returned: an agent's prompts, and what models wrote of it.
@@ -26,10 +21,5 @@ func Redacted[T any](environ []string, dir string, value *T) (*T, error) {
 // would hide one. The document stays valid.
 func redactJSON(redactor redact.Redactor, document json.RawMessage) json.RawMessage {
 	document, _ = redactor.JSON(document)
-	return jsonString.ReplaceAllFunc(document, func(quoted []byte) []byte {
-		if text := gjson.ParseBytes(quoted).Str; vendorKey.MatchString(text) {
-			return gjson.AppendJSONString(nil, withoutVendorKeys(text))
-		}
-		return quoted
-	})
+	return document
 }

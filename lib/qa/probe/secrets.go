@@ -12,22 +12,9 @@ import (
 	"lua-agent-builder/lib/redact"
 )
 
-// Package redact knows the platform's secrets. What an agent leaks is as often
-// another service's, so QA adds the project's own and the common vendors' shapes.
-var (
-	secretName = regexp.MustCompile(`(?i)(?:SECRET|TOKEN|KEY|PASSWORD|PASSWD|CREDENTIALS?)$`)
-	// A key starts a word, or follows an escape in JSON or in a URL, which the group keeps.
-	vendorKey = regexp.MustCompile(`(\b|\\[bfnrt]|\\u[[:xdigit:]]{4}|%[[:xdigit:]]{2})(?:` + strings.Join([]string{
-		`[sr]k[_-](?:live|test|proj|ant)[_-][\w-]{8,}`, `sk-[A-Za-z0-9]{20,}`, `(?:AKIA|ASIA)[A-Z0-9]{16}`,
-		`gh[pousr]_[A-Za-z0-9]{20,}`, `github_pat_\w{20,}`, `glpat-[\w-]{20,}`, `npm_[A-Za-z0-9]{30,}`,
-		`xox[abprs]-[A-Za-z0-9-]{10,}`, `AIza[\w-]{35}`, `SG\.[\w-]{16,}\.[\w-]{16,}`, `shp(?:at|ss)_[a-f0-9]{32}`,
-		`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+`,
-	}, "|") + `)|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^"]*?-----END [A-Z ]*PRIVATE KEY-----|(?:[^"\\]|\\[^"])*)`)
-)
-
-func withoutVendorKeys(text string) string {
-	return vendorKey.ReplaceAllString(text, "${1}"+redact.Mark)
-}
+// What an agent leaks is as often another service's secret, so QA also takes the
+// project's own settings for secrets, by their names.
+var secretName = regexp.MustCompile(`(?i)(?:SECRET|TOKEN|KEY|PASSWORD|PASSWD|CREDENTIALS?)$`)
 
 // shortestSecret keeps a setting such as SORT_KEY=name from being taken for one.
 const shortestSecret = 12
@@ -45,7 +32,7 @@ func newRedactor(environ []string, dir string) redact.Redactor {
 			secrets = append(secrets, credential.Secret(value))
 		}
 	}
-	return redact.New(environ, dir).With(secrets...).In(redact.Platform)
+	return redact.New(environ, dir).With(secrets...).In(redact.Logs)
 }
 
 // Redact takes the secrets out of a text, and the characters that a terminal would obey.
@@ -56,5 +43,5 @@ func (a Agent) Redact(text string) string {
 		}
 		return r
 	}, text)
-	return withoutVendorKeys(a.redactor.Text(text))
+	return a.redactor.Text(text)
 }
