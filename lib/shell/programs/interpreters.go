@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/spawns"
@@ -142,11 +143,12 @@ func (kind *interpreterKind) follow(p *process, file shell.File, args []word) {
 		if kind.language == spawns.Awk || kind.language == spawns.Perl {
 			input = inputs(p, args)
 		}
-		p.Print(func() word { return shell.MadeFrom(shell.Join(append(program.Strings(), input()), "\n")) })
+		texts := sync.OnceValue(program.Strings)
+		p.Print(func() word { return shell.MadeFrom(shell.Join(append(slices.Clip(texts()), input()), "\n")) })
 		for _, use := range program.Files {
 			if p.Uses(use); use.Kind == shell.Writes && use.Path.Known() {
 				before := p.Open(use.Path) // it may only be edited
-				p.Write(use.Path, func() word { return edited(before(), program.Strings()) }, false)
+				p.Write(use.Path, func() word { return edited(before(), texts()) }, false)
 			}
 		}
 	})

@@ -55,11 +55,9 @@ func just(p *process) {
 	if found.has("-n -l -s -h -V --dry-run --list --show --summary --dump --evaluate --help --version --fmt") {
 		return
 	}
-	names := []string{"justfile", "Justfile", ".justfile"}
 	path, named := found.last("-f --justfile")
-	if dir, ok := nearest(p, names...); ok && !named {
-		p.Chdir(lit(dir))
-		path = firstExisting(p, names...)
+	if !named {
+		path = enterNearest(p, "justfile", "Justfile", ".justfile")
 	}
 	words := make([]string, len(args))
 	for i, arg := range args {
@@ -76,11 +74,9 @@ func task(p *process) {
 	if dir, ok := found.last("-d --dir"); ok {
 		p.Chdir(dir)
 	}
-	names := []string{"Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml"}
 	path, named := found.last("-t --taskfile")
-	if dir, ok := nearest(p, names...); ok && !named {
-		p.Chdir(lit(dir))
-		path = firstExisting(p, names...)
+	if !named {
+		path = enterNearest(p, "Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml")
 	}
 	var goals []string
 	for _, arg := range args {
@@ -89,6 +85,16 @@ func task(p *process) {
 		}
 	}
 	p.Once("task "+text(p.Dir()), args, func([]word) { recipes.Task(recipeHost{p}, path.Text(recipes.Unknown), goals) })
+}
+
+// enterNearest changes to the nearest folder that has one of the files, and returns that file, if there is one.
+func enterNearest(p *process, names ...string) word {
+	dir, ok := nearest(p, names...)
+	if !ok {
+		return word{}
+	}
+	p.Chdir(lit(dir))
+	return firstExisting(p, names...)
 }
 
 // firstExisting returns the first of the names that is there, or else the last.

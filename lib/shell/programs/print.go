@@ -165,11 +165,13 @@ func jqStrings(args []word) (found []word) {
 
 // ls prints the names that it lists, so that a later command can be given them.
 func ls(p *process) {
-	found, paths, _ := anywhere(p.Args, "")
-	if !p.Prints() || slices.ContainsFunc(found, func(o option) bool { return !listed("-1 -d -r -t", o.name) }) {
+	if !p.Prints() {
 		return
 	}
-	if len(paths) > 0 && (found.has("-d") || !slices.ContainsFunc(paths, p.IsDir)) && !slices.ContainsFunc(paths, func(w word) bool { return !w.Known() }) {
+	found, paths, _ := anywhere(p.Args, "")
+	changesOutput := func(o option) bool { return !listed("-1 -d -r -t", o.name) }
+	printsOtherNames := func(path word) bool { return !path.Known() || !found.has("-d") && p.IsDir(path) }
+	if len(paths) > 0 && !slices.ContainsFunc(found, changesOutput) && !slices.ContainsFunc(paths, printsOtherNames) {
 		p.Print(constant(shell.Concat(shell.Join(paths, "\n"), lit("\n"))))
 	}
 }
