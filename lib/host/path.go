@@ -1,0 +1,68 @@
+package host
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxSteps bounds the missing elements and dangling links of one path, which also ends a loop of links.
+const maxSteps = 255
+
+var errTooDeep = errors.New("it has too many links or missing folders")
+
+// Resolve returns where a path leads, without links, though its end may not
+// exist yet. A dangling link leads to its target, which a write would create.
+// An error means that it could not tell, as for a loop or an unreadable folder.
+func Resolve(path string) (string, error) {
+	steps := 0
+	resolved, err := resolve(path, &steps)
+	if err != nil {
+		return "", &fs.PathError{Op: "cannot tell the target of", Path: path, Err: err}
+	}
+	return resolved, nil
+}
+
+func resolve(path string, steps *int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil || errors.Is(err, fs.ErrPermission) {
+		return resolved, err
+	}
+	if *steps++; *steps > maxSteps {
+		return "", errTooDeep
+	}
+	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if base == "" {
+		return "", err // a drive that does not exist
+	}
+	if dir, err = resolve(dir, steps); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, base)
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path, nil
+	}
+	return resolve(Under(dir, target), steps)
+}
+
+// Under returns a path as seen from dir. It does not clean it, since link/.. is
+// not the folder that holds link.
+func Under(dir, path string) string {
+	if filepath.IsAbs(path) || dir == "" {
+		return path
+	}
+	return dir + string(filepath.Separator) + path
+}
+
+// Within returns the name of a path inside a folder, which is "." for the folder
+// itself. It goes by the text, so Resolve both first.
+func Within(folder, path string) (name string, ok bool) {
+	name, err := filepath.Rel(folder, path)
+	if err != nil || folder == "" || !filepath.IsLocal(name) {
+		return "", false
+	}
+	return name, true
+}

@@ -1,0 +1,54 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count returns a number with its noun, whose plural must end in s: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Nearest returns the name that a word most likely misspells, if any is close:
+// within one edit for every four characters, letter case aside.
+func Nearest(word string, names []string) (nearest string, ok bool) {
+	typed := []rune(strings.ToLower(word))
+	best := max(len(typed)/4, 1) + 1
+	for _, name := range names {
+		meant := []rune(strings.ToLower(name))
+		if max(len(meant)-len(typed), len(typed)-len(meant)) >= best {
+			continue
+		}
+		if edits := distance(typed, meant); edits < best {
+			best, nearest, ok = edits, name, true
+		}
+	}
+	return nearest, ok
+}
+
+// distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.
+func distance(a, b []rune) int {
+	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		older, last, row = last, row, older
+		row[0] = i + 1
+		for j := range b {
+			replace := last[j]
+			if a[i] != b[j] {
+				replace++
+			}
+			row[j+1] = min(replace, last[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}
