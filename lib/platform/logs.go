@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strconv"
 	"time"
-
-	"lua-agent-builder/lib/redact"
 )
 
 // MaxLogPage is the most entries that the platform sends at once.
@@ -100,8 +98,7 @@ func (c *Client) logPage(ctx context.Context, agentID string, filter LogFilter, 
 			query.Set(name, value)
 		}
 	}
-	forLogs := *c
-	forLogs.redactor = c.redactor.In(redact.Logs)
+	forLogs := Client{reader: c.reader.ForLogs()}
 	reply, err := get[wireLogPage](ctx, &forLogs, route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
 	if err == nil && reply.Logs == nil {
 		err = misshapen()

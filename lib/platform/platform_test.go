@@ -28,7 +28,7 @@ func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client.limits.request, client.limits.firstWait = time.Minute, time.Millisecond
+	client.reader.Limits.Request, client.reader.Limits.FirstWait = time.Minute, time.Millisecond
 	return client
 }
 

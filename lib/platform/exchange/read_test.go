@@ -1,4 +1,4 @@
-package platform
+package exchange
 
 import (
 	"context"
@@ -15,37 +15,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/release"
 )
-
-func TestBothEnvelopes(t *testing.T) {
-	for _, body := range []string{`{"name":"Shop"}`, `{"success":true,"data":{"name":"Shop"}}`, `{"success":true,"name":"Shop"}`} {
-		got, err := clientOf(t, always(200, body)).Settings(t.Context(), agent)
-		check(t, body, Settings{Name: "Shop"}, got, err)
-	}
-}
-
-func TestARequestIsAGETWithEscapedIDs(t *testing.T) {
-	var got string
-	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		got = fmt.Sprint(r.Method, " ", r.RequestURI, " ", r.Header["Authorization"], r.Header["X-Lua-Client"])
-		fmt.Fprint(w, "[]")
-	})
-	client, err := New([]string{"LUA_API_KEY=" + key, "LUA_API_URL=" + url + "/v2/"}, t.TempDir()).Connect(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = client.Versions(t.Context(), "../x?y=*#z", Primitive{Kind: project.Job, ID: "a b/é%"})
-	want := "GET /v2/developer/jobs/..%2Fx%3Fy=%2A%23z/a%20b%2F%C3%A9%25/versions [Bearer " + key + "] [claude-plugin/" + release.Version + "]"
-	check(t, "the request", want, got, err)
-
-	for _, id := range []string{"", ".", ".."} {
-		if _, err := client.Settings(t.Context(), id); FaultOf(err) != NotFound || got != want {
-			t.Errorf("the id %q gave %v, and the request %s", id, err, got)
-		}
-	}
-}
 
 func TestEachFailureNamesTheNextStep(t *testing.T) {
 	const page = "\n<!DOCTYPE html><title>" + key + "</title>"
@@ -82,16 +52,14 @@ func TestEachFailureNamesTheNextStep(t *testing.T) {
 		}},
 		{200, page, 1, Error{BadReply, 200, "", "an HTML page came in place of the platform's answer (HTTP 200)", checkRoute}},
 		{200, `{"logs":[`, 1, Error{BadReply, 0, "", "the platform's answer is not JSON", checkRoute}},
-		{200, `{"logs":7}`, 1, *misshapen()},
-		{200, `null`, 1, *misshapen()},
 		{200, strings.Repeat(" ", maxReply+1), 1, Error{BadReply, 0, "", "the platform's answer is too large: over 16 MB", "Ask for less."}},
 	} {
 		var attempts atomic.Int32
-		client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+		client := readerOf(t, func(w http.ResponseWriter, r *http.Request) {
 			attempts.Add(1)
 			always(tc.status, tc.body)(w, r)
 		})
-		_, err := client.LogPage(t.Context(), agent, LogFilter{}, 1, 1)
+		_, err := client.Get(t.Context(), "/logs", "logs:read")
 		got, _ := errors.AsType[*Error](err)
 		name := fmt.Sprintf("%d %.60s", tc.status, tc.body)
 		check(t, name, &tc.want, got, nil)
@@ -128,15 +96,16 @@ func TestRetriesAndDeadlines(t *testing.T) {
 		"the caller's deadline":     {[]script{hang}, 2, 2, timedOut().Error()},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			client := &Client{base: "https://api.test", limits: defaultLimits, http: &http.Client{Transport: script(func(r *http.Request) (*http.Response, error) {
+			transport := script(func(r *http.Request) (*http.Response, error) {
 				next := tc.replies[0]
 				tc.replies = tc.replies[1:]
 				return next(r)
-			})}}
+			})
+			client := Reader{signIn{base: "https://api.test", http: &http.Client{Transport: transport}}, defaultLimits}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(tc.deadline)*time.Second)
 			defer cancel()
 			start := time.Now()
-			_, err := client.Settings(ctx, agent)
+			_, err := client.Get(ctx, "/", "")
 			if took := int(time.Since(start).Seconds()); fmt.Sprint(err) != tc.want || took != tc.took || len(tc.replies) > 0 {
 				t.Errorf("%s: got %v after %d s, with %d replies unread", name, err, took, len(tc.replies))
 			}
@@ -147,7 +116,7 @@ func TestRetriesAndDeadlines(t *testing.T) {
 func TestARedirectCannotTakeTheCredentialToAnotherHost(t *testing.T) {
 	var reached atomic.Bool
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { reached.Store(true) })
-	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+	client := readerOf(t, func(w http.ResponseWriter, r *http.Request) {
 		to := map[string]string{"/admin/agents/away": elsewhere + "/x", "/admin/agents/near": "/moved", "/admin/agents/loop": "loop"}[r.URL.Path]
 		if to == "" {
 			fmt.Fprintf(w, `{"name":%q}`, r.Header.Get("Authorization"))
@@ -155,13 +124,13 @@ func TestARedirectCannotTakeTheCredentialToAnotherHost(t *testing.T) {
 		}
 		http.Redirect(w, r, to, http.StatusTemporaryRedirect)
 	})
-	got, err := client.Settings(t.Context(), "near")
-	check(t, "on the same host", Settings{Name: "Bearer [REDACTED]"}, got, err)
+	got, err := client.Get(t.Context(), "/admin/agents/near", "")
+	check(t, "on the same host", `{"name":"Bearer [REDACTED]"}`, string(got), err)
 	for id, want := range map[string]string{
 		"away": "the platform redirected to another host, " + elsewhere + ", which does not get the credential. ",
 		"loop": "the platform redirected too many times. ",
 	} {
-		_, err := client.Settings(t.Context(), id)
+		_, err := client.Get(t.Context(), "/admin/agents/"+id, "")
 		check(t, id, want+checkRoute, fmt.Sprint(err), nil)
 	}
 	if reached.Load() {
@@ -171,7 +140,7 @@ func TestARedirectCannotTakeTheCredentialToAnotherHost(t *testing.T) {
 
 func TestConnectLooksTheCredentialUpEachTime(t *testing.T) {
 	dir := t.TempDir()
-	connector := New([]string{"LUA_API_URL=" + serve(t, always(200, "{}"))}, dir)
+	connector := NewConnector([]string{"LUA_API_URL=" + serve(t, always(200, "{}"))}, dir)
 	for _, step := range []struct{ dotenv, want string }{
 		{"", "not signed in to Lua. " + credential.SignInHint},
 		{"LUA_API_KEY=" + key, "<nil>"},
@@ -185,7 +154,7 @@ func TestConnectLooksTheCredentialUpEachTime(t *testing.T) {
 
 func TestConnectRefusesABaseThatIsNoURL(t *testing.T) {
 	for _, base := range []string{"api.test", "ftp://api.test", "https://", "https://a b"} {
-		_, err := New([]string{"LUA_API_KEY=" + key, "LUA_API_URL=" + base}, t.TempDir()).Connect(t.Context())
+		_, err := NewConnector([]string{"LUA_API_KEY=" + key, "LUA_API_URL=" + base}, t.TempDir()).Connect(t.Context())
 		check(t, base, "LUA_API_URL is not an http or https URL. Correct it, or unset it.", fmt.Sprint(err), nil)
 	}
 }
