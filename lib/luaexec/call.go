@@ -26,6 +26,7 @@ type Call struct {
 	options   []string
 	limit     time.Duration
 	exposure  exposure
+	uses      resource
 	signedOut bool // it works without a sign-in
 	err       error
 }
@@ -48,11 +49,13 @@ const versionFlag = "--version"
 func Version() Call { return Call{words: []string{versionFlag}, limit: readLimit, signedOut: true} }
 
 // Compile builds dist-v2, and lists new primitives in lua.skill.yaml.
-func Compile() Call { return Call{words: []string{"compile"}, limit: buildLimit, signedOut: true} }
+func Compile() Call {
+	return Call{words: []string{"compile"}, limit: buildLimit, uses: build, signedOut: true}
+}
 
 // register gives new primitives their ids on the platform. It exits 1 on any drift.
 func register() Call {
-	return Call{words: []string{"sync"}, options: []string{"--check"}, limit: buildLimit}
+	return Call{words: []string{"sync"}, options: []string{"--check"}, limit: buildLimit, uses: build}
 }
 
 // Features prints the agent's features, as text.
@@ -74,7 +77,7 @@ func Stage(kind project.Kind, name string) Call {
 	if !Stageable(kind) || name == "" {
 		return refused("pushing %s %q would not only stage it", kind, name)
 	}
-	call := Call{words: []string{"push", string(kind)}, options: []string{"--name=" + name, "--force"}, limit: buildLimit}
+	call := Call{words: []string{"push", string(kind)}, options: []string{"--name=" + name, "--force"}, limit: buildLimit, uses: build}
 	if kind == project.Workflow { // env.template() names values that go with it
 		call.exposure = projectCode
 	}
@@ -83,13 +86,13 @@ func Stage(kind project.Kind, name string) Call {
 
 // Backup uploads the sources, which a snapshot refers to.
 func Backup() Call {
-	return Call{words: []string{"push", "backup"}, options: []string{"--force"}, limit: buildLimit}
+	return Call{words: []string{"push", "backup"}, options: []string{"--force"}, limit: buildLimit, uses: build}
 }
 
 // Snapshot records all that is staged as a new agent version, without promoting it.
 // A persona version other than 0 needs lua-cli 3.44.
 func Snapshot(message string, persona int) Call {
-	call := Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit}
+	call := Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit, uses: build}
 	if persona != 0 {
 		call.options = append(call.options, fmt.Sprintf("--persona-version=%d", persona))
 	}
@@ -144,6 +147,7 @@ func localRun(kind project.Kind, name string, input json.RawMessage) Call {
 		words:    []string{"test", string(kind)},
 		options:  []string{"--name=" + name, "--input=" + string(input), "--json"},
 		limit:    buildLimit,
+		uses:     build,
 		exposure: projectCode,
 	}
 }

@@ -63,7 +63,7 @@ func TestRefusedCallsStartNothing(t *testing.T) {
 		"an output from a file": TestWorkflow("x", nil, Script{Outputs: map[string]json.RawMessage{"a": json.RawMessage("@.env")}}),
 		"the default thread":    Burst(Thread{Environment: Production}, []string{"hi"}, 0),
 		"no environment":        Burst(Thread{ID: "t"}, []string{"hi"}, 0),
-		"too long a message":    Burst(sandbox, []string{strings.Repeat("x", maxMessage+1)}, 0),
+		"too long a message":    Burst(inSandbox, []string{strings.Repeat("x", maxMessage+1)}, 0),
 	} {
 		if out, err := r.Run(t.Context(), call); err == nil || out != (Output{}) {
 			t.Errorf("%s: %v, %v", name, out, err)

@@ -88,7 +88,7 @@ func (t Thread) call(option string, messages ...string) Call {
 		call.options = append(call.options, fmt.Sprintf("--agent-version=%d", t.AgentVersion))
 	}
 	if t.Environment == Sandbox {
-		call.exposure = uploaded
+		call.exposure, call.uses = uploaded, sandbox
 	}
 	return call
 }

@@ -12,7 +12,7 @@ import (
 	"lua-agent-builder/lib/project"
 )
 
-var sandbox = Thread{Environment: Sandbox, ID: "t"}
+var inSandbox = Thread{Environment: Sandbox, ID: "t"}
 
 func TestParseReply(t *testing.T) {
 	const head = "ℹ️  Thread: t\n\n\n──────────\n🌙 Response:\nThread: t\n──────────\n\n"
@@ -38,7 +38,7 @@ func TestParseReply(t *testing.T) {
 
 func TestAReplyCannotDriveTheTerminal(t *testing.T) {
 	r := standIn(t, response+`printf 'a\033[2Jb\033]0;title\007c\rd\te'`)
-	if got, err := r.Chat(t.Context(), sandbox, "hi"); err != nil || got.Text != "abcd\te" {
+	if got, err := r.Chat(t.Context(), inSandbox, "hi"); err != nil || got.Text != "abcd\te" {
 		t.Errorf("got %q, %v", got.Text, err)
 	}
 }
@@ -79,7 +79,7 @@ func TestTheSandboxCopyHasTheSourcesAndNoEnvFile(t *testing.T) {
 	for _, name := range []string{".env", ".env.device", ".git/HEAD", "dist-v2/old", "src/index.ts", "src/app.env.ts", "node_modules/dep", "../common/x.ts"} {
 		write(t, filepath.Join(r.Dir, name), name+"\n")
 	}
-	reply, err := r.Chat(t.Context(), sandbox, "hi")
+	reply, err := r.Chat(t.Context(), inSandbox, "hi")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +95,7 @@ func TestTheSandboxCopyHasTheSourcesAndNoEnvFile(t *testing.T) {
 
 func TestIDsFromASandboxChatAreKept(t *testing.T) {
 	r := standIn(t, `echo '  - {name: fresh, version: 1.0.0, skillId: s2}' >>lua.skill.yaml; `+response)
-	if _, err := r.Chat(t.Context(), sandbox, "hi"); err != nil {
+	if _, err := r.Chat(t.Context(), inSandbox, "hi"); err != nil {
 		t.Fatal(err)
 	}
 	p, err := project.Load(r.Dir)

@@ -38,6 +38,8 @@ type Runner struct {
 	Dir string
 	// Watch, if set, gets standard output as it arrives, for timing. It is not redacted.
 	Watch io.Writer
+
+	locked resource // what this runner holds
 }
 
 // Output is what a call printed, without terminal codes or secrets.
@@ -56,6 +58,11 @@ func (r Runner) Run(ctx context.Context, call Call) (Output, error) {
 	if err != nil && !call.signedOut {
 		return Output{}, fmt.Errorf("%w. %s", &ExitError{Call: call.name(), Code: ExitAuth, Message: err.Error()}, credential.SignInHint)
 	}
+	r, unlock, err := r.lock(ctx, call.uses)
+	if err != nil {
+		return Output{}, err
+	}
+	defer unlock()
 	if call.exposure == uploaded {
 		return r.runScrubbed(ctx, call, signIn)
 	}
