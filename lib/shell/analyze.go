@@ -75,6 +75,10 @@ type Command struct {
 	Remote bool
 	// InFile is set when it was reached through a file that was there before.
 	InFile bool
+	// Inline is set when the first step of its route is shell text that the
+	// command line holds or writes: a function, an alias, a trap, eval, sh -c,
+	// input for a shell, or xargs. A script, a recipe and a launcher are not.
+	Inline bool
 
 	walker *walker
 }
@@ -141,7 +145,9 @@ const (
 // A Gap is text that may matter and could not be followed.
 type Gap struct {
 	// Why completes "it could not be checked because ...".
-	Why   string
+	Why string
+	// Text is what could not be followed. It is "" if that was never read.
+	Text  string
 	Route []string
 }
 
@@ -194,7 +200,7 @@ type scope struct {
 	stdin  stream // nil if nothing feeds it
 	stdout *sink  // nil if nothing reads it
 
-	guessed, remote, inFile, nested, captured, alone bool
+	guessed, remote, inFile, inline, nested, captured, alone bool
 }
 
 // A step is a link of a route, which is kept last step first.
@@ -205,6 +211,7 @@ type step struct {
 
 // via adds a step to the route, after the line of the file in hand.
 func (w *walker) via(label string) {
+	w.inline = w.startsInline()
 	if here := w.position(); here != "" {
 		w.route = &step{here, w.route}
 	}
@@ -212,6 +219,17 @@ func (w *walker) via(label string) {
 		w.route = &step{label, w.route}
 	}
 	w.line = 0
+}
+
+// viaText adds a step that leads into shell text.
+func (w *walker) viaText(label string) {
+	w.inline = w.inline || w.route == nil && w.position() == ""
+	w.via(label)
+}
+
+// startsInline reports whether the route's first step is the line's own text.
+func (w *walker) startsInline() bool {
+	return w.inline || w.route == nil && w.position() != "" && !w.inFile
 }
 
 func (w *walker) steps() []string {
@@ -229,6 +247,6 @@ func (w *walker) steps() []string {
 func (w *walker) describe(args []Word, role Role) *Command {
 	return &Command{
 		Args: args, Role: role, Top: w.top, Fed: w.stdin != nil, Captured: w.captured,
-		Guessed: w.guessed, Remote: w.remote, InFile: w.inFile, walker: w,
+		Guessed: w.guessed, Remote: w.remote, InFile: w.inFile, Inline: w.startsInline(), walker: w,
 	}
 }

@@ -92,7 +92,7 @@ func (w *walker) evalBuiltin(args []Word) status {
 	}
 	saved := w.scope
 	defer func() { w.scope = saved }()
-	w.via("eval")
+	w.viaText("eval")
 	return w.eval(Join(args, " "), "")
 }
 

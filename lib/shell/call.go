@@ -119,7 +119,7 @@ func (w *walker) aliased(args []Word) status {
 	}
 	return w.either(func() status { return w.invoke(args) }, func() status {
 		saved := w.scope
-		w.via("alias " + name)
+		w.viaText("alias " + name)
 		w.store.set(key{aliasKey, name}, value{})
 		result := w.eval(Join([]Word{alias.first(), Code(args[1:])}, " "), "")
 		w.store.set(key{aliasKey, name}, alias)
@@ -185,7 +185,7 @@ func (w *walker) callFunction(name string, f *function, args []Word) status {
 	w.enter(name+"()", args, func(args []Word) {
 		saved, jump := w.scope, w.jump
 		locals := []change{{paramsKey, w.store.get(paramsKey)}}
-		w.via(name + "()")
+		w.viaText(name + "()")
 		w.source, w.dialect, w.inFile, w.locals = f.source, f.dialect, w.inFile || f.inFile, &locals
 		w.store.set(paramsKey, array(args))
 		w.jump = noJump

@@ -143,7 +143,7 @@ func (w *walker) followTrap(trap Word) {
 		w.maybe(func() status {
 			saved := w.scope
 			defer func() { w.scope = saved }()
-			w.via("trap")
+			w.viaText("trap")
 			if w.top == nil {
 				w.top = &Top{Args: Lits("trap"), Nested: true}
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lua-agent-builder/lib/host"
 )
 
 // A disk is the file system as the command line leaves it: what the line has
@@ -230,7 +232,7 @@ func (w *walker) nameOf(path string) string {
 	if strings.HasPrefix(path, "/dev/fd/") {
 		return ""
 	}
-	if inside, err := filepath.Rel(w.Dir, path); err == nil && filepath.IsLocal(inside) {
+	if inside, ok := host.Within(w.Dir, path); ok {
 		path = inside
 	}
 	return filepath.ToSlash(Word{text: path}.String())

@@ -46,8 +46,10 @@ func (w *walker) recoverLimit() {
 	switch reached := recover().(type) {
 	case nil:
 	case limit:
-		if reached.blind || slices.ContainsFunc(w.texts, w.Observer.Cares) {
+		if reached.blind {
 			w.Observer.Gap(Gap{Why: reached.why})
+		} else if at := slices.IndexFunc(w.texts, w.Observer.Cares); at >= 0 {
+			w.Observer.Gap(Gap{Why: reached.why, Text: w.texts[at]})
 		}
 	default:
 		panic(reached)
@@ -88,7 +90,7 @@ func (w *walker) ascend() { w.depth-- }
 // gap reports text that could not be followed, if it may matter.
 func (w *walker) gap(why, text string) {
 	if w.Observer.Cares(text) {
-		w.Observer.Gap(Gap{Why: why, Route: w.steps()})
+		w.Observer.Gap(Gap{Why: why, Text: text, Route: w.steps()})
 	}
 }
 

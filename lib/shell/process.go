@@ -73,6 +73,9 @@ func (p *Process) Uses(use FileUse) {
 // Via adds a step to the route of all that the process goes on to do.
 func (p *Process) Via(step string) { p.w.via(step) }
 
+// ViaText adds a step that leads into text that the process was given.
+func (p *Process) ViaText(step string) { p.w.viaText(step) }
+
 // Within follows one of several things that the process does. Changes to the
 // route, folder, environment and input end with it.
 func (p *Process) Within(follow func()) {

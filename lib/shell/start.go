@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"lua-agent-builder/lib/host"
 )
 
 // ProgramName returns the name by which a program is known: its path's last
@@ -100,14 +102,14 @@ func firstLine(text string) string {
 
 // isInstalled reports whether a file belongs to installed software and not to the user.
 func (w *walker) isInstalled(path string) bool {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := host.Resolve(path); err == nil {
 		path = resolved
 	}
 	slashed := filepath.ToSlash(path)
 	if strings.Contains(slashed, "/node_modules/") || strings.Contains(slashed, "/site-packages/") || strings.Contains(slashed, "venv/bin/") {
 		return true
 	}
-	if inside, err := filepath.Rel(w.Dir, path); err == nil && filepath.IsLocal(inside) && filepath.Dir(w.Dir) != w.Dir {
+	if _, inside := host.Within(w.Dir, path); inside && filepath.Dir(w.Dir) != w.Dir {
 		return false
 	}
 	for _, prefix := range [...]string{"/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/etc/", filepath.ToSlash(w.Getenv("HOME")) + "/."} {

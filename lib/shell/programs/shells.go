@@ -17,7 +17,7 @@ func posixShell(p *process) {
 	case strings.Contains(flags, "n"): // a syntax check
 	case strings.Contains(flags, "c"):
 		if len(args) > 0 {
-			p.Via(p.Name + " -c")
+			p.ViaText(p.Name + " -c")
 			p.Shell(dialect, args[0], args[1:]...)
 		}
 	case len(args) > 0 && !strings.Contains(flags, "s"):
@@ -27,7 +27,7 @@ func posixShell(p *process) {
 		}
 	case p.Input() != nil:
 		code := p.Input()()
-		p.Via(p.Name)
+		p.ViaText(p.Name)
 		p.SetInput(constant(shell.Unknown("")))
 		p.Shell(dialect, code, prepend(args, lit(p.Name))...)
 	}

@@ -21,7 +21,7 @@ func xargs(p *process) {
 	}
 	input := inputs(p, found.all("-a --arg-file"))()
 	p.SetInput(nil)
-	p.Via("xargs")
+	p.ViaText("xargs")
 
 	var items []word
 	mark, replaces := found.last("-I -J --replace")
