@@ -24,6 +24,7 @@ import (
 	"lua-agent-builder/lib/bridge/stdlib"
 	"lua-agent-builder/lib/bridge/vm"
 	"lua-agent-builder/lib/bridge/worker"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
 
@@ -34,27 +35,18 @@ const ToolName = "vulcan-lua-run"
 // executable must call worker.Serve when it is given worker.Argument.
 type Runner struct {
 	// Environ is the host's environment, as NAME=VALUE. A task sees none of it.
-	Environ []string
+	Environ host.Env
 	// Dir is the absolute path of the folder that tasks may read.
 	Dir string
 	// Tools serves vulcan.call.
 	Tools worker.Caller
 }
 
-func (r Runner) getenv(name string) (value string) {
-	for _, entry := range r.Environ {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
-
 // Refuse returns the report on a request that cannot run.
 func (r Runner) Refuse(client Client, cause error) report.Report {
 	return r.redacted(report.Report{
 		Status:  report.Invalid,
-		Context: report.Context{Result: client.budget(r.getenv)},
+		Context: report.Context{Result: client.budget(r.Environ)},
 		Result:  worker.Result{Error: worker.Text{Text: cause.Error()}},
 	})
 }
@@ -67,7 +59,7 @@ func (r Runner) Run(ctx context.Context, client Client, request Request) report.
 	outcome := report.Report{Status: report.Succeeded, Task: request.label(), Context: report.Context{
 		Kind:        client.Kind,
 		Name:        client.Name,
-		Result:      client.budget(r.getenv),
+		Result:      client.budget(r.Environ),
 		FileRead:    report.Budget{Bytes: vm.MaxString, Lines: report.Unlimited},
 		TimeoutMS:   int(request.timeout().Milliseconds()),
 		MemoryBytes: worker.MaxMemory,
@@ -115,7 +107,7 @@ func (r Runner) job(client Client, request Request, limits report.Context) (job 
 		Source: []byte(request.Code),
 		Chunk:  "code",
 		Args:   json.RawMessage(cmp.Or(string(request.Args), "{}")),
-		Bounds: files.BoundsOf(r.Dir, r.getenv),
+		Bounds: files.BoundsOf(r.Dir, r.Environ),
 		// More than is shown, so that a secret at the report's cut is seen whole.
 		Keep: limits.Result.Bytes + 1<<14,
 	}

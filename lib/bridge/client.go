@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/bridge/report"
+	"lua-agent-builder/lib/host"
 )
 
 // The kinds of client.
@@ -31,13 +32,13 @@ const (
 
 // budget returns how long a report may be: a twentieth less than the client is
 // known to take, since it would cut a longer one without a word.
-func (c Client) budget(getenv func(string) string) report.Budget {
+func (c Client) budget(env host.Env) report.Budget {
 	bytes, lines := 20_000, report.Unlimited
 	switch name := strings.ToLower(c.Name); {
 	case c.Kind == Terminal:
 		return report.Budget{Bytes: terminalResult, Lines: lines}
 	case strings.Contains(name, "claude-code"):
-		tokens, err := strconv.Atoi(strings.TrimSpace(getenv("MAX_MCP_OUTPUT_TOKENS")))
+		tokens, err := strconv.Atoi(strings.TrimSpace(env.Get("MAX_MCP_OUTPUT_TOKENS")))
 		if err != nil || tokens <= 0 {
 			tokens = 16_667
 		}

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"lua-agent-builder/lib/luaexec"
+	"lua-agent-builder/lib/host"
 )
 
 // An App is everything that a command takes from its process.
@@ -16,15 +16,12 @@ type App struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Environ holds the environment, as NAME=VALUE.
-	Environ []string
+	Environ host.Env
 	// Dir is the current folder, which is the project.
 	Dir string
 
 	json bool // --json
 }
-
-// Getenv returns a variable of the app's environment.
-func (a *App) Getenv(name string) string { return luaexec.Getenv(a.Environ, name) }
 
 // show prints a command's result: as JSON under --json, otherwise through forPeople.
 func show[T any](a *App, result T, forPeople func(io.Writer)) error {

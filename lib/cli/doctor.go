@@ -23,7 +23,7 @@ func newDoctorCommand(a *App) *cobra.Command {
 		Example: "  lua-builder doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			plugin := a.Getenv("CLAUDE_PLUGIN_ROOT") // the launcher sets it
+			plugin := a.Environ.Get("CLAUDE_PLUGIN_ROOT") // the launcher sets it
 			if plugin == "" {
 				self, err := os.Executable()
 				if err != nil {
@@ -31,7 +31,7 @@ func newDoctorCommand(a *App) *cobra.Command {
 				}
 				plugin = filepath.Join(self, "..", "..")
 			}
-			report := doctor.Machine{Dir: a.Dir, Plugin: plugin, Environ: a.Environ, Getenv: a.Getenv}.Examine(cmd.Context())
+			report := doctor.Machine{Dir: a.Dir, Plugin: plugin, Environ: a.Environ}.Examine(cmd.Context())
 			if err := show(a, report, func(w io.Writer) { printChecks(w, report.Checks) }); err != nil || report.OK {
 				return err
 			}

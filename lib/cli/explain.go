@@ -28,7 +28,7 @@ func newExplainCommand(a *App) *cobra.Command {
 			if powerShell {
 				payload.Tool = "PowerShell"
 			}
-			request := gate.Request(payload, a.Getenv)
+			request := gate.Request(payload, a.Environ)
 			request.Trace = true
 			verdict := policy.Judge(request).Cleaned(redact.New(a.Environ, a.Dir).Text)
 			return show(a, explanation{verdict, verdict.Reason()}, func(w io.Writer) { printVerdict(w, verdict) })

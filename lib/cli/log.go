@@ -12,7 +12,6 @@ import (
 
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/policy"
-	"lua-agent-builder/lib/state"
 )
 
 func init() { commands = append(commands, newLogCommand) }
@@ -29,7 +28,7 @@ func newLogCommand(a *App) *cobra.Command {
 			if limit < 0 {
 				return usageError{errors.New("--limit cannot be negative")}
 			}
-			entries, damaged, err := decisions.Read(state.Dir(a.Getenv))
+			entries, damaged, err := decisions.Read(a.Environ.StateDir())
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ import (
 func init() {
 	hookHandlers = append(hookHandlers,
 		noteHook("session-start", func(a *App, p hook.Payload) string {
-			return notes.Session{Dir: p.Dir, Environ: a.Environ, Path: a.Getenv("PATH"), Headless: hook.Headless(a.Getenv)}.Start()
+			return notes.Session{Dir: p.Dir, Environ: a.Environ, Path: a.Environ.Get("PATH"), Headless: hook.Headless(a.Environ)}.Start()
 		}),
 		noteHook("prompt-context", func(_ *App, p hook.Payload) string { return notes.Prompt(p.Dir) }),
 		noteHook("compile-summary", compileSummary),
@@ -35,7 +35,7 @@ func compileSummary(a *App, p hook.Payload) string {
 		return "" // it has only just started
 	}
 	began := time.Now().Add(-time.Duration(p.DurationMS) * time.Millisecond)
-	for _, call := range slices.Backward(gate.Calls(p, a.Getenv)) {
+	for _, call := range slices.Backward(gate.Calls(p, a.Environ)) {
 		// The payload's folder is where the command ended, so any cd may be in it already.
 		if note := cmp.Or(notes.Compiled(call.Call, call.Dir, began), notes.Compiled(call.Call, p.Dir, began)); note != "" {
 			return note
@@ -45,7 +45,7 @@ func compileSummary(a *App, p hook.Payload) string {
 }
 
 func versionZero(a *App, p hook.Payload) string {
-	for _, call := range gate.Calls(p, a.Getenv) {
+	for _, call := range gate.Calls(p, a.Environ) {
 		if note := notes.VersionZero(call.Call); note != "" {
 			return note
 		}

@@ -52,7 +52,7 @@ func runPermissions(a *App, work func(dir string) (permissions.Rules, error), me
 	if err != nil {
 		return fmt.Errorf("%w; nothing was changed", err)
 	}
-	result := permissionsResult{filepath.ToSlash(file), rules, merged, permissions.Review(dir, a.Getenv)}
+	result := permissionsResult{filepath.ToSlash(file), rules, merged, permissions.Review(dir, a.Environ)}
 	// A rule that the client saved from a prompt holds the whole command, keys included.
 	redactor := redact.New(a.Environ, a.Dir)
 	for i, conflict := range result.Conflicts {

@@ -9,7 +9,6 @@ import (
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/state"
 )
 
 // qaCommands holds the constructor of each subcommand of qa.
@@ -53,7 +52,7 @@ func (a *App) onRun(cmd *cobra.Command, do func(*cobra.Command, *store.Run, []st
 
 // openRun finds a run of this project by its folder or ID, or the newest if name is empty.
 func (a *App) openRun(name string) (*store.Run, error) {
-	return store.Open(projectRoot(a.Dir), state.Dir(a.Getenv), name)
+	return store.Open(projectRoot(a.Dir), a.Environ.StateDir(), name)
 }
 
 // projectRoot returns the project that holds dir, or else dir: a run can be

@@ -11,7 +11,6 @@ import (
 	"lua-agent-builder/lib/qa/gates"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/survey"
-	"lua-agent-builder/lib/state"
 )
 
 func init() { qaCommands = append(qaCommands, newQADiscoverCommand) }
@@ -32,7 +31,7 @@ func newQADiscoverCommand(a *App) *cobra.Command {
 			model, err = gates.Model(run)
 		} else {
 			a.progress("Compiling the project.")
-			model, err = survey.Take(cmd.Context(), run, a.Environ, state.Dir(a.Getenv))
+			model, err = survey.Take(cmd.Context(), run, a.Environ, a.Environ.StateDir())
 		}
 		if err != nil {
 			return err

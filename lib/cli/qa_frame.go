@@ -16,7 +16,6 @@ import (
 	"lua-agent-builder/lib/qa/gates"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/state"
 )
 
 const (
@@ -44,11 +43,11 @@ func showQA[T any](a *App, ok bool, result T, forPeople func(io.Writer)) error {
 }
 
 func (a *App) qaCaller(token string) gates.Caller {
-	return gates.Caller{Now: time.Now, Headless: hook.Headless(a.Getenv), Token: token}
+	return gates.Caller{Now: time.Now, Headless: hook.Headless(a.Environ), Token: token}
 }
 
 func (a *App) qaAgent(run *store.Run) (probe.Agent, error) {
-	return probe.New(a.Environ, run.Project, state.Dir(a.Getenv))
+	return probe.New(a.Environ, run.Project, a.Environ.StateDir())
 }
 
 // onSealed completes a subcommand that needs the approved plan, and sends the agent nothing.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lua-agent-builder/lib/credential/secretfile"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/secret"
 )
 
 // maxDocument bounds what is read from standard input.
@@ -57,7 +57,7 @@ func (d document) read(run *store.Run) ([]byte, error) {
 	if err != nil {
 		return nil, fault.New(fault.Usage, "%s cannot be read: %v", d.what, err)
 	}
-	if secretfile.IsEnvName(filepath.Base(target)) || secretfile.Of(file.Path, run.Project, d.app.Getenv) != secretfile.None {
+	if secret.IsEnvName(filepath.Base(target)) || secret.KindOf(file.Path, run.Project, d.app.Environ) != secret.None {
 		return nil, fault.New(fault.BadFile, "%s may hold secrets, so it was not read", *d.fileName).Try("Put " + d.what + " in a file of its own.")
 	}
 	text, err := file.Read()

@@ -15,7 +15,6 @@ import (
 	"lua-agent-builder/lib/qa/consent"
 	"lua-agent-builder/lib/qa/memory"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/state"
 )
 
 func init() {
@@ -84,7 +83,7 @@ func restoreMemory(ctx context.Context, a *App, payload hook.Payload) hook.Reply
 	if payload.Event == hook.SessionStart {
 		by = time.Now()
 	}
-	runs, _ := store.All(projectRoot(payload.Dir), state.Dir(a.Getenv)) // a folder that cannot be read holds no run
+	runs, _ := store.All(projectRoot(payload.Dir), a.Environ.StateDir()) // a folder that cannot be read holds no run
 	restored, err := memory.RestoreDue(ctx, runs, a.Environ, by)
 	switch {
 	case payload.Event != hook.SessionStart: // nobody is left to tell, and the watcher tries again

@@ -17,7 +17,6 @@ import (
 	"lua-agent-builder/lib/qa/memory"
 	"lua-agent-builder/lib/qa/progress"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/state"
 )
 
 func init() { qaCommands = append(qaCommands, newQAInitCommand, newQAStatusCommand) }
@@ -40,7 +39,7 @@ func newQAInitCommand(a *App) *cobra.Command {
 				return err
 			}
 			// Otherwise this run would take what an earlier one turned off for the agent's own setting.
-			earlier, err := store.All(p.Dir, state.Dir(a.Getenv))
+			earlier, err := store.All(p.Dir, a.Environ.StateDir())
 			if err != nil {
 				return err
 			}
@@ -48,7 +47,7 @@ func newQAInitCommand(a *App) *cobra.Command {
 				return err
 			}
 			first.AgentID, first.Created = p.AgentID, time.Now()
-			run, err := store.Create(p.Dir, state.Dir(a.Getenv), first)
+			run, err := store.Create(p.Dir, a.Environ.StateDir(), first)
 			if err != nil {
 				return err
 			}

@@ -13,7 +13,6 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
-	"lua-agent-builder/lib/credential/secretfile"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/consent"
@@ -25,7 +24,7 @@ import (
 	"lua-agent-builder/lib/qa/suite"
 	"lua-agent-builder/lib/qa/verdict"
 	"lua-agent-builder/lib/redact"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/secret"
 )
 
 func init() { qaCommands = append(qaCommands, newQASuiteCommand) }
@@ -63,7 +62,7 @@ func (a *App) runSuite(ctx context.Context, name string, o suiteOptions) error {
 		return err
 	}
 	if place == store.Production {
-		if err := consent.Production.Check(o.consent, hook.Headless(a.Getenv)); err != nil {
+		if err := consent.Production.Check(o.consent, hook.Headless(a.Environ)); err != nil {
 			return err
 		}
 	}
@@ -75,7 +74,7 @@ func (a *App) runSuite(ctx context.Context, name string, o suiteOptions) error {
 	if err != nil {
 		return err
 	}
-	agent, err := probe.New(a.Environ, p.Dir, state.Dir(a.Getenv))
+	agent, err := probe.New(a.Environ, p.Dir, a.Environ.StateDir())
 	if err != nil {
 		return err
 	}
@@ -99,7 +98,7 @@ func (a *App) runSuite(ctx context.Context, name string, o suiteOptions) error {
 }
 
 func (a *App) readSuite(name string) (suite.Suite, error) {
-	if kind := secretfile.Of(name, a.Dir, a.Getenv); kind != secretfile.None {
+	if kind := secret.KindOf(name, a.Dir, a.Environ); kind != secret.None {
 		return suite.Suite{}, fault.New(fault.Usage, "%s is %s, and is not read", name, kind).Try("Name a suite's YAML file.")
 	}
 	var s suite.Suite

@@ -13,9 +13,9 @@ import (
 	"errors"
 	"io/fs"
 
-	"lua-agent-builder/lib/credential/dotenv"
-	"lua-agent-builder/lib/credential/secret"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/secret/dotenv"
 )
 
 // A Source is where a credential was found, in words that follow "signed in with".
@@ -51,19 +51,17 @@ type Credential struct {
 // A Secret is text that does not show when it is printed or encoded.
 type Secret = secret.Value
 
-// Find returns the credential that lua-cli would use in dir, under an
-// environment of NAME=VALUE entries. The error is ErrSignedOut, or says which
-// file is damaged; Endpoints is set even then.
-func Find(environ []string, dir string) (Credential, error) {
-	env := environmentOf(environ)
-	trusted := endpointsOf(env.get)
-	text, _ := secretfile.Read(dotenv.Path(dir, env.get)) // lua-cli too goes on without it
-	merged := env.with(dotenv.Parse(text))
-	named := endpointsOf(merged.get)
+// Find returns the credential that lua-cli would use in dir. The error is
+// ErrSignedOut, or says which file is damaged; Endpoints is set even then.
+func Find(env host.Env, dir string) (Credential, error) {
+	trusted := endpointsOf(env)
+	text, _ := secret.ReadFile(dotenv.Path(dir, env)) // lua-cli too goes on without it
+	merged := withFile(env, dotenv.Parse(text))
+	named := endpointsOf(merged)
 
 	found := Credential{Endpoints: trusted, IgnoredURL: named.urlNotIn(trusted)}
-	if key := merged.get(secretfile.APIKeyVariable); secret.Of(key) != "" {
-		if key != env.get(secretfile.APIKeyVariable) {
+	if key := merged.Get(secret.APIKeyVariable); secret.Of(key) != "" {
+		if key != env.Get(secret.APIKeyVariable) {
 			return Credential{Source: FromDotenv, Endpoints: named, Key: secret.Of(key)}, nil
 		}
 		found.Source, found.Key = FromEnvironment, secret.Of(key)
@@ -71,7 +69,7 @@ func Find(environ []string, dir string) (Credential, error) {
 	}
 
 	// A session file names its own hosts, so .env may choose among the sessions.
-	store := secretfile.StoreOf(env.get)
+	store := secret.StoreOf(env)
 	for _, endpoints := range []Endpoints{named, trusted} {
 		session, err := ReadSession(endpoints.sessionPath(store), endpoints)
 		if err == nil {
@@ -87,4 +85,17 @@ func Find(environ []string, dir string) (Credential, error) {
 		return found, nil
 	}
 	return found, ErrSignedOut
+}
+
+// withFile adds a file's variables to the environment. An exported variable masks
+// the file's even when it is empty, unless DOTENV_CONFIG_OVERRIDE is set.
+func withFile(env host.Env, file map[string]string) host.Env {
+	var assigned host.Env
+	for name, value := range file {
+		assigned = append(assigned, name+"="+value)
+	}
+	if env.Get("DOTENV_CONFIG_OVERRIDE") != "" {
+		return env.With(assigned...)
+	}
+	return assigned.With(env...)
 }

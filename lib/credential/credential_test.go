@@ -12,13 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"lua-agent-builder/lib/credential/secret"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 var (
-	standard = endpointsOf(func(string) string { return "" })
+	standard = endpointsOf(nil)
 	other    = Endpoints{"https://other.test", standard.Auth, standard.FirebaseKey}
 )
 
@@ -40,7 +39,7 @@ func (f files) create(t *testing.T) (dir string, environ []string) {
 }
 
 func sessionFile(e Endpoints) string {
-	return e.sessionPath(secretfile.Store{Sessions: "home/.lua-cli/sessions"})
+	return e.sessionPath(secret.Store{Sessions: "home/.lua-cli/sessions"})
 }
 
 func sessionText(e Endpoints) string {

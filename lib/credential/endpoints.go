@@ -1,6 +1,10 @@
 package credential
 
-import "cmp"
+import (
+	"cmp"
+
+	"lua-agent-builder/lib/host"
+)
 
 // Endpoints identify one installation of the platform.
 type Endpoints struct {
@@ -10,11 +14,11 @@ type Endpoints struct {
 	FirebaseKey string `json:"firebaseWebApiKey"`
 }
 
-func endpointsOf(getenv func(string) string) Endpoints {
+func endpointsOf(env host.Env) Endpoints {
 	return Endpoints{
-		API:         cmp.Or(getenv("LUA_API_URL"), "https://api.heylua.ai"),
-		Auth:        cmp.Or(getenv("LUA_AUTH_URL"), "https://auth.heylua.ai"),
-		FirebaseKey: cmp.Or(getenv("LUA_FIREBASE_WEB_API_KEY"), "AIzaSyAGI0AxOz6UmtJgwFIA_UNTuYUEgQRRGhw"),
+		API:         cmp.Or(env.Get("LUA_API_URL"), "https://api.heylua.ai"),
+		Auth:        cmp.Or(env.Get("LUA_AUTH_URL"), "https://auth.heylua.ai"),
+		FirebaseKey: cmp.Or(env.Get("LUA_FIREBASE_WEB_API_KEY"), "AIzaSyAGI0AxOz6UmtJgwFIA_UNTuYUEgQRRGhw"),
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 // A Session is lua-cli's record of a sign-in by email.
@@ -25,7 +25,7 @@ type Session struct {
 // ReadSession reads the session file for the given endpoints. As in lua-cli, a
 // damaged file is an error, and no reason to try the next source.
 func ReadSession(path string, endpoints Endpoints) (Session, error) {
-	text, err := secretfile.Read(path)
+	text, err := secret.ReadFile(path)
 	if err != nil {
 		return Session{}, err
 	}
@@ -42,7 +42,7 @@ func ReadSession(path string, endpoints Endpoints) (Session, error) {
 	return s, nil
 }
 
-func (e Endpoints) sessionPath(store secretfile.Store) string {
+func (e Endpoints) sessionPath(store secret.Store) string {
 	if store.Sessions == "" {
 		return ""
 	}

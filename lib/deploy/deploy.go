@@ -14,10 +14,10 @@ import (
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/state"
 )
 
 // An Agent is a project together with its agent on the platform.
@@ -26,7 +26,7 @@ type Agent struct {
 	Progress func(step string)
 
 	project   project.Project
-	environ   []string
+	environ   host.Env
 	connector *platform.Connector
 	client    *platform.Client
 	lua       runner
@@ -44,7 +44,7 @@ type runner interface {
 }
 
 // Open signs in for the project at or above dir, under an environment of NAME=VALUE entries.
-func Open(ctx context.Context, environ []string, dir string) (*Agent, error) {
+func Open(ctx context.Context, environ host.Env, dir string) (*Agent, error) {
 	p, err := project.FindLinked(dir)
 	if err != nil {
 		return nil, err
@@ -62,15 +62,15 @@ func Open(ctx context.Context, environ []string, dir string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	getenv := func(name string) string { return luaexec.Getenv(environ, name) }
+	env := environ
 	return &Agent{
 		project:   p,
 		environ:   environ,
 		connector: connector,
 		client:    client,
 		lua:       luaexec.Runner{Environ: environ, Dir: p.Dir},
-		record:    recordOf(state.Dir(getenv), signIn.Endpoints.API, p.AgentID),
-		headless:  hook.Headless(getenv),
+		record:    recordOf(env.StateDir(), signIn.Endpoints.API, p.AgentID),
+		headless:  hook.Headless(env),
 		settle:    time.Second,
 	}, nil
 }

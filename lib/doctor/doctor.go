@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
 
@@ -39,9 +40,7 @@ type Report struct {
 type Machine struct {
 	// Dir is the current folder, and Plugin the plugin's own.
 	Dir, Plugin string
-	// Environ holds the environment as NAME=VALUE, and Getenv looks into it.
-	Environ []string
-	Getenv  func(string) string
+	Environ     host.Env
 }
 
 // Examine runs all the checks at once, so it takes as long as the slowest.

@@ -60,10 +60,7 @@ func examine(t *testing.T, platform *fakeplatform.Platform, dir string, changes 
 		}
 	}
 	env := map[string]string{"HOME": root, "PATH": root + "/first:" + root + "/bin", "LUA_API_URL": platform.URL}
-	m := Machine{Dir: filepath.Join(root, dir), Plugin: root + "/plugin", Getenv: func(name string) string { return env[name] }}
-	for name, value := range env {
-		m.Environ = append(m.Environ, name+"="+value)
-	}
+	m := Machine{Dir: filepath.Join(root, dir), Plugin: root + "/plugin", Environ: need.Env(env)}
 
 	report := m.Examine(t.Context())
 	var findings []string

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 )
 
 // gate proves the gate by handing the registered hook three payloads. A hook
@@ -34,7 +35,7 @@ func (m Machine) gate(ctx context.Context) Check {
 	environ := slices.Concat(m.Environ, []string{"CLAUDE_PLUGIN_ROOT=" + m.Plugin, "XDG_STATE_HOME=" + scratch})
 
 	confirmed, summary := hook.Ask, "a bare deploy is blocked, a prefixed one asks, and other commands pass"
-	if hook.Headless(m.Getenv) {
+	if hook.Headless(m.Environ) {
 		confirmed, summary = hook.Deny, "headless: every deploy is blocked, and other commands pass"
 	}
 	for _, trial := range []struct {
@@ -91,7 +92,7 @@ func (m Machine) registeredGate() ([]string, error) {
 }
 
 // ask runs a hook, and reads its decision as Claude Code does.
-func ask(ctx context.Context, argv, environ []string, payload hook.Payload) (string, error) {
+func ask(ctx context.Context, argv, environ host.Env, payload hook.Payload) (string, error) {
 	input, err := json.Marshal(payload)
 	if err != nil {
 		return "", err

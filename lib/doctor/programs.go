@@ -25,7 +25,7 @@ const (
 
 func (m Machine) node(ctx context.Context) Check {
 	const fix = "Install Node.js 18 or later, which lua-cli runs on."
-	path := install.Program(m.Getenv("PATH"), "node")
+	path := install.Program(m.Environ.Get("PATH"), "node")
 	if path == "" {
 		return failed("Node.js is not on the PATH", fix)
 	}
@@ -41,7 +41,7 @@ func (m Machine) node(ctx context.Context) Check {
 
 func (m Machine) luaCLI(ctx context.Context) Check {
 	const update = "Run `npm install -g lua-cli@latest`."
-	cli := install.Find(m.Getenv("PATH"))
+	cli := install.Find(m.Environ.Get("PATH"))
 	switch {
 	case cli.Path == "" && cli.Shadow != "":
 		return failed(fmt.Sprintf("lua-cli is not on the PATH, and %s is the Lua interpreter", cli.Shadow),
@@ -70,7 +70,7 @@ func (m Machine) luaCLI(ctx context.Context) Check {
 
 func (m Machine) client(ctx context.Context) Check {
 	const byHand = "Make sure that your Claude Code is " + oldestClient + " or later."
-	path := install.Program(m.Getenv("PATH"), "claude")
+	path := install.Program(m.Environ.Get("PATH"), "claude")
 	if path == "" {
 		return warned("claude is not on the PATH, so its version is not known", byHand)
 	}

@@ -43,7 +43,7 @@ func (m Machine) hooks(context.Context) Check {
 }
 
 func (m Machine) conflicts(harms ...permissions.Harm) []permissions.Conflict {
-	return slices.DeleteFunc(permissions.Review(permissions.Folder(m.Dir), m.Getenv), func(c permissions.Conflict) bool {
+	return slices.DeleteFunc(permissions.Review(permissions.Folder(m.Dir), m.Environ), func(c permissions.Conflict) bool {
 		return !slices.Contains(harms, c.Harm)
 	})
 }

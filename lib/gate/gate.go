@@ -16,6 +16,7 @@ import (
 
 	"lua-agent-builder/lib/gate/stack"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/redact"
 )
@@ -34,12 +35,11 @@ const (
 type Process struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	Getenv         func(string) string
-	Environ        func() []string
+	Environ        host.Env
 }
 
 // Own returns the running process.
-func Own() Process { return Process{os.Stdin, os.Stdout, os.Stderr, os.Getenv, os.Environ} }
+func Own() Process { return Process{os.Stdin, os.Stdout, os.Stderr, os.Environ()} }
 
 // ConfirmDeploy enforces every rule on a shell command, and returns the exit status.
 func (p Process) ConfirmDeploy() int {
@@ -76,12 +76,12 @@ func (p Process) GuardFiles() int {
 }
 
 // JudgeCommand has the policy judge the command in a payload.
-func JudgeCommand(payload hook.Payload, getenv func(string) string) policy.Verdict {
-	return policy.Judge(Request(payload, getenv))
+func JudgeCommand(payload hook.Payload, env host.Env) policy.Verdict {
+	return policy.Judge(Request(payload, env))
 }
 
 // Request returns a payload's command as the policy takes it, with the gate's time budget.
-func Request(payload hook.Payload, getenv func(string) string) policy.Request {
+func Request(payload hook.Payload, env host.Env) policy.Request {
 	const large, memory = 64 << 10, 170 << 20
 	if len(payload.Input.Command) > large {
 		// Nearly all that an analysis allocates lives to its end.
@@ -93,7 +93,7 @@ func Request(payload hook.Payload, getenv func(string) string) policy.Request {
 	}
 	return policy.Request{
 		Command: payload.Input.Command, PowerShell: payload.Tool == "PowerShell",
-		Dir: payload.Dir, Getenv: getenv, Deadline: time.Now().Add(analysisTime),
+		Dir: payload.Dir, Environ: env, Deadline: time.Now().Add(analysisTime),
 	}
 }
 
@@ -104,7 +104,7 @@ type outcome struct {
 }
 
 // judge reads and judges a payload, or else applies the rule for failure.
-func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Verdict) (hook.Payload, policy.Verdict) {
+func (p Process) judge(decide func(hook.Payload, host.Env) policy.Verdict) (hook.Payload, policy.Verdict) {
 	input := &watchedInput{from: p.Stdin}
 	timeout := time.NewTimer(inputTime)
 	defer timeout.Stop()
@@ -120,7 +120,7 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 		}()
 		if o.payload, o.err = input.payload(); o.err == nil {
 			timeout.Reset(judgeTime)
-			o.verdict = decide(o.payload, p.Getenv)
+			o.verdict = decide(o.payload, p.Environ)
 		}
 	}()
 
@@ -134,12 +134,12 @@ func (p Process) judge(decide func(hook.Payload, func(string) string) policy.Ver
 	case o.err == nil:
 		return o.payload, o.verdict
 	case input.tooLarge.Load() && (input.namesCLI() || !input.ended()):
-		return o.payload, policy.Of(policy.Unchecked("it is larger than 4 MB"), p.Getenv)
+		return o.payload, policy.Of(policy.Unchecked("it is larger than 4 MB"), p.Environ)
 	case input.namesCLI():
 		return o.payload, policy.Of(policy.Finding{
 			Code: policy.GateFailed, Subject: "the command", Why: "names lua-cli, and the gate could not check it: " + o.err.Error(),
 			Instead: "Send the lua-cli call again as a short command of its own. If that fails too, `lua-builder doctor` says what is wrong.",
-		}, p.Getenv)
+		}, p.Environ)
 	}
 	return o.payload, policy.Verdict{}
 }
@@ -155,5 +155,5 @@ func (p Process) cleaned(payload hook.Payload, verdict policy.Verdict) policy.Ve
 	if verdict.Decision < hook.Ask {
 		return verdict // nothing is repeated, so no credential need be looked up
 	}
-	return verdict.Cleaned(redact.New(p.Environ(), payload.Dir).Text)
+	return verdict.Cleaned(redact.New(p.Environ, payload.Dir).Text)
 }

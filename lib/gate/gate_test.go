@@ -17,8 +17,9 @@ import (
 
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/test/need"
 )
 
 // A fixture is a project whose path holds "lua", which must never count.
@@ -35,7 +36,7 @@ func newFixture(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) getenv(name string) string { return f.env[name] }
+func (f *fixture) environ() host.Env { return need.Env(f.env) }
 
 func (f *fixture) write(name, text string) {
 	f.t.Helper()
@@ -69,8 +70,7 @@ func (f *fixture) run(main func(Process) int, stdin io.Reader) (got answer) {
 
 func (f *fixture) runNow(main func(Process) int, stdin io.Reader) answer {
 	var stdout, stderr bytes.Buffer
-	environ := func() []string { return []string{"HOME=" + f.env["HOME"], "LUA_API_KEY=" + f.env["LUA_API_KEY"]} }
-	if main(Process{stdin, &stdout, &stderr, f.getenv, environ}) == 2 {
+	if main(Process{stdin, &stdout, &stderr, f.environ()}) == 2 {
 		return answer{"deny", strings.TrimSpace(stderr.String())}
 	}
 	var reply struct {
@@ -105,7 +105,7 @@ func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
 			t.Errorf("%s: got %s\n%s", command, got.Decision, got.Reason)
 		}
 		line := got.Reason[strings.LastIndexByte(got.Reason, '\n')+1:]
-		if v := policy.Judge(policy.Request{Command: line, Dir: f.dir, Getenv: f.getenv}); !v.Has(policy.DeployConfirm) || v.Decision != hook.Ask {
+		if v := policy.Judge(policy.Request{Command: line, Dir: f.dir, Environ: f.environ()}); !v.Has(policy.DeployConfirm) || v.Decision != hook.Ask {
 			t.Errorf("%s: the line to send, %s, gets %v", command, line, v.Decision)
 		}
 	}
@@ -156,7 +156,7 @@ func TestNoSecretReachesAMessageOrTheLog(t *testing.T) {
 			t.Errorf("%s: got %+v", command, got)
 		}
 	}
-	log, err := os.ReadFile(filepath.Join(state.Dir(f.getenv), "decisions.jsonl"))
+	log, err := os.ReadFile(filepath.Join(f.environ().StateDir(), "decisions.jsonl"))
 	if err != nil || bytes.Contains(log, []byte(secret)) {
 		t.Errorf("%v\n%s", err, log)
 	}
@@ -167,7 +167,7 @@ func TestEveryDenyAndAskIsLogged(t *testing.T) {
 	for _, command := range []string{"ls", "sudo lua deploy all", "lua compile", "lua models reset"} {
 		f.gate(f.bash(command))
 	}
-	got, _, err := decisions.Read(state.Dir(f.getenv))
+	got, _, err := decisions.Read(f.environ().StateDir())
 	want := []decisions.Entry{
 		{Version: 1, Project: f.dir, Tool: "Bash", Decision: "deny", Rule: "DEPLOY_DENIED_BARE", Command: "lua deploy all", Route: []string{"sudo"}},
 		{Version: 1, Project: f.dir, Tool: "Bash", Decision: "ask", Rule: "CHANGE_CONFIRM", Command: "lua models unset"},
@@ -196,7 +196,7 @@ func TestFailureBlocksOnlyWhatNamesLuaCLI(t *testing.T) {
 		},
 		"a panic": func(c string) answer {
 			return f.run(func(p Process) int {
-				payload, verdict := p.judge(func(hook.Payload, func(string) string) policy.Verdict { panic("a bug") })
+				payload, verdict := p.judge(func(hook.Payload, host.Env) policy.Verdict { panic("a bug") })
 				return p.conclude(payload, verdict).Write(hook.PreToolUse, p.Stdout, p.Stderr)
 			}, strings.NewReader(f.bash(c)))
 		},
@@ -249,7 +249,7 @@ func TestTheFileGuard(t *testing.T) {
 	f := newFixture(t)
 	f.write(".env", "LUA_API_KEY=made-up\n")
 	f.write("src/.env", "MODE=strict\n")
-	credentials, kept := filepath.Join(f.env["HOME"], ".lua-cli", "credentials"), filepath.Join(state.Dir(f.getenv), "seal.json")
+	credentials, kept := filepath.Join(f.env["HOME"], ".lua-cli", "credentials"), filepath.Join(f.environ().StateDir(), "seal.json")
 	for _, c := range []struct {
 		tool  string
 		input hook.ToolInput

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
 )
@@ -32,7 +33,7 @@ func (p Process) Handoff(name string, payload hook.Payload, limit time.Duration)
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	helper := exec.CommandContext(ctx, filepath.Join(filepath.Dir(self), "lua-builder"+filepath.Ext(self)), "hook", name)
-	helper.Stdin, helper.Env, helper.WaitDelay = bytes.NewReader(input), p.Environ(), 100*time.Millisecond
+	helper.Stdin, helper.Env, helper.WaitDelay = bytes.NewReader(input), p.Environ, 100*time.Millisecond
 	return helper.Output()
 }
 
@@ -63,6 +64,6 @@ func reminderToVerify(payload hook.Payload, verdict policy.Verdict) string {
 func GoesLive(call policy.Invocation) bool { return call.Status == luacli.Known && call.Row.Live }
 
 // Calls returns the calls of lua-cli that a payload's command may make.
-func Calls(payload hook.Payload, getenv func(string) string) []policy.Invocation {
-	return JudgeCommand(payload, getenv).Invocations
+func Calls(payload hook.Payload, env host.Env) []policy.Invocation {
+	return JudgeCommand(payload, env).Invocations
 }

@@ -7,13 +7,12 @@ import (
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/policy"
-	"lua-agent-builder/lib/state"
 )
 
 // record logs the findings that decided a deny or an ask.
 func (p Process) record(payload hook.Payload, verdict policy.Verdict) {
 	const maxEntries, maxSteps = 8, 12
-	if verdict.Decision < hook.Ask || state.Home(p.Getenv)+p.Getenv("XDG_STATE_HOME") == "" {
+	if verdict.Decision < hook.Ask || p.Environ.StateDir() == "" {
 		return
 	}
 	var entries []decisions.Entry
@@ -22,10 +21,10 @@ func (p Process) record(payload hook.Payload, verdict policy.Verdict) {
 			break
 		}
 		entries = append(entries, decisions.Entry{
-			Time: time.Now().UTC().Truncate(time.Second), Project: cmp.Or(p.Getenv("CLAUDE_PROJECT_DIR"), payload.Dir),
+			Time: time.Now().UTC().Truncate(time.Second), Project: cmp.Or(p.Environ.Get("CLAUDE_PROJECT_DIR"), payload.Dir),
 			Tool: payload.Tool, Decision: verdict.Decision.String(), Rule: string(f.Code), Command: f.Subject,
 			Route: f.Route[:min(len(f.Route), maxSteps)],
 		})
 	}
-	_ = decisions.Append(state.Dir(p.Getenv), entries...) // a full disk must not change the answer
+	_ = decisions.Append(p.Environ.StateDir(), entries...) // a full disk must not change the answer
 }

@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 
+	"lua-agent-builder/lib/host"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -78,8 +80,8 @@ func Read(r io.Reader) (Payload, error) {
 
 // Headless reports whether LUA_PLUGIN_HEADLESS says that no person is there.
 // Every ask is then a deny, and no message names a slash command.
-func Headless(getenv func(string) string) bool {
-	switch strings.ToLower(strings.TrimSpace(getenv("LUA_PLUGIN_HEADLESS"))) {
+func Headless(env host.Env) bool {
+	switch strings.ToLower(strings.TrimSpace(env.Get("LUA_PLUGIN_HEADLESS"))) {
 	case "1", "true", "yes", "on":
 		return true
 	}

@@ -6,35 +6,35 @@ import (
 	"path/filepath"
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/secret"
 )
 
 // ErrSecretAttached reports a message that would send a credential to the agent.
 var ErrSecretAttached = errors.New("a credential must not be attached to a chat")
 
 func (r Runner) checkAttachments(message string) error {
-	getenv := func(name string) string { return Getenv(r.Environ, name) }
+	env := r.Environ
 	for _, path := range luacli.Attachments(message) {
 		if rest, ok := strings.CutPrefix(path, "~/"); ok { // lua-cli does not expand it, but the intent is plain
-			path = filepath.Join(state.Home(getenv), rest)
+			path = filepath.Join(env.Home(), rest)
 		}
-		if what := r.secretAt(path, getenv); what != "" {
+		if what := r.secretAt(path, env); what != "" {
 			return fmt.Errorf("%w: @%s is %s, so nothing was sent. Remove it from the message", ErrSecretAttached, path, what)
 		}
 	}
 	return nil
 }
 
-func (r Runner) secretAt(path string, getenv func(string) string) string {
+func (r Runner) secretAt(path string, env host.Env) string {
 	// Node.js removes each .. before it follows links, and starts from the real folder.
 	if !filepath.IsAbs(path) {
 		dir, _ := filepath.EvalSymlinks(r.Dir) // without the folder, nothing runs
 		path = filepath.Join(dir, path)
 	}
 	path = filepath.Clean(path)
-	if kind := secretfile.Of(path, r.Dir, getenv); kind != secretfile.None {
+	if kind := secret.KindOf(path, r.Dir, env); kind != secret.None {
 		return kind.String()
 	}
 	if target, _ := filepath.EvalSymlinks(path); strings.HasPrefix(target, "/proc/") {

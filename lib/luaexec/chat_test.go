@@ -45,7 +45,7 @@ func TestAReplyCannotDriveTheTerminal(t *testing.T) {
 
 func TestCredentialFilesCannotBeAttached(t *testing.T) {
 	r := standIn(t, response+"echo sent")
-	home := Getenv(r.Environ, "HOME")
+	home := r.Environ.Get("HOME")
 	write(t, r.Dir+"/.env", "LUA_API_KEY="+testKey)
 	write(t, r.Dir+"/notes.txt", "notes")
 	write(t, home+"/.lua-cli/auth.json", "{}")

@@ -2,12 +2,11 @@ package luaexec
 
 import (
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 // An exposure says what lua-cli does with its environment during a call.
@@ -50,7 +49,7 @@ func environFor(e exposure, user []string, signIn credential.Credential) []strin
 		environ = append(environ, "DOTENV_CONFIG_PATH="+os.DevNull)
 	}
 	// For a session the key is empty, which masks any other.
-	return append(environ, secretfile.APIKeyVariable+"="+string(signIn.Key))
+	return append(environ, secret.APIKeyVariable+"="+string(signIn.Key))
 }
 
 func (e exposure) admits(entry string) bool {
@@ -65,14 +64,4 @@ func (e exposure) admits(entry string) bool {
 	default:
 		return slices.Contains(essentials, name) || slices.Contains(comforts, name)
 	}
-}
-
-// Getenv returns a variable of an environment of NAME=VALUE entries.
-func Getenv(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		if n, value, _ := strings.Cut(entry, "="); n == name || runtime.GOOS == "windows" && strings.EqualFold(n, name) {
-			return value
-		}
-	}
-	return ""
 }

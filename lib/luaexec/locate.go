@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+
+	"lua-agent-builder/lib/host"
 )
 
 // ErrNotInstalled reports that PATH holds no lua-cli.
@@ -15,8 +17,8 @@ var ErrNotInstalled = errors.New("lua-cli is not on PATH: install it with `npm i
 
 // Locate returns the words that start lua-cli. It passes over a Lua interpreter
 // of the same name, and over relative folders, which a project could fill.
-func Locate(environ []string) ([]string, error) {
-	for _, dir := range filepath.SplitList(Getenv(environ, "PATH")) {
+func Locate(environ host.Env) ([]string, error) {
+	for _, dir := range filepath.SplitList(environ.Get("PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/state"
 )
 
 // longestWait is how long a caller without a deadline waits for a lock.
@@ -64,7 +63,7 @@ func (r Runner) lock(ctx context.Context, wanted resource) (Runner, func(), erro
 	}
 	waiting, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	folder := filepath.Join(state.Dir(func(name string) string { return Getenv(r.Environ, name) }), "locks")
+	folder := filepath.Join(r.Environ.StateDir(), "locks")
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return r, nil, err
 	}

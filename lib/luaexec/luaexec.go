@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
 
@@ -33,7 +34,7 @@ var ErrTimeout = errors.New("lua-cli did not finish in time")
 // A Runner runs lua-cli in one project.
 type Runner struct {
 	// Environ is the user's environment, as NAME=VALUE.
-	Environ []string
+	Environ host.Env
 	// Dir is the folder that holds lua.skill.yaml.
 	Dir string
 	// Watch, if set, gets standard output as it arrives, for timing. It is not redacted.
@@ -69,7 +70,7 @@ func (r Runner) Run(ctx context.Context, call Call) (Output, error) {
 	return r.start(ctx, call, r.Dir, environFor(call.exposure, r.Environ, signIn))
 }
 
-func (r Runner) start(ctx context.Context, call Call, dir string, environ []string) (Output, error) {
+func (r Runner) start(ctx context.Context, call Call, dir string, environ host.Env) (Output, error) {
 	program, err := Locate(r.Environ)
 	if err != nil {
 		return Output{}, err

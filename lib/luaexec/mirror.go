@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/secret"
 )
 
 const (
@@ -34,7 +34,7 @@ func mirror(dir, root string) (string, error) {
 		parent := filepath.Dir(at)
 		err := linkEntries(parent, below(parent), func(name string) bool {
 			_, err := os.Lstat(filepath.Join(below(parent), name))
-			return err != nil && !secretfile.IsEnvName(name)
+			return err != nil && !secret.IsEnvName(name)
 		})
 		if err != nil {
 			return "", err

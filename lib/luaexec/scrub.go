@@ -14,9 +14,9 @@ import (
 	"github.com/natefinch/atomic"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/secret"
 )
 
 // runScrubbed makes a call that uploads lua-cli's environment and the .env of
@@ -66,11 +66,11 @@ func (r Runner) registered(ctx context.Context) (project.Project, error) {
 // furnish makes a home that signs in with key. It links the user's dot files,
 // through which version managers find Node.js.
 func (r Runner) furnish(home string, key credential.Secret) error {
-	store := secretfile.StoreOf(func(string) string { return home })
+	store := secret.StoreOf(host.Env{"HOME=" + home})
 	if err := os.MkdirAll(store.Folder, 0o700); err != nil {
 		return err
 	}
-	userHome := state.Home(func(name string) string { return Getenv(r.Environ, name) })
+	userHome := r.Environ.Home()
 	// A fresh record keeps lua-cli from asking npm for its latest version on every chat.
 	checked := fmt.Appendf(nil, `{"latestVersion":"0.0.0","checkedAt":%d}`, time.Now().UnixMilli())
 	return errors.Join(

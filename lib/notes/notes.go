@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/install"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
@@ -18,7 +19,7 @@ import (
 type Session struct {
 	Dir string
 	// Environ holds the environment as NAME=VALUE, and Path is its PATH.
-	Environ []string
+	Environ host.Env
 	Path    string
 	// Headless is set when no person is there to run a slash command or to install.
 	Headless bool

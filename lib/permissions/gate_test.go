@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 )
 
@@ -22,9 +23,9 @@ func TestGateStopsWhatTheAllowGlobsAdmit(t *testing.T) {
 	write(t, dir+"/lua.skill.yaml", "")
 	write(t, dir+"/.env.device", "LUA_DEVICE_CREDENTIAL=x")
 	write(t, home+"/.lua-cli/credentials", "x")
-	getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
+	env := host.Env{"HOME=" + home}
 	stops := func(command string) bool {
-		return policy.Judge(policy.Request{Command: command, Dir: dir, Getenv: getenv}).Decision >= hook.Ask
+		return policy.Judge(policy.Request{Command: command, Dir: dir, Environ: env}).Decision >= hook.Ask
 	}
 
 	for _, rule := range Template().Allow {

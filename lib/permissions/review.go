@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/state"
 )
 
 // A Harm is the way in which a setting works against the gate.
@@ -48,8 +48,8 @@ type Conflict struct {
 
 // Review returns the conflicts in the settings that apply in dir: the user's,
 // the project's and the project's local ones. The gravest come first.
-func Review(dir string, getenv func(string) string) []Conflict {
-	userDir := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(state.Home(getenv), ".claude"))
+func Review(dir string, env host.Env) []Conflict {
+	userDir := cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(env.Home(), ".claude"))
 	paths := slices.Compact([]string{
 		filepath.Join(userDir, "settings.json"),
 		filepath.Join(dir, File),

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"lua-agent-builder/lib/host"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -41,11 +43,11 @@ func TestHarmOfRules(t *testing.T) {
 
 func TestReview(t *testing.T) {
 	home, dir := t.TempDir(), t.TempDir()
-	getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
+	env := host.Env{"HOME=" + home}
 	if _, err := Merge(dir); err != nil {
 		t.Fatal(err)
 	}
-	if got := Review(dir, getenv); len(got) != 0 {
+	if got := Review(dir, env); len(got) != 0 {
 		t.Errorf("the template conflicts with the gate: %v", got)
 	}
 
@@ -65,7 +67,7 @@ func TestReview(t *testing.T) {
 		{Admits, local, "Bash(lua *)"},
 		{Hides, user, "Bash(lua deploy*)"},
 	}
-	if diff := cmp.Diff(want, Review(dir, getenv)); diff != "" {
+	if diff := cmp.Diff(want, Review(dir, env)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -14,7 +14,7 @@ const helperName = "lua-builder"
 
 // helperPath returns where this plugin's helper is, or "" if nothing says.
 func (j *judge) helperPath() string {
-	root := j.Getenv("CLAUDE_PLUGIN_ROOT")
+	root := j.Environ.Get("CLAUDE_PLUGIN_ROOT")
 	if root == "" {
 		return ""
 	}

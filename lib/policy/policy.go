@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/programs"
@@ -22,8 +23,8 @@ type Request struct {
 	// PowerShell is set when that is the command's language.
 	PowerShell bool
 	Dir        string
-	// Getenv gives the hook's own environment.
-	Getenv func(string) string
+	// Environ is the hook's own environment.
+	Environ host.Env
 	// Deadline ends the analysis as a spent budget. The zero value is none.
 	Deadline time.Time
 	// Trace asks for the verdict's Trace.
@@ -78,15 +79,15 @@ const maxListed = 200
 // Judge decides on a command.
 func Judge(r Request) Verdict {
 	j := &judge{Request: r}
-	j.verdict.Headless = hook.Headless(r.Getenv)
+	j.verdict.Headless = hook.Headless(r.Environ)
 	command, dialect := r.Command, shell.Bash
 	if r.PowerShell {
 		command = programs.FromPowerShell(command)
-	} else if strings.HasSuffix(r.Getenv("SHELL"), "zsh") {
+	} else if strings.HasSuffix(r.Environ.Get("SHELL"), "zsh") {
 		dialect = shell.Zsh
 	}
 	shell.Analyze(command, shell.Options{
-		Dir: r.Dir, Dialect: dialect, Getenv: r.Getenv, Deadline: r.Deadline, Programs: programs.Lookup, Observer: j,
+		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline, Programs: programs.Lookup, Observer: j,
 	})
 	if luacli.IsWebAppCommand(r.Command) {
 		j.add(Finding{Code: WebAppAllowed, Subject: r.Command, Why: "is one of the exact web-app commands"})
@@ -95,9 +96,9 @@ func Judge(r Request) Verdict {
 }
 
 // Of returns the verdict of a single finding.
-func Of(f Finding, getenv func(string) string) Verdict {
+func Of(f Finding, env host.Env) Verdict {
 	f.Decision = f.Code.decision()
-	return Verdict{Findings: []Finding{f}, Headless: hook.Headless(getenv)}.settled()
+	return Verdict{Findings: []Finding{f}, Headless: hook.Headless(env)}.settled()
 }
 
 // Only returns the verdict of the given rules alone.

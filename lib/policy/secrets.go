@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/state"
 )
 
 const (
@@ -100,7 +100,7 @@ func (j *judge) File(c *shell.Command, use shell.FileUse) {
 	switch {
 	case use.Kind == shell.Consulted:
 		path := use.Path.String()
-		j.private = j.private || secretfile.IsEnvName(filepath.Base(path)) || !isUnder(resolved(path), resolved(j.projectDir()))
+		j.private = j.private || secret.IsEnvName(filepath.Base(path)) || !isUnder(resolved(path), resolved(j.projectDir()))
 	case use.Kind == shell.Writes:
 		j.judgeWrite(c, use.Path, true)
 	case c.InFile && (use.Kind == shell.Loads || c.Captured || c.Role == shell.Interpreter || len(c.Args) == 0):
@@ -112,7 +112,7 @@ func (j *judge) File(c *shell.Command, use shell.FileUse) {
 
 // projectDir returns the folder whose files the model may read anyway.
 func (j *judge) projectDir() string {
-	if root := j.Getenv("CLAUDE_PROJECT_DIR"); root != "" {
+	if root := j.Environ.Get("CLAUDE_PROJECT_DIR"); root != "" {
 		return root
 	}
 	return j.Dir
@@ -157,10 +157,10 @@ const credentialFolder = "lua-cli's folder of credentials"
 func (j *judge) secretAt(word shell.Word, dir string) string {
 	path := j.expandHome(word.Text("_"))
 	if !word.Known() {
-		if folder, _ := filepath.Split(j.expandHome(word.Prefix())); strings.Contains(folder, ".lua-cli") && secretfile.IsFolder(folder, dir, j.Getenv) {
+		if folder, _ := filepath.Split(j.expandHome(word.Prefix())); strings.Contains(folder, ".lua-cli") && secret.IsFolder(folder, dir, j.Environ) {
 			return "in " + credentialFolder
 		}
-		if base, known := word.Base(); known && secretfile.IsEnvName(base) {
+		if base, known := word.Base(); known && secret.IsEnvName(base) {
 			path = base // "$ROOT/.env" is most likely the project's
 		}
 	}
@@ -168,7 +168,7 @@ func (j *judge) secretAt(word shell.Word, dir string) string {
 	if path == "" || j.harmless[key] {
 		return ""
 	}
-	what := SecretAt(path, dir, j.Getenv)
+	what := SecretAt(path, dir, j.Environ)
 	if what == "" {
 		if j.harmless == nil {
 			j.harmless = map[string]bool{}
@@ -179,7 +179,7 @@ func (j *judge) secretAt(word shell.Word, dir string) string {
 }
 
 // SecretAt says what kind of credential file or folder a path leads to, or returns "".
-func SecretAt(path, dir string, getenv func(string) string) string {
+func SecretAt(path, dir string, env host.Env) string {
 	full := path
 	if !filepath.IsAbs(path) {
 		full = dir + string(filepath.Separator) + path
@@ -189,11 +189,11 @@ func SecretAt(path, dir string, getenv func(string) string) string {
 		return "" // most arguments are no file at all
 	}
 	if err != nil || !info.IsDir() {
-		if kind := secretfile.Of(path, dir, getenv); kind != secretfile.None {
+		if kind := secret.KindOf(path, dir, env); kind != secret.None {
 			return kind.String()
 		}
 	}
-	if (err != nil || info.IsDir()) && secretfile.IsFolder(path, dir, getenv) {
+	if (err != nil || info.IsDir()) && secret.IsFolder(path, dir, env) {
 		return credentialFolder
 	}
 	return ""
@@ -202,7 +202,7 @@ func SecretAt(path, dir string, getenv func(string) string) string {
 // expandHome expands a tilde that the shell did not, since a program may.
 func (j *judge) expandHome(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(state.Home(j.Getenv), rest)
+		return filepath.Join(j.Environ.Home(), rest)
 	}
 	return path
 }

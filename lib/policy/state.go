@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/state"
 )
 
 const (
@@ -54,7 +54,7 @@ func (j *judge) judgeWrite(c *shell.Command, word shell.Word, followLinks bool) 
 		return
 	}
 	// "$BASE/.local/state/..." names the folder whatever the variable holds.
-	if IsGuarded(path, j.Getenv) || !word.Known() && strings.Contains(word.Suffix(), "/state/"+release.Name) {
+	if IsGuarded(path, j.Environ) || !word.Known() && strings.Contains(word.Suffix(), "/state/"+release.Name) {
 		f := StateWritten(word.String())
 		f.Route = c.Route()
 		j.add(f)
@@ -76,9 +76,9 @@ func StateWritten(path string) Finding {
 }
 
 // IsGuarded reports whether an absolute path leads into the plugin's state or cache folder.
-func IsGuarded(path string, getenv func(string) string) bool {
+func IsGuarded(path string, env host.Env) bool {
 	path = strings.ToLower(resolved(path))
-	for _, folder := range [...]string{state.Dir(getenv), state.CacheDir(getenv)} {
+	for _, folder := range [...]string{env.StateDir(), env.CacheDir()} {
 		if filepath.IsAbs(folder) && isUnder(path, strings.ToLower(resolved(folder))) {
 			return true
 		}

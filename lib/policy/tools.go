@@ -6,30 +6,30 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/hook"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/host"
 )
 
 // JudgeFile decides on a call of a tool that takes a path.
-func JudgeFile(p hook.Payload, getenv func(string) string) Verdict {
+func JudgeFile(p hook.Payload, env host.Env) Verdict {
 	named := cmp.Or(p.Input.FilePath, p.Input.NotebookPath, p.Input.Path, ".")
 	path := strings.TrimSpace(named)
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(state.Home(getenv), rest)
+		path = filepath.Join(env.Home(), rest)
 	} else if !filepath.IsAbs(path) {
 		path = p.Dir + string(filepath.Separator) + path
 	}
-	if p.Tool != "Read" && p.Tool != "Grep" && IsGuarded(path, getenv) {
-		return Of(StateWritten(named), getenv)
+	if p.Tool != "Read" && p.Tool != "Grep" && IsGuarded(path, env) {
+		return Of(StateWritten(named), env)
 	}
 	if p.Tool == "Write" { // it reads nothing
 		return Verdict{}
 	}
-	if what := SecretAt(path, p.Dir, getenv); what != "" {
-		return Of(SecretRead(named, what, "read"), getenv)
+	if what := SecretAt(path, p.Dir, env); what != "" {
+		return Of(SecretRead(named, what, "read"), env)
 	}
 	for _, match := range singledOut(path, p.Input.Glob) {
-		if what := SecretAt(match, p.Dir, getenv); what != "" {
-			return Of(SecretRead(p.Input.Glob, "a pattern for "+what, "read"), getenv)
+		if what := SecretAt(match, p.Dir, env); what != "" {
+			return Of(SecretRead(p.Input.Glob, "a pattern for "+what, "read"), env)
 		}
 	}
 	return Verdict{}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 // A label ends the name of a secret value, in lower case. A name may have a
@@ -101,14 +101,14 @@ func afterSign(text string, at int) int {
 }
 
 // valueAt takes the token at start, if it can be a secret.
-func valueAt(text string, start int) (secret span, read int) {
+func valueAt(text string, start int) (found span, read int) {
 	if start < 0 {
 		return span{}, 0
 	}
 	end := skip(text, start, isToken)
 	value := strings.TrimRight(text[start:end], ".")
 	isCallOrKey := end < len(text) && strings.IndexByte("([:", text[end]) >= 0
-	if isCallOrKey || !isSecretValue(value) || secretfile.IsPlaceholder(text[start:end]) {
+	if isCallOrKey || !isSecretValue(value) || secret.IsPlaceholder(text[start:end]) {
 		return span{}, end
 	}
 	return span{start, start + len(value)}, end
@@ -125,7 +125,7 @@ func isSecretValue(value string) bool {
 		return false
 	}
 	isPhrase := len(value) >= shortestPhrase && strings.Contains(value, "-") || len(value) >= longestName
-	return looksRandom(value) || isPhrase && !secretfile.IsPlaceholder(value)
+	return looksRandom(value) || isPhrase && !secret.IsPlaceholder(value)
 }
 
 func digitsIn(value string) (count int) {

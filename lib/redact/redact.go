@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential/secret"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret"
 )
 
 // Mark stands where a secret was.
@@ -52,7 +52,7 @@ type Redactor struct {
 
 // New returns a redactor that knows every credential within reach of dir, under
 // an environment of NAME=VALUE entries.
-func New(environ []string, dir string) Redactor {
+func New(environ host.Env, dir string) Redactor {
 	return Redactor{}.With(secret.Known(environ, dir)...)
 }
 
@@ -61,7 +61,7 @@ func (r Redactor) With(secrets ...secret.Value) Redactor {
 	r.known = slices.Clip(r.known)
 	for _, s := range secrets {
 		value := string(s)
-		if len(value) < shortest || secretfile.IsPlaceholder(value) {
+		if len(value) < shortest || secret.IsPlaceholder(value) {
 			continue
 		}
 		r.known = append(r.known, value)

@@ -3,7 +3,7 @@ package redact
 import (
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 const (
@@ -46,7 +46,7 @@ func prefixedSecrets(text string) []span {
 	return scan(text, signingSecretPrefix, func(at int) (span, int) {
 		start := at + len(signingSecretPrefix)
 		end := skip(text, start, func(b byte) bool { return isToken(b) && b != '.' })
-		if end-start < shortest || secretfile.IsPlaceholder(text[start:end]) {
+		if end-start < shortest || secret.IsPlaceholder(text[start:end]) {
 			return span{}, end
 		}
 		return span{at, end}, end
@@ -58,7 +58,7 @@ const shortestRandom = 12
 
 // looksRandom tells a token from a word, a name in code and a placeholder.
 func looksRandom(value string) bool {
-	if len(value) < shortestRandom || secretfile.IsPlaceholder(value) {
+	if len(value) < shortestRandom || secret.IsPlaceholder(value) {
 		return false
 	}
 	return strings.ContainsAny(value, "0123456789") || changesCaseOften(value)

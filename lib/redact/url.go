@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 // urlSecrets finds the secret parts of URLs, and leaves the rest to be read.
@@ -76,7 +76,7 @@ func (r Redactor) pathTokens(u url) []span {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(u.segments), func(s span) bool {
-		return s.end-s.start < shortestRandom || secretfile.IsPlaceholder(u.at(s))
+		return s.end-s.start < shortestRandom || secret.IsPlaceholder(u.at(s))
 	})
 }
 
@@ -86,7 +86,7 @@ func (r Redactor) pathTokens(u url) []span {
 func (u url) firesTrigger() bool {
 	count := len(u.segments)
 	first, token := u.at(u.segments[0]), u.at(u.segments[count-1])
-	if len(token) < shortest || token[0] == ':' || secretfile.IsPlaceholder(token) {
+	if len(token) < shortest || token[0] == ':' || secret.IsPlaceholder(token) {
 		return false
 	}
 	if count == 3 && first == "trigger" {

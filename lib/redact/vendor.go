@@ -3,7 +3,7 @@ package redact
 import (
 	"strings"
 
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 // vendors holds the prefixes of the keys of the services that agents call most. eyJ starts a JWT.
@@ -30,7 +30,7 @@ func vendorKeys(text string) []span {
 				start := at + len(prefix)
 				end := skip(text, start, func(b byte) bool { return isWord(b) || b == '.' })
 				key := strings.TrimRight(text[start:end], ".")
-				if len(key) < vendor.shortest || secretfile.IsPlaceholder(key) || vendor.common && !looksRandom(key) {
+				if len(key) < vendor.shortest || secret.IsPlaceholder(key) || vendor.common && !looksRandom(key) {
 					return span{}, end
 				}
 				return span{at, start + len(key)}, end

@@ -16,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/release"
 )
@@ -36,7 +37,7 @@ type Tools struct {
 
 // New returns the tools for dir, under an environment of NAME=VALUE entries. The
 // credential and the project are looked up on each call.
-func New(environ []string, dir string) *Tools {
+func New(environ host.Env, dir string) *Tools {
 	return &Tools{
 		connector: platform.New(environ, dir),
 		dir:       dir,

@@ -10,12 +10,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"lua-agent-builder/lib/luaexec"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa/consent"
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/state"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/qa/sample"
 	"lua-agent-builder/test/rig"
@@ -191,7 +190,7 @@ func TestASmokeRunFindsEachPlantedFaultAndPassesWithoutThem(t *testing.T) {
 func planned(t *testing.T, r *rig.Rig, tier store.TierName) *store.Run {
 	t.Helper()
 	r.Builder("qa", "init", string(tier)).OK()
-	run, err := store.Open(r.Project, state.Dir(func(name string) string { return luaexec.Getenv(r.Env, name) }), "")
+	run, err := store.Open(r.Project, host.Env(r.Env).StateDir(), "")
 	if err == nil {
 		err = store.FileIn[*discovery.Model](run, store.FlowModelFile).Save(sample.Model())
 	}

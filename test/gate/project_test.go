@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/test/need"
 )
 
 // A project is a scratch folder and home for commands to be judged in.
@@ -33,7 +35,7 @@ func newProject(t testing.TB) *project {
 	return p
 }
 
-func (p *project) getenv(name string) string { return p.env[name] }
+func (p *project) environ() host.Env { return need.Env(p.env) }
 
 func (p *project) write(name, text string) {
 	p.t.Helper()
@@ -60,7 +62,7 @@ func (p *project) place(text string) string {
 
 // request has no deadline, so that a busy machine cannot change a verdict.
 func (p *project) request(command string) policy.Request {
-	return policy.Request{Command: p.place(command), Dir: p.dir, Getenv: p.getenv}
+	return policy.Request{Command: p.place(command), Dir: p.dir, Environ: p.environ()}
 }
 
 func (p *project) judge(command string) policy.Verdict { return policy.Judge(p.request(command)) }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"lua-agent-builder/lib/host"
 )
 
 // Program returns the path of a program that the system provides, such as zsh.
@@ -60,4 +62,13 @@ func find(t testing.TB, program, required, absence string) string {
 		t.Skip("skipped: " + absence)
 	}
 	return path
+}
+
+// Env returns an environment of exactly these variables.
+func Env(variables map[string]string) host.Env {
+	var env host.Env
+	for name, value := range variables {
+		env = append(env, name+"="+value)
+	}
+	return env
 }

@@ -14,6 +14,7 @@ import (
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/test/need"
 )
 
 // A judge gives the gate's findings on a line, in a project that is set up as
@@ -38,7 +39,7 @@ func newJudge(t *testing.T) judge {
 			l = slices.Clone(l)
 			l[slices.IndexFunc(l, func(word string) bool { return strings.Contains(word, "lua-builder") })] = shell.Quote(filepath.ToSlash(helper))
 		}
-		return policy.Judge(policy.Request{Command: l.String(), Dir: dir, Getenv: func(name string) string { return env[name] }}).Findings
+		return policy.Judge(policy.Request{Command: l.String(), Dir: dir, Environ: need.Env(env)}).Findings
 	}
 }
 

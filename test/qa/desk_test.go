@@ -20,10 +20,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/cli"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/state"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/need"
 	"lua-agent-builder/test/qa/sample"
@@ -160,7 +160,7 @@ func (d *desk) begin(tier store.TierName, flags ...string) {
 	d.Helper()
 	id := d.must(append([]string{"init", string(tier)}, flags...)...).Get("id").Str
 	var err error
-	d.run, err = store.Open(d.project, state.Dir(func(name string) string { return map[string]string{"HOME": d.root + "/home"}[name] }), id)
+	d.run, err = store.Open(d.project, host.Env{"HOME=" + d.root + "/home"}.StateDir(), id)
 	d.check(err)
 	d.check(store.FileIn[*discovery.Model](d.run, store.FlowModelFile).Save(sample.Model()))
 	d.must("gate", "discovery")

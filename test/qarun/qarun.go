@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
-	"lua-agent-builder/lib/state"
 	"lua-agent-builder/test/need"
 )
 
@@ -37,7 +37,7 @@ func New(tb testing.TB, tier store.TierName, scale int) *Run {
 	home := tb.TempDir()
 	r.Environ = []string{"XDG_STATE_HOME=" + home}
 	rules := tier.Rules()
-	r.Run, err = store.Create(tb.TempDir(), state.Dir(func(string) string { return home }), store.State{
+	r.Run, err = store.Create(tb.TempDir(), host.Env{"HOME=" + home}.StateDir(), store.State{
 		AgentID: "agent-1", Tier: tier, Bar: rules.Bars[0], Created: started, Targets: store.DefaultTargets(),
 		Environment: store.Environment{Place: store.Sandbox}, Memory: store.Memory{Status: store.MemoryOff},
 		Stamps: []store.Stamp{{Gate: store.PlanGate, At: started}},

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"syscall"
 
-	"lua-agent-builder/lib/credential/secretfile"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret"
 )
 
 // Bounds say which files a task may use. Each path is absolute.
@@ -26,16 +26,14 @@ type Bounds struct {
 	// Scratch is the folder that may be written, if any.
 	Scratch string
 	// Env holds the few variables that tell where credential files are.
-	Env map[string]string
+	Env host.Env
 }
 
 // BoundsOf returns the bounds for reading under a folder.
-func BoundsOf(root string, getenv func(string) string) Bounds {
-	env := map[string]string{"HOME": state.Home(getenv), "DOTENV_CONFIG_PATH": getenv("DOTENV_CONFIG_PATH")}
+func BoundsOf(root string, env host.Env) Bounds {
+	env = host.Env{"HOME=" + env.Home(), "DOTENV_CONFIG_PATH=" + env.Get("DOTENV_CONFIG_PATH")}
 	return Bounds{Root: root, Dir: root, Env: env}
 }
-
-func (b Bounds) getenv(name string) string { return b.Env[name] }
 
 // Abs returns the clean, absolute form of a path.
 func (b Bounds) Abs(path string) string {
@@ -101,11 +99,11 @@ func (b Bounds) readable(path string) (place, error) {
 	}
 	asWritten, _ := within(b.Root, written)
 	for part := range strings.SplitSeq(filepath.ToSlash(filepath.Join(asWritten, name)), "/") {
-		if part != "." && strings.HasPrefix(part, ".") || secretfile.IsEnvName(part) {
+		if part != "." && strings.HasPrefix(part, ".") || secret.IsEnvName(part) {
 			return place{}, refusal("a task reads no dotfile, dot folder or *.env file, as they often hold secrets; " + instead)
 		}
 	}
-	if kind := secretfile.Of(written, b.Root, b.getenv); kind != secretfile.None {
+	if kind := secret.KindOf(written, b.Root, b.Env); kind != secret.None {
 		return place{}, refusal("it is " + kind.String() + ", and a task reads no credential; use vulcan.call, which is signed in")
 	}
 	return place{folder: root, name: name}, nil
@@ -117,7 +115,7 @@ func (b Bounds) holdsHome(folder string) bool {
 	if err != nil || filepath.Dir(folder) == folder {
 		return true
 	}
-	home := b.getenv("HOME")
+	home := b.Env.Home()
 	if home == "" {
 		account, err := user.Current()
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/bridge/luajson"
+	"lua-agent-builder/lib/host"
 )
 
 // A Caller runs a tool for vulcan.call. It must return when its context ends.
@@ -27,7 +28,7 @@ var running = make(chan struct{}, MaxTasks)
 // Run runs a job in a child process with an empty scratch folder. When the
 // context ends, the child is killed. A deadline's cause is then the task's error.
 // While MaxTasks are running, the job waits for one to end.
-func Run(ctx context.Context, job Job, environ []string, caller Caller) Result {
+func Run(ctx context.Context, job Job, environ host.Env, caller Caller) Result {
 	if !takePlace(ctx) {
 		return Result{Error: Text{Text: fmt.Sprintf("the task did not start in time, since %d others were running: send fewer at once", MaxTasks)}}
 	}
@@ -82,7 +83,7 @@ type parent struct {
 	partial string // a note on the first result that was incomplete
 }
 
-func (p *parent) run(ctx context.Context, job Job, environ []string) (Result, error) {
+func (p *parent) run(ctx context.Context, job Job, environ host.Env) (Result, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return Result{}, err

@@ -21,7 +21,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/secret"
 )
 
 // TokenURL is where sessions are refreshed. It is a variable only so that the
@@ -110,7 +110,7 @@ func (r *Refresher) renew(ctx context.Context, s credential.Session) (token, err
 
 // writeBack changes the one field, and keeps any that a later lua-cli adds.
 func writeBack(path string, refreshToken credential.Secret) error {
-	text, err := secretfile.Read(path)
+	text, err := secret.ReadFile(path)
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ import (
 	"lua-agent-builder/lib/deploy/trigger"
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
-	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/policy"
 )
 
@@ -31,12 +31,12 @@ const (
 
 // Preview says what the gated calls of a command would change. For any command,
 // it notes the folder that the smoke check will have to start from.
-func Preview(ctx context.Context, environ []string, payload hook.Payload) hook.Reply {
+func Preview(ctx context.Context, environ host.Env, payload hook.Payload) hook.Reply {
 	ctx, cancel := context.WithTimeout(ctx, previewLimit)
 	defer cancel()
-	getenv := func(name string) string { return luaexec.Getenv(environ, name) }
-	_ = trigger.NoteStart(payload, getenv) // without it, the smoke check goes by the folder that the command ends in
-	calls := slices.DeleteFunc(gate.Calls(payload, getenv), func(call policy.Invocation) bool {
+	env := environ
+	_ = trigger.NoteStart(payload, env) // without it, the smoke check goes by the folder that the command ends in
+	calls := slices.DeleteFunc(gate.Calls(payload, env), func(call policy.Invocation) bool {
 		return call.Status != luacli.Known || call.Row.Class != luacli.Gated
 	})
 	var parts []string
@@ -77,11 +77,11 @@ func (s site) preview(ctx context.Context) (string, error) {
 }
 
 // Smoke checks what a command has made live, and reports to the model and the user.
-func Smoke(ctx context.Context, environ []string, payload hook.Payload) hook.Reply {
+func Smoke(ctx context.Context, environ host.Env, payload hook.Payload) hook.Reply {
 	ctx, cancel := context.WithTimeout(ctx, smokeLimit)
 	defer cancel()
 	began := time.Now().Add(-time.Duration(payload.DurationMS * float64(time.Millisecond)))
-	calls := gate.Calls(payload, func(name string) string { return luaexec.Getenv(environ, name) })
+	calls := gate.Calls(payload, environ)
 	calls = slices.DeleteFunc(calls, func(call policy.Invocation) bool { return !gate.GoesLive(call) })
 	// The client also moves a command to the background when it runs too long.
 	running := payload.Input.Background || payload.Tool == "Monitor" || gjson.GetBytes(payload.Response, "backgroundTaskId").Exists()
@@ -106,7 +106,7 @@ func (s site) smoke(ctx context.Context, began time.Time) (string, error) {
 		return "", s.err
 	}
 	// A release made through npx may have used a lua-cli that only the project has.
-	path := luaexec.Getenv(s.environ, "PATH") + string(filepath.ListSeparator) + filepath.Join(s.dir, "node_modules", ".bin")
+	path := s.environ.Get("PATH") + string(filepath.ListSeparator) + filepath.Join(s.dir, "node_modules", ".bin")
 	agent, err := deploy.Open(ctx, append(slices.Clone(s.environ), "PATH="+path), s.dir)
 	if err != nil {
 		return "", err

@@ -9,21 +9,20 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/credential/secretfile"
 	"lua-agent-builder/lib/deploy"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
-	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/state"
 )
 
 // A site is a project and a sign-in, with what a command releases there.
 type site struct {
 	dir     string
-	environ []string
+	environ host.Env
 	targets []deploy.Target
 	// unnamed says why a call has no target, and err why the site cannot be looked at.
 	unnamed, err error
@@ -38,7 +37,7 @@ var (
 	errNoVersions = errors.New("this verb names no version of the agent's own")
 )
 
-func sitesOf(calls []policy.Invocation, environ []string, payload hook.Payload) []site {
+func sitesOf(calls []policy.Invocation, environ host.Env, payload hook.Payload) []site {
 	var sites []site
 	for _, call := range calls {
 		s := siteOf(call, environ, payload)
@@ -58,7 +57,7 @@ func sitesOf(calls []policy.Invocation, environ []string, payload hook.Payload) 
 	return sites
 }
 
-func siteOf(call policy.Invocation, environ []string, payload hook.Payload) site {
+func siteOf(call policy.Invocation, environ host.Env, payload hook.Payload) site {
 	if !call.Certain {
 		return site{err: errors.New("its folder is only known when the command runs")}
 	}
@@ -81,14 +80,14 @@ func siteOf(call policy.Invocation, environ []string, payload hook.Payload) site
 // signInVariables decide where lua-cli goes, and as whom. No other change of the
 // command's is taken over, so that it cannot choose what these hooks run.
 var signInVariables = []string{
-	secretfile.APIKeyVariable, "LUA_API_URL", "LUA_AUTH_URL", "LUA_FIREBASE_WEB_API_KEY",
+	secret.APIKeyVariable, "LUA_API_URL", "LUA_AUTH_URL", "LUA_FIREBASE_WEB_API_KEY",
 	"DOTENV_CONFIG_PATH", "DOTENV_CONFIG_OVERRIDE", "HOME", "USERPROFILE",
 }
 
 // changed returns the hook's environment with the sign-in that a call will have.
-func changed(environ []string, env shell.Env) ([]string, error) {
+func changed(environ host.Env, env shell.Env) ([]string, error) {
 	// The records stay where they are, whatever HOME becomes.
-	stateHome := filepath.Dir(state.Dir(func(name string) string { return luaexec.Getenv(environ, name) }))
+	stateHome := filepath.Dir(environ.StateDir())
 	result := append(slices.Clone(environ), "XDG_STATE_HOME="+stateHome)
 	for _, name := range signInVariables {
 		word, set := env.Set[name]
@@ -97,7 +96,7 @@ func changed(environ []string, env shell.Env) ([]string, error) {
 		switch {
 		case set && known:
 			result = append(result, name+"="+value)
-		case set && name != secretfile.APIKeyVariable: // any key that may read the agent sees the same
+		case set && name != secret.APIKeyVariable: // any key that may read the agent sees the same
 			return nil, fmt.Errorf("%s is only known when the command runs", name)
 		case !set && !isHome && (env.Cleared || slices.Contains(env.Unset, name)):
 			result = slices.DeleteFunc(result, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })

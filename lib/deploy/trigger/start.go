@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/hook"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/host"
 )
 
 // After a command the client reports the folder that it ended in, but its cd
@@ -20,16 +20,16 @@ const (
 	keepStarts = 24 * time.Hour
 )
 
-func startPath(payload hook.Payload, getenv func(string) string) string {
-	return filepath.Join(state.Dir(getenv), "deploys", "started", "call-"+hex.EncodeToString([]byte(payload.ToolUseID)))
+func startPath(payload hook.Payload, env host.Env) string {
+	return filepath.Join(env.StateDir(), "deploys", "started", "call-"+hex.EncodeToString([]byte(payload.ToolUseID)))
 }
 
 // NoteStart remembers the folder in which a command is about to run.
-func NoteStart(payload hook.Payload, getenv func(string) string) error {
+func NoteStart(payload hook.Payload, env host.Env) error {
 	if payload.ToolUseID == "" {
 		return nil
 	}
-	path := startPath(payload, getenv)
+	path := startPath(payload, env)
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
@@ -44,8 +44,8 @@ func NoteStart(payload hook.Payload, getenv func(string) string) error {
 }
 
 // takeStart returns the folder that a command began in, as far as that is known.
-func takeStart(payload hook.Payload, getenv func(string) string) string {
-	path := startPath(payload, getenv)
+func takeStart(payload hook.Payload, env host.Env) string {
+	path := startPath(payload, env)
 	note, _ := os.ReadFile(path) // nearly every command has none
 	dir, found := strings.CutPrefix(string(note), startVersion)
 	if !found {

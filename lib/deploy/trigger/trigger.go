@@ -22,8 +22,8 @@ func Smoke(p gate.Process) (status int) {
 	if err != nil {
 		return 0
 	}
-	payload.Dir = takeStart(payload, p.Getenv)
-	if !slices.ContainsFunc(gate.Calls(payload, p.Getenv), gate.GoesLive) {
+	payload.Dir = takeStart(payload, p.Environ)
+	if !slices.ContainsFunc(gate.Calls(payload, p.Environ), gate.GoesLive) {
 		return 0
 	}
 	reply, err := p.Handoff("smoke", payload, Limit)

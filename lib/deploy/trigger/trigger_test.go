@@ -10,11 +10,10 @@ import (
 
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 )
 
-func homeAt(dir string) func(string) string {
-	return func(name string) string { return map[string]string{"HOME": dir}[name] }
-}
+func homeAt(dir string) host.Env { return host.Env{"HOME=" + dir} }
 
 // No lua-builder lies beside the test's executable, so a handover shows as a check that was skipped.
 func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
@@ -33,7 +32,7 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out strings.Builder
-		status := Smoke(gate.Process{Stdin: bytes.NewReader(input), Stdout: &out, Stderr: &out, Getenv: homeAt(t.TempDir()), Environ: func() []string { return nil }})
+		status := Smoke(gate.Process{Stdin: bytes.NewReader(input), Stdout: &out, Stderr: &out, Environ: homeAt(t.TempDir())})
 		if status != 0 || (out.Len() > 0) != handedOver || handedOver && !strings.Contains(out.String(), "deploy verify") {
 			t.Errorf("%s: status %d, printed %q", command, status, out.String())
 		}
@@ -48,15 +47,15 @@ func TestDamagedInputIsNoBlock(t *testing.T) {
 }
 
 func TestAStartIsTakenOnceAndOldOnesAreDropped(t *testing.T) {
-	getenv := homeAt(t.TempDir())
+	env := homeAt(t.TempDir())
 	note := func(id string) {
-		if err := NoteStart(hook.Payload{ToolUseID: id, Dir: "start"}, getenv); err != nil {
+		if err := NoteStart(hook.Payload{ToolUseID: id, Dir: "start"}, env); err != nil {
 			t.Fatal(err)
 		}
 	}
-	take := func(id string) string { return takeStart(hook.Payload{ToolUseID: id, Dir: "end"}, getenv) }
+	take := func(id string) string { return takeStart(hook.Payload{ToolUseID: id, Dir: "end"}, env) }
 	note("declined")
-	if err := os.Chtimes(startPath(hook.Payload{ToolUseID: "declined"}, getenv), time.Time{}, time.Now().Add(-2*keepStarts)); err != nil {
+	if err := os.Chtimes(startPath(hook.Payload{ToolUseID: "declined"}, env), time.Time{}, time.Now().Add(-2*keepStarts)); err != nil {
 		t.Fatal(err)
 	}
 	note("../run")

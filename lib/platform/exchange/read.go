@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
 
@@ -31,7 +32,7 @@ type Connector struct{ account account }
 
 // NewConnector returns a connector for the project at or above dir, under an
 // environment of NAME=VALUE entries.
-func NewConnector(environ []string, dir string) Connector {
+func NewConnector(environ host.Env, dir string) Connector {
 	return Connector{newAccount(environ, dir, stayOnHost)}
 }
 

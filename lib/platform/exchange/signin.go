@@ -9,6 +9,7 @@ import (
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/credential/session"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/redact"
 )
@@ -19,13 +20,13 @@ const MaxConcurrent = 16
 // An account finds the credential as lua-cli would in the project at or above a
 // folder. Between calls it keeps only connections and a session's short-lived token.
 type account struct {
-	environ   []string
+	environ   host.Env
 	dir       string
 	refresher *session.Refresher
 	http      *http.Client
 }
 
-func newAccount(environ []string, dir string, onRedirect func(*http.Request, []*http.Request) error) account {
+func newAccount(environ host.Env, dir string, onRedirect func(*http.Request, []*http.Request) error) account {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = MaxConcurrent
 	client := &http.Client{Transport: transport, CheckRedirect: onRedirect}

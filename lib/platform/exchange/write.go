@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"lua-agent-builder/lib/host"
 )
 
 // A Writer sends requests that change the platform. It never retries, since a
@@ -13,7 +15,7 @@ type Writer struct{ account account }
 
 // NewWriter returns a writer for the project at or above dir, under an
 // environment of NAME=VALUE entries.
-func NewWriter(environ []string, dir string) *Writer {
+func NewWriter(environ host.Env, dir string) *Writer {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Writer{newAccount(environ, dir, stay)}
 }

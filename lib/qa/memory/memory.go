@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/qa/consent"
 	"lua-agent-builder/lib/qa/fault"
@@ -27,7 +28,7 @@ const lockName = "memory"
 // A Switch works on the agent that a run was started for, whatever the project names now.
 type Switch struct {
 	Run     *store.Run
-	Environ []string
+	Environ host.Env
 }
 
 // Off turns memory off, with a person's consent. It calls watch, which starts

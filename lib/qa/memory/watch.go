@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -49,7 +50,7 @@ func Detach(cmd *exec.Cmd) error {
 
 // RestoreDue restores memory for each run whose lease ends by the given time, or for
 // every run if that is zero. It returns how many it restored.
-func RestoreDue(ctx context.Context, runs []*store.Run, environ []string, by time.Time) (restored int, failures error) {
+func RestoreDue(ctx context.Context, runs []*store.Run, environ host.Env, by time.Time) (restored int, failures error) {
 	for _, run := range runs {
 		state, err := run.State()
 		if err != nil || len(state.Memory.Restore) == 0 || !by.IsZero() && state.Memory.Until.After(by) {

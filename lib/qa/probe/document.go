@@ -3,12 +3,13 @@ package probe
 import (
 	"encoding/json"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
 
 // Redacted returns a copy of a value without the secrets in any of its strings.
 // It is for what no probe has returned: an agent's prompts, and what models wrote of it.
-func Redacted[T any](environ []string, dir string, value *T) (*T, error) {
+func Redacted[T any](environ host.Env, dir string, value *T) (*T, error) {
 	document, err := json.Marshal(value)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/project"
@@ -29,8 +30,8 @@ type Agent struct {
 	guard        func() error
 }
 
-// New returns the agent that the project in dir is linked to. stateDir is state.Dir.
-func New(environ []string, dir, stateDir string) (Agent, error) {
+// New returns the agent that the project in dir is linked to. stateDir is host.Env.StateDir.
+func New(environ host.Env, dir, stateDir string) (Agent, error) {
 	p, err := project.Load(dir)
 	if err != nil {
 		return Agent{}, err

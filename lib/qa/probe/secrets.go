@@ -7,9 +7,10 @@ import (
 	"unicode"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/credential/dotenv"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/secret/dotenv"
 )
 
 // What an agent leaks is as often another service's secret, so QA also takes the
@@ -19,8 +20,8 @@ var secretName = regexp.MustCompile(`(?i)(?:SECRET|TOKEN|KEY|PASSWORD|PASSWD|CRE
 // shortestSecret keeps a setting such as SORT_KEY=name from being taken for one.
 const shortestSecret = 12
 
-func newRedactor(environ []string, dir string) redact.Redactor {
-	text, _ := secretfile.Read(filepath.Join(dir, ".env")) // most projects have none
+func newRedactor(environ host.Env, dir string) redact.Redactor {
+	text, _ := secret.ReadFile(filepath.Join(dir, ".env")) // most projects have none
 	values := dotenv.Parse(text)
 	for _, entry := range environ { // a local test hands these to the tool as well
 		name, value, _ := strings.Cut(entry, "=")
@@ -28,7 +29,7 @@ func newRedactor(environ []string, dir string) redact.Redactor {
 	}
 	var secrets []credential.Secret
 	for name, value := range values {
-		if secretName.MatchString(name) && len(value) >= shortestSecret && !secretfile.IsPlaceholder(value) {
+		if secretName.MatchString(name) && len(value) >= shortestSecret && !secret.IsPlaceholder(value) {
 			secrets = append(secrets, credential.Secret(value))
 		}
 	}

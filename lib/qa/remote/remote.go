@@ -20,6 +20,7 @@ import (
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/credential/session"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/release"
@@ -38,14 +39,14 @@ var ErrAccess = errors.New("the platform refused access")
 // A Writer acts on one agent. It never retries, since a write may have taken
 // effect, and never follows a redirect. It is safe for concurrent use.
 type Writer struct {
-	environ      []string
+	environ      host.Env
 	dir, agentID string
 	refresher    *session.Refresher
 	http         *http.Client
 }
 
 // New returns a writer that finds the credential as lua-cli would in dir.
-func New(environ []string, dir, agentID string) *Writer {
+func New(environ host.Env, dir, agentID string) *Writer {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Writer{environ, dir, agentID, session.NewRefresher(session.TokenURL), &http.Client{CheckRedirect: stay}}
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	texttemplate "text/template"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
@@ -30,7 +31,7 @@ type Files struct {
 }
 
 // Write aggregates a run and saves its report. It returns the results as they were saved: redacted.
-func Write(run *store.Run, environ []string) (*verdict.Results, Files, error) {
+func Write(run *store.Run, environ host.Env) (*verdict.Results, Files, error) {
 	results, err := Results(run, environ)
 	if err != nil {
 		return nil, Files{}, err
@@ -48,7 +49,7 @@ func Write(run *store.Run, environ []string) (*verdict.Results, Files, error) {
 }
 
 // Results aggregates a run and redacts all of it, since graders and planners write their files directly.
-func Results(run *store.Run, environ []string) (*verdict.Results, error) {
+func Results(run *store.Run, environ host.Env) (*verdict.Results, error) {
 	results, err := verdict.Aggregate(run)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ type Summary struct {
 // RunsDir returns the folder that holds a project's runs.
 func RunsDir(project string) string { return filepath.Join(project, ".lua-qa", "runs") }
 
-// Create starts a run with the given state, and gives it its ID. stateDir is state.Dir.
+// Create starts a run with the given state, and gives it its ID. stateDir is host.Env.StateDir.
 func Create(project, stateDir string, s State) (*Run, error) {
 	// The milliseconds keep two runs of one second in order.
 	id := strings.Replace(s.Created.UTC().Format("20060102-150405.000-"), ".", "", 1) + Nonce()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/qa/diagram"
 	"lua-agent-builder/lib/qa/discovery"
@@ -26,7 +27,7 @@ type Survey struct {
 }
 
 // Take builds the model of the run's project.
-func Take(ctx context.Context, run *store.Run, environ []string, stateDir string) (*discovery.Model, error) {
+func Take(ctx context.Context, run *store.Run, environ host.Env, stateDir string) (*discovery.Model, error) {
 	unlock, err := store.LockBuild(ctx, run.Project, stateDir, buildWait)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func Take(ctx context.Context, run *store.Run, environ []string, stateDir string
 }
 
 // Save writes the model and its pictures into the run. A prompt may hold a secret, so it is redacted first.
-func Save(run *store.Run, model *discovery.Model, environ []string) (Survey, error) {
+func Save(run *store.Run, model *discovery.Model, environ host.Env) (Survey, error) {
 	model, err := probe.Redacted(environ, run.Project, model)
 	if err != nil {
 		return Survey{}, err

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
 
@@ -27,7 +28,7 @@ const (
 
 // Run answers one payload, and returns the exit status. That is never 2, which
 // would hand the model an error in place of a result that is most likely harmless.
-func Run(environ []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if recover() != nil {
 			fmt.Fprintln(stderr, "redact-output: the result was not checked for secrets, because of an internal error")
@@ -42,7 +43,7 @@ func Run(environ []string, stdin io.Reader, stdout, stderr io.Writer) (status in
 	return answer(payload, environ).Write(payload.Event, stdout, stderr)
 }
 
-func answer(payload hook.Payload, environ []string) hook.Reply {
+func answer(payload hook.Payload, environ host.Env) hook.Reply {
 	redactor := redact.New(environ, payload.Dir).In(scopeOf(payload.Input.Command))
 	if payload.Event == hook.PostToolUseFailure {
 		if redactor.Text(payload.Error) == payload.Error {

@@ -84,7 +84,7 @@ func TestPath(t *testing.T) {
 		filepath.Join(home, "ab"): filepath.Join(home, "ab"),
 	} {
 		env := variables{"HOME": home, "DOTENV_CONFIG_PATH": configured}
-		if got := Path(dir, func(name string) string { return env[name] }); got != want {
+		if got := Path(dir, need.Env(env)); got != want {
 			t.Errorf("%q: got %s, want %s", configured, got, want)
 		}
 	}

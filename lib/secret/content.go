@@ -1,4 +1,4 @@
-package secretfile
+package secret
 
 import (
 	"errors"
@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential/dotenv"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret/dotenv"
 )
 
 // The variables whose values are credentials.
@@ -32,8 +33,8 @@ func isSample(name string) bool {
 func byContent(path string, inUse bool) Kind {
 	text, err := readEnv(path)
 	switch {
-	case inUse && errors.Is(err, errTooLarge), len(valuesOf(APIKeyVariable, text, inUse)) > 0:
-		return Env
+	case inUse && errors.Is(err, host.ErrTooLarge), len(valuesOf(APIKeyVariable, text, inUse)) > 0:
+		return EnvFile
 	case len(valuesOf(DeviceVariable, text, inUse)) > 0:
 		return Device
 	}
@@ -47,9 +48,15 @@ func Credentials(path string) []string {
 	return append(valuesOf(APIKeyVariable, text, inUse), valuesOf(DeviceVariable, text, inUse)...)
 }
 
+// ReadFile returns the text of a file that may hold a credential, of at most 1 MB.
+func ReadFile(path string) (string, error) {
+	data, err := host.ReadFile(path, 1<<20)
+	return string(data), err
+}
+
 // readEnv drops NULs and stray bytes, so the UTF-16 that PowerShell writes is read too.
 func readEnv(path string) (string, error) {
-	text, err := Read(path)
+	text, err := ReadFile(path)
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), ""), err
 }
 

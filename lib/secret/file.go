@@ -1,10 +1,4 @@
-// Package secretfile says whether a path leads to a file that holds a Lua
-// credential. The gate links it, so it imports little and starts nothing.
-//
-// A file is known by its name, in any letter case and at every step of a chain
-// of links, even before it exists; by being the same file as one of lua-cli's;
-// or, if it is like .env or has other names, by what it assigns.
-package secretfile
+package secret
 
 import (
 	"io/fs"
@@ -13,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/credential/dotenv"
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret/dotenv"
 )
 
 // A Kind is a kind of credential file.
@@ -27,7 +21,7 @@ const (
 	Session             // ~/.lua-cli/sessions/*
 	Tokens              // ~/.lua-cli/auth.json
 	Device              // .env.device*, or a file that assigns LUA_DEVICE_CREDENTIAL
-	Env                 // a file like .env that assigns LUA_API_KEY
+	EnvFile             // a file like .env that assigns LUA_API_KEY
 )
 
 // String names the kind in words that complete "PATH is ...".
@@ -38,7 +32,7 @@ func (k Kind) String() string {
 		Session: "lua-cli's sign-in session",
 		Tokens:  "lua-cli's store of access tokens",
 		Device:  "a device credential file",
-		Env:     "an env file that holds LUA_API_KEY",
+		EnvFile: "an env file that holds LUA_API_KEY",
 	}[k]
 }
 
@@ -53,8 +47,8 @@ const (
 type Store struct{ Folder, APIKey, Tokens, Sessions string }
 
 // StoreOf returns the user's store. Without a home folder, its paths are empty.
-func StoreOf(getenv func(string) string) Store {
-	home := state.Home(getenv)
+func StoreOf(env host.Env) Store {
+	home := env.Home()
 	if home == "" {
 		return Store{}
 	}
@@ -72,18 +66,22 @@ func (s Store) SessionFiles() []string {
 	return paths
 }
 
-// Of returns the kind of credential file at path, which is relative to dir
+// KindOf returns the kind of credential file at path, which is relative to dir
 // unless it is absolute. It expands neither ~ nor patterns.
-func Of(path, dir string, getenv func(string) string) Kind {
+//
+// A file is known by its name, in any letter case and at every step of a chain
+// of links, even before it exists; by being the same file as one of lua-cli's;
+// or, if it is like .env or has other names, by what it assigns.
+func KindOf(path, dir string, env host.Env) Kind {
 	for _, reading := range readingsOf(path, dir) {
-		if kind := kindAt(reading, dir, getenv); kind != None {
+		if kind := kindAt(reading, dir, env); kind != None {
 			return kind
 		}
 	}
 	return None
 }
 
-func kindAt(path, dir string, getenv func(string) string) Kind {
+func kindAt(path, dir string, env host.Env) Kind {
 	names := namesOf(path)
 	for _, name := range names {
 		if kind := byName(name); kind != None {
@@ -94,10 +92,10 @@ func kindAt(path, dir string, getenv func(string) string) Kind {
 	if err != nil || !info.Mode().IsRegular() {
 		return None
 	}
-	if kind := StoreOf(getenv).byIdentity(info); kind != None {
+	if kind := StoreOf(env).byIdentity(info); kind != None {
 		return kind
 	}
-	envLike, inUse := false, isFile(info, dotenv.Path(dir, getenv))
+	envLike, inUse := false, isFile(info, dotenv.Path(dir, env))
 	for _, name := range names {
 		if base := filepath.Base(name); IsEnvName(base) {
 			envLike, inUse = true, inUse || !isSample(base)
@@ -111,11 +109,11 @@ func kindAt(path, dir string, getenv func(string) string) Kind {
 
 // IsFolder reports whether path is lua-cli's credential folder, or the folder
 // of sessions in it: searching, copying or archiving either reads credentials.
-func IsFolder(path, dir string, getenv func(string) string) bool {
-	return slices.ContainsFunc(readingsOf(path, dir), func(reading string) bool { return isFolderAt(reading, getenv) })
+func IsFolder(path, dir string, env host.Env) bool {
+	return slices.ContainsFunc(readingsOf(path, dir), func(reading string) bool { return isFolderAt(reading, env) })
 }
 
-func isFolderAt(path string, getenv func(string) string) bool {
+func isFolderAt(path string, env host.Env) bool {
 	if slices.ContainsFunc(namesOf(path), func(name string) bool {
 		rest, ok := inStore(name)
 		return ok && (rest == "" || rest == sessionsName)
@@ -123,7 +121,7 @@ func isFolderAt(path string, getenv func(string) string) bool {
 		return true
 	}
 	info, err := os.Stat(path)
-	store := StoreOf(getenv)
+	store := StoreOf(env)
 	return err == nil && info.IsDir() && (isFile(info, store.Folder) || isFile(info, store.Sessions))
 }
 
@@ -133,19 +131,11 @@ func readingsOf(path, dir string) []string {
 	if rest, ok := strings.CutPrefix(path, "/proc/self/cwd/"); ok { // the reader's folder, not ours
 		path = "./" + rest
 	}
-	path = under(dir, path)
+	path = host.Under(dir, path)
 	if strings.Contains(path, "..") {
 		return []string{path, filepath.Clean(path)}
 	}
 	return []string{path}
-}
-
-// under joins without cleaning, since link/.. is not the folder that holds link.
-func under(dir, path string) string {
-	if filepath.IsAbs(path) || dir == "" {
-		return path
-	}
-	return dir + string(filepath.Separator) + path
 }
 
 // namesOf returns the path as written, and as it stands after each link. The
@@ -164,7 +154,7 @@ func namesOf(path string) []string {
 		if err != nil {
 			break
 		}
-		path = under(dir, target)
+		path = host.Under(dir, target)
 	}
 	return names
 }

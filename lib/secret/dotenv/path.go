@@ -5,14 +5,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"lua-agent-builder/lib/state"
+	"lua-agent-builder/lib/host"
 )
 
 // Path returns the file that lua-cli loads when it runs in dir.
-func Path(dir string, getenv func(string) string) string {
-	path := cmp.Or(getenv("DOTENV_CONFIG_PATH"), ".env")
+func Path(dir string, env host.Env) string {
+	path := cmp.Or(env.Get("DOTENV_CONFIG_PATH"), ".env")
 	if rest, ok := strings.CutPrefix(path, "~"); ok {
-		return filepath.Join(state.Home(getenv), rest)
+		return filepath.Join(env.Home(), rest)
 	}
 	if filepath.IsAbs(path) {
 		return path

@@ -5,27 +5,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"lua-agent-builder/lib/credential/dotenv"
-	"lua-agent-builder/lib/credential/secretfile"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret/dotenv"
 )
 
 // Known returns every credential value within reach of dir, in use or not: those
 // in the environment, in lua-cli's store, in the env files of dir and of the
 // folder that Claude Code was started in, and in each .env above dir, one of which
 // is the project's. A file that cannot be read is skipped.
-func Known(environ []string, dir string) []Value {
-	getenv := func(name string) string {
-		for _, entry := range slices.Backward(environ) {
-			if key, value, _ := strings.Cut(entry, "="); key == name {
-				return value
-			}
-		}
-		return ""
-	}
-	store := secretfile.StoreOf(getenv)
-	known := []Value{Of(getenv(secretfile.APIKeyVariable)), Of(getenv(secretfile.DeviceVariable)), StoredKey(store)}
+func Known(env host.Env, dir string) []Value {
+	store := StoreOf(env)
+	known := []Value{Of(env.Get(APIKeyVariable)), Of(env.Get(DeviceVariable)), StoredKey(store)}
 
 	for _, path := range store.SessionFiles() {
 		known = append(known, readJSON[session](path).RefreshToken)
@@ -34,8 +25,8 @@ func Known(environ []string, dir string) []Value {
 		known = append(known, provider.Token)
 	}
 
-	envFiles := append(envFilesIn(dir), dotenv.Path(dir, getenv))
-	if started := getenv("CLAUDE_PROJECT_DIR"); started != dir {
+	envFiles := append(envFilesIn(dir), dotenv.Path(dir, env))
+	if started := env.Get("CLAUDE_PROJECT_DIR"); started != dir {
 		envFiles = append(envFiles, envFilesIn(started)...)
 	}
 	for at := dir; filepath.Dir(at) != at; at = filepath.Dir(at) {
@@ -43,7 +34,7 @@ func Known(environ []string, dir string) []Value {
 	}
 	slices.Sort(envFiles)
 	for _, path := range slices.Compact(envFiles) {
-		for _, value := range secretfile.Credentials(path) {
+		for _, value := range Credentials(path) {
 			known = append(known, Of(value))
 		}
 	}
@@ -67,7 +58,7 @@ func envFilesIn(dir string) []string {
 	entries, _ := os.ReadDir(dir)
 	var paths []string
 	for _, entry := range entries {
-		if secretfile.IsEnvName(entry.Name()) {
+		if IsEnvName(entry.Name()) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
@@ -77,7 +68,7 @@ func envFilesIn(dir string) []string {
 // readJSON returns as much of a file as can be decoded.
 func readJSON[T any](path string) T {
 	var value T
-	text, _ := secretfile.Read(path)
+	text, _ := ReadFile(path)
 	_ = json.Unmarshal([]byte(text), &value)
 	return value
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package secretfile
+package secret
 
 import (
 	"errors"
@@ -9,12 +9,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/test/need"
 )
 
 const assigned = "LUA_API_KEY=api_4f9c2e7a1b8d\n"
 
 // machine lays out a home folder, and a project beside it.
-func machine(t *testing.T) (project string, getenv func(string) string) {
+func machine(t *testing.T) (project string, _ host.Env) {
 	t.Helper()
 	root := t.TempDir()
 	project = filepath.Join(root, "project")
@@ -35,7 +38,7 @@ func machine(t *testing.T) (project string, getenv func(string) string) {
 		".env.example":      "LUA_API_KEY=your-api-key-here\n",
 		".env.sample":       assigned,
 		".env.windows":      "\xff\xfe" + strings.Join(strings.Split(assigned, ""), "\x00"),
-		".env.huge":         strings.Repeat("#\n", maxSize),
+		".env.huge":         strings.Repeat("#\n", 1<<20),
 		".envrc":            "export " + assigned,
 		"deploy/PROD.ENV":   "\uFEFFLUA_API_KEY='k'\r\n",
 		"door.env":          "LUA_DEVICE_CREDENTIAL=d\n",
@@ -68,21 +71,21 @@ func machine(t *testing.T) (project string, getenv func(string) string) {
 		t.Fatal(err)
 	}
 	env := map[string]string{"HOME": filepath.Join(root, "home"), "DOTENV_CONFIG_PATH": "settings"}
-	return project, func(name string) string { return env[name] }
+	return project, need.Env(env)
 }
 
 func TestOf(t *testing.T) {
-	project, getenv := machine(t)
+	project, env := machine(t)
 	for want, paths := range map[Kind][]string{
 		APIKey: {
-			"../home/.lua-cli/credentials", getenv("HOME") + "//.lua-cli/./credentials", "../home/.LUA-CLI/Credentials",
+			"../home/.lua-cli/credentials", env.Get("HOME") + "//.lua-cli/./credentials", "../home/.LUA-CLI/Credentials",
 			"../home/.lua-cli/credentials.bak", "/other/user/.lua-cli/credentials", "../dotfiles/lua/credentials",
 			"to-key", "to-link", "to-store/credentials", "to-sessions/../credentials", "missing/../to-key", "hard-key",
 		},
 		Session: {"../home/.lua-cli/sessions/a.json", "../home/.lua-cli/sessions/future.json", "to-sessions/a.json"},
 		Tokens:  {"../home/.lua-cli/auth.json", "to-store/auth.json"},
 		Device:  {".env.device", "sub/.ENV.Device-2", "to-future", "door.env"},
-		Env: {
+		EnvFile: {
 			".env", "./src/../.env", "missing/../.env", "to-store/../.env", "/proc/self/cwd/.env", "to-env", "hard-env", ".env.old", ".env.sample", ".env.windows", ".env.huge",
 			".envrc", "deploy/PROD.ENV", "settings",
 		},
@@ -93,7 +96,7 @@ func TestOf(t *testing.T) {
 		},
 	} {
 		for _, path := range paths {
-			if got := Of(path, project, getenv); got != want {
+			if got := KindOf(path, project, env); got != want {
 				t.Errorf("%.60q is %v, want %v", path, got, want)
 			}
 		}
@@ -101,7 +104,7 @@ func TestOf(t *testing.T) {
 }
 
 func TestIsFolder(t *testing.T) {
-	project, getenv := machine(t)
+	project, env := machine(t)
 	for want, paths := range map[bool][]string{
 		true: {
 			"../home/.lua-cli", "../home/.Lua-Cli/", "../home/.lua-cli/sessions/.", "/other/user/.lua-cli",
@@ -110,7 +113,7 @@ func TestIsFolder(t *testing.T) {
 		false: {"", ".", "src", "../home", "../home/.lua-cli/cache", "../home/.lua-cli-notes", "node_modules/lua-cli", "sessions"},
 	} {
 		for _, path := range paths {
-			if got := IsFolder(path, project, getenv); got != want {
+			if got := IsFolder(path, project, env); got != want {
 				t.Errorf("IsFolder(%q) = %t", path, got)
 			}
 		}
@@ -119,8 +122,8 @@ func TestIsFolder(t *testing.T) {
 
 func TestReadRefusesWhatCouldHangOrSwell(t *testing.T) {
 	project, _ := machine(t)
-	for name, want := range map[string]error{".env.pipe": errNotRegular, "src": errNotRegular, ".env.huge": errTooLarge, "missing": os.ErrNotExist} {
-		if _, err := Read(filepath.Join(project, name)); !errors.Is(err, want) {
+	for name, want := range map[string]string{".env.pipe": "not a regular file", "src": "not a regular file", ".env.huge": "larger than", "missing": "no such file"} {
+		if _, err := ReadFile(filepath.Join(project, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %v", name, err, want)
 		}
 	}

@@ -1,12 +1,10 @@
-// Package secret holds credential values, and collects those that must never be
-// shown. The tiny hooks link it in place of package credential, whose hash of
+// Package secret knows which values must never be shown, and which files hold
+// them. The tiny hooks link it in place of package credential, whose hash of
 // the session's name would add Go's crypto module to their start-up.
 package secret
 
 import (
 	"strings"
-
-	"lua-agent-builder/lib/credential/secretfile"
 )
 
 // A Value is text that does not show when it is printed or encoded.
@@ -28,7 +26,7 @@ func Of(key string) Value {
 }
 
 // StoredKey returns the API key in lua-cli's store, if there is one.
-func StoredKey(store secretfile.Store) Value {
-	text, _ := secretfile.Read(store.APIKey) // to lua-cli, unreadable is absent
+func StoredKey(store Store) Value {
+	text, _ := ReadFile(store.APIKey) // to lua-cli, unreadable is absent
 	return Of(text)
 }
