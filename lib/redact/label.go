@@ -1,75 +1,38 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/secret"
 )
 
-// A label ends the name of a secret value, in lower case. A name may have a
-// space, a hyphen, an underscore or nothing between its words.
-type label struct {
-	words []string
-	scope Scope
-}
-
-var labels = [...]label{
-	{[]string{"signing", "secret"}, Anywhere},
-	{[]string{"lua", "api", "key"}, Anywhere},
-	{[]string{"lua", "device", "credential"}, Anywhere},
-	{[]string{"secret"}, Platform},
-	{[]string{"password"}, Platform},
-	{[]string{"token"}, Platform},
-	{[]string{"api", "key"}, Platform},
-	{[]string{"secret", "key"}, Platform},
-	{[]string{"private", "key"}, Platform},
-	{[]string{"access", "key"}, Platform},
-}
-
-// ends reports whether a lower-case name ends in the label.
-func (l label) ends(name string) bool {
-	for _, word := range slices.Backward(l.words) {
-		var ok bool
-		if name, ok = strings.CutSuffix(name, word); !ok {
-			return false
-		}
-		if last := len(name) - 1; last >= 0 && strings.IndexByte(" _-", name[last]) >= 0 {
-			name = name[:last]
-		}
-	}
-	return true
-}
-
 // namesSecret reports whether a field's or a parameter's name is a secret's.
 func (r Redactor) namesSecret(name string) bool {
-	name = lowerASCII(name)
-	return slices.ContainsFunc(labels[:], func(l label) bool { return l.scope <= r.scope && l.ends(name) })
+	label := secret.LabelOf(name)
+	return label == secret.LuaLabel || label == secret.StrongLabel && r.scope >= Platform
 }
 
+// labelledValues starts from the signs, which are far rarer than a label's letters.
 func (r Redactor) labelledValues(text string) []span {
-	lower := lowerASCII(text)
 	var spans []span
-	for _, l := range labels {
-		if l.scope > r.scope {
-			continue
-		}
-		last := l.words[len(l.words)-1]
-		spans = append(spans, scan(lower, last, func(at int) (span, int) {
-			if !l.ends(lower[:at+len(last)]) {
+	for _, sign := range [...]string{":", "="} {
+		spans = append(spans, scan(text, sign, func(at int) (span, int) {
+			if !r.namesSecret(beforeSign(text[:at])) {
 				return span{}, at
 			}
-			return valueAt(text, afterSign(text, at+len(last)))
+			return valueAt(text, afterSign(text, at))
 		})...)
 	}
-	if r.scope >= Platform {
-		for _, scheme := range [...]string{"bearer ", ": basic ", `"basic `, "'basic "} {
-			spans = append(spans, scan(lower, scheme, func(at int) (span, int) { return valueAt(text, at+len(scheme)) })...)
-		}
-		const heading = "signing secret "
-		spans = append(spans, scan(lower, heading, func(at int) (span, int) { return valueAt(text, afterHeading(text, at)) })...)
+	if r.scope < Platform {
+		return spans
 	}
-	return spans
+	lower := lowerASCII(text)
+	for _, scheme := range [...]string{"bearer ", ": basic ", `"basic `, "'basic "} {
+		spans = append(spans, scan(lower, scheme, func(at int) (span, int) { return valueAt(text, at+len(scheme)) })...)
+	}
+	return append(spans, scan(lower, "signing secret ", func(at int) (span, int) {
+		return valueAt(text, afterHeading(text, at))
+	})...)
 }
 
 // longestRemark bounds the words between a label and its value.
@@ -85,19 +48,28 @@ func afterHeading(text string, at int) int {
 	return skip(text, at+end+1, func(b byte) bool { return strings.IndexByte(" \t\r\n", b) >= 0 })
 }
 
-// afterSign returns where the value of a label starts, or -1 if none follows.
-// It steps over the likes of `": "`, ` = '` and ` (shown once):` with a new line.
-func afterSign(text string, at int) int {
-	isPadding := func(b byte) bool { return strings.IndexByte(" \t\"'`\\*", b) >= 0 }
-	at = skip(text, at, isPadding)
-	if rest := text[at:min(at+longestRemark, len(text))]; strings.HasPrefix(rest, "(") {
-		at += strings.IndexByte(rest, ')') + 1
+// beforeSign returns the text up to the end of a label. It drops the likes of `" ` and ` (shown once)`.
+func beforeSign(text string) string {
+	if strings.HasSuffix(text, ")") {
+		from := max(len(text)-longestRemark, 0)
+		if open := strings.LastIndexByte(text[from:], '('); open >= 0 {
+			text = text[:from+open]
+		}
 	}
-	if at == len(text) || text[at] != ':' && text[at] != '=' {
-		return -1
+	for text != "" && isPadding(text[len(text)-1]) {
+		text = text[:len(text)-1]
 	}
-	mayWrap := text[at] == ':'
-	return skip(text, at+1, func(b byte) bool { return isPadding(b) || mayWrap && (b == '\n' || b == '\r') })
+	return text
+}
+
+// afterSign returns where the value starts. After a colon that may be on a later line.
+func afterSign(text string, sign int) int {
+	mayWrap := text[sign] == ':'
+	return skip(text, sign+1, func(b byte) bool { return isPadding(b) || mayWrap && (b == '\n' || b == '\r') })
+}
+
+func isPadding(b byte) bool {
+	return b == ' ' || b == '\t' || b == '"' || b == '\'' || b == '`' || b == '\\' || b == '*'
 }
 
 // valueAt takes the token at start, if it can be a secret.

@@ -107,8 +107,7 @@ func (r Redactor) accessSecrets(u url) []span {
 	}
 	for _, parameter := range u.query {
 		name, value, _ := strings.Cut(u.at(parameter), "=")
-		isSecret := r.namesSecret(name) || slices.Contains([]string{"key", "auth", "sig", "signature"}, lowerASCII(name))
-		if value != "" && isSecret || r.scope == Listing && len(value) >= shortest {
+		if value != "" && secret.LabelOf(name) != secret.NoLabel || r.scope == Listing && len(value) >= shortest {
 			spans = append(spans, span{parameter.end - len(value), parameter.end})
 		}
 	}

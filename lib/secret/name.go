@@ -1,0 +1,92 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Label is how surely a name says that its value is a secret. Greater is surer.
+type Label int
+
+// The labels.
+const (
+	NoLabel Label = iota
+	// WeakLabel, such as "key", names an id or a setting just as often.
+	WeakLabel
+	// StrongLabel, such as "password", names some service's secret.
+	StrongLabel
+	// LuaLabel names one of the platform's own secrets.
+	LuaLabel
+)
+
+// endings is the one list of names that look secret, the surest first.
+var endings = [...]struct {
+	words string
+	label Label
+}{
+	{"signing secret", LuaLabel},
+	{"lua api key", LuaLabel},
+	{"lua device credential", LuaLabel},
+	{"secret", StrongLabel},
+	{"password", StrongLabel},
+	{"passwd", StrongLabel},
+	{"passphrase", StrongLabel},
+	{"token", StrongLabel},
+	{"api key", StrongLabel},
+	{"secret key", StrongLabel},
+	{"private key", StrongLabel},
+	{"access key", StrongLabel},
+	{"key", WeakLabel},
+	{"credential", WeakLabel},
+	{"credentials", WeakLabel},
+	{"auth", WeakLabel},
+	{"sig", WeakLabel},
+	{"signature", WeakLabel},
+}
+
+// LabelOf goes by how a name ends, so the name may be all the text before a value.
+func LabelOf(name string) Label {
+	for _, ending := range endings {
+		if endsIn(name, ending.words) {
+			return ending.label
+		}
+	}
+	return NoLabel
+}
+
+// endsIn ignores letter case, and takes a hyphen, an underscore or nothing for a space.
+func endsIn(name, words string) bool {
+	at := len(name) - 1
+	for i := len(words) - 1; i >= 0; i-- {
+		switch {
+		case at < 0:
+			return false
+		case words[i] == ' ' && !strings.Contains(" _-", name[at:at+1]):
+		case words[i] == ' ', words[i] == name[at]|0x20:
+			at--
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// IsName reports whether a variable's name looks like a secret's.
+func IsName(name string) bool { return labelOfVariable(name) != NoLabel }
+
+// labelOfVariable also finds a label inside a name, as in STRIPE_KEY_LIVE, where it is weak.
+func labelOfVariable(name string) Label {
+	words := strings.Split(strings.ToUpper(name), "_")
+	isPublic := slices.ContainsFunc(words, func(word string) bool { return word == "PUBLIC" || word == "PUBLISHABLE" })
+	if label := LabelOf(name); label > WeakLabel || label == WeakLabel && !isPublic {
+		return label
+	}
+	aboutSecret := []string{"ID", "IDS", "NAME", "ARN", "URL", "URI", "HOST", "DOMAIN", "PATH", "FILE", "DIR", "SOCK"}
+	if isPublic || slices.Contains(aboutSecret, words[len(words)-1]) {
+		return NoLabel
+	}
+	if slices.ContainsFunc(words, func(word string) bool { return LabelOf(word) != NoLabel }) {
+		return WeakLabel
+	}
+	return NoLabel
+}
