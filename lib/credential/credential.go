@@ -40,16 +40,13 @@ type Credential struct {
 	Source    Source
 	Endpoints Endpoints
 	// Key is the API key. It is empty for a session.
-	Key Secret
+	Key secret.Value
 	// Session is set if Source is FromSession.
 	Session Session
 	// IgnoredURL is an API or auth URL from the project's .env that may not have
 	// this credential. lua-cli, run directly, would send it there.
 	IgnoredURL string
 }
-
-// A Secret is text that does not show when it is printed or encoded.
-type Secret = secret.Value
 
 // Find returns the credential that lua-cli would use in dir. The error is
 // ErrSignedOut, or says which file is damaged; Endpoints is set even then.
@@ -73,7 +70,8 @@ func Find(env host.Env, dir string) (Credential, error) {
 	for _, endpoints := range []Endpoints{named, trusted} {
 		session, err := ReadSession(endpoints.sessionPath(store), endpoints)
 		if err == nil {
-			return Credential{Source: FromSession, Endpoints: endpoints, Session: session, IgnoredURL: named.urlNotIn(endpoints)}, nil
+			ignored := named.urlNotIn(endpoints)
+			return Credential{Source: FromSession, Endpoints: endpoints, Session: session, IgnoredURL: ignored}, nil
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return found, err

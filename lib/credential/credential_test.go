@@ -71,7 +71,7 @@ func checkFind(t *testing.T, cases map[string]findCase) {
 
 func TestFindFollowsLuaCLIsOrder(t *testing.T) {
 	all := files{".env": "LUA_API_KEY=dotenv", "ci.env": "LUA_API_KEY=moved", sessionFile(standard): sessionText(standard), keyFile: "stored\n"}
-	key := func(source Source, key Secret) Credential {
+	key := func(source Source, key secret.Value) Credential {
 		return Credential{Source: source, Endpoints: standard, Key: key}
 	}
 	checkFind(t, map[string]findCase{
@@ -156,8 +156,8 @@ func TestKnown(t *testing.T) {
 		"prod.env":                "LUA_API_KEY=above",
 	}.create(t)
 	got := secret.Known(append(environ, "LUA_API_KEY=exported", "CLAUDE_PROJECT_DIR="+dir), filepath.Join(dir, "bot"))
-	want := []Secret{"above", "commented-out-1", "device", "dotenv", "exported", "git-token", "refresh", "stored"}
-	if diff := cmp.Diff(want, got, cmp.Transformer("text", func(s Secret) string { return string(s) })); diff != "" {
+	want := []secret.Value{"above", "commented-out-1", "device", "dotenv", "exported", "git-token", "refresh", "stored"}
+	if diff := cmp.Diff(want, got, cmp.Transformer("text", func(s secret.Value) string { return string(s) })); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -17,9 +17,9 @@ type Session struct {
 	Version int    `json:"version"`
 	Kind    string `json:"kind"`
 	// Generation changes with each sign-in, and not with a refresh.
-	Generation   string `json:"generation"`
-	RefreshToken Secret `json:"refreshToken"`
-	UserID       string `json:"firebaseUid"`
+	Generation   string       `json:"generation"`
+	RefreshToken secret.Value `json:"refreshToken"`
+	UserID       string       `json:"firebaseUid"`
 }
 
 // ReadSession reads the session file for the given endpoints. As in lua-cli, a
@@ -33,8 +33,10 @@ func ReadSession(path string, endpoints Endpoints) (Session, error) {
 	err = json.Unmarshal([]byte(text), &s) // not wrapped: it may quote the file
 	switch {
 	case s.Version > 1:
-		return Session{}, fmt.Errorf("the stored session %s has format %d, which is newer than this plugin reads", path, s.Version)
-	case err != nil, s.Version != 1, s.Kind != "firebase-session", s.Generation == "", s.RefreshToken == "", s.UserID == "":
+		return Session{}, fmt.Errorf("the stored session %s has format %d, which is newer than this plugin reads",
+			path, s.Version)
+	case err != nil, s.Version != 1, s.Kind != "firebase-session",
+		s.Generation == "", s.RefreshToken == "", s.UserID == "":
 		return Session{}, fmt.Errorf("the stored session %s is damaged", path)
 	case s.Endpoints != endpoints:
 		return Session{}, fmt.Errorf("the stored session %s is for another installation of the platform", path)

@@ -65,7 +65,7 @@ func (r Runner) registered(ctx context.Context) (project.Project, error) {
 
 // furnish makes a home that signs in with key. It links the user's dot files,
 // through which version managers find Node.js.
-func (r Runner) furnish(home string, key credential.Secret) error {
+func (r Runner) furnish(home string, key secret.Value) error {
 	store := secret.StoreOf(host.Env{"HOME=" + home})
 	if err := os.MkdirAll(store.Folder, 0o700); err != nil {
 		return err

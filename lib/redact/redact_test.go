@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"lua-agent-builder/lib/secret"
+
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
-
-	"lua-agent-builder/lib/credential"
 )
 
 const (
@@ -179,12 +179,12 @@ func TestNoKnownValueSurvives(t *testing.T) {
 	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", "\x1b[1m", "sk-", " ", "é", token}
 	noise := rapid.Map(rapid.SliceOf(rapid.SampledFrom(fragments)), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
-		secret := rapid.StringMatching(`k[0-9"\\/<é]{8,20}`).Draw(t, "secret")
-		text := noise.Draw(t, "before") + secret + noise.Draw(t, "after")
-		r := Redactor{}.With(credential.Secret(secret)).In(Scope(rapid.IntRange(0, int(Listing)).Draw(t, "scope")))
+		key := rapid.StringMatching(`k[0-9"\\/<é]{8,20}`).Draw(t, "secret")
+		text := noise.Draw(t, "before") + key + noise.Draw(t, "after")
+		r := Redactor{}.With(secret.Value(key)).In(Scope(rapid.IntRange(0, int(Listing)).Draw(t, "scope")))
 		clean := r.Text(text)
-		if strings.Contains(clean, secret) {
-			t.Fatalf("%q survived in %q", secret, clean)
+		if strings.Contains(clean, key) {
+			t.Fatalf("%q survived in %q", key, clean)
 		}
 		document, _ := json.Marshal([]string{text})
 		document, _ = r.JSON(document)

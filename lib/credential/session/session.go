@@ -42,30 +42,30 @@ type Refresher struct {
 	url string
 	// grace is how long a refresh may go on once its caller has given up.
 	grace time.Duration
-	// held is a lock that a context can give up on, and holds what it guards.
-	held chan token
+	// current passes the token from caller to caller, so it is a lock whose wait a context can end.
+	current chan token
 }
 
 type token struct {
 	path, generation string // the sign-in that it belongs to
-	value            credential.Secret
+	value            secret.Value
 	expires          time.Time
 }
 
 // NewRefresher returns a refresher that posts to tokenURL, which is TokenURL
 // except in tests.
 func NewRefresher(tokenURL string) *Refresher {
-	r := &Refresher{url: tokenURL, grace: time.Second, held: make(chan token, 1)}
-	r.held <- token{}
+	r := &Refresher{url: tokenURL, grace: time.Second, current: make(chan token, 1)}
+	r.current <- token{}
 	return r
 }
 
 // Token returns a bearer token for the session, refreshing it if need be.
-func (r *Refresher) Token(ctx context.Context, s credential.Session) (credential.Secret, error) {
+func (r *Refresher) Token(ctx context.Context, s credential.Session) (secret.Value, error) {
 	var current token
 	select {
-	case current = <-r.held:
-		defer func() { r.held <- current }()
+	case current = <-r.current:
+		defer func() { r.current <- current }()
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
@@ -109,7 +109,7 @@ func (r *Refresher) renew(ctx context.Context, s credential.Session) (token, err
 }
 
 // writeBack changes the one field, and keeps any that a later lua-cli adds.
-func writeBack(path string, refreshToken credential.Secret) error {
+func writeBack(path string, refreshToken secret.Value) error {
 	text, err := secret.ReadFile(path)
 	if err != nil {
 		return err
@@ -121,10 +121,10 @@ func writeBack(path string, refreshToken credential.Secret) error {
 }
 
 type grant struct {
-	IDToken      credential.Secret `json:"id_token"`
-	RefreshToken credential.Secret `json:"refresh_token"`
-	ExpiresIn    json.Number       `json:"expires_in"`
-	UserID       string            `json:"user_id"`
+	IDToken      secret.Value `json:"id_token"`
+	RefreshToken secret.Value `json:"refresh_token"`
+	ExpiresIn    json.Number  `json:"expires_in"`
+	UserID       string       `json:"user_id"`
 	Error        struct {
 		Message string `json:"message"`
 	} `json:"error"`
@@ -132,7 +132,8 @@ type grant struct {
 
 func (r *Refresher) exchange(ctx context.Context, s credential.Session) (grant, error) {
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {string(s.RefreshToken)}}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url+"?key="+url.QueryEscape(s.FirebaseKey), strings.NewReader(form.Encode()))
+	address := r.url + "?key=" + url.QueryEscape(s.FirebaseKey)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return grant{}, err
 	}
@@ -166,7 +167,8 @@ func (r *Refresher) exchange(ctx context.Context, s credential.Session) (grant, 
 func endsSession(message string) bool {
 	reason, _, _ := strings.Cut(strings.ToUpper(message), ":")
 	switch strings.TrimSpace(reason) {
-	case "TOKEN_EXPIRED", "USER_DISABLED", "USER_NOT_FOUND", "INVALID_REFRESH_TOKEN", "INVALID_GRANT_TYPE", "MISSING_REFRESH_TOKEN":
+	case "TOKEN_EXPIRED", "USER_DISABLED", "USER_NOT_FOUND",
+		"INVALID_REFRESH_TOKEN", "INVALID_GRANT_TYPE", "MISSING_REFRESH_TOKEN":
 		return true
 	}
 	return false

@@ -12,6 +12,7 @@ import (
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/secret"
 )
 
 // MaxConcurrent is how many connections to the platform are kept open.
@@ -41,7 +42,7 @@ type signIn struct {
 	IgnoredURL string
 
 	base     string
-	bearer   credential.Secret
+	bearer   secret.Value
 	redactor redact.Redactor
 	http     *http.Client
 }
@@ -72,7 +73,7 @@ func (a account) signIn(ctx context.Context) (signIn, error) {
 	}, nil
 }
 
-func (a account) bearer(ctx context.Context, found credential.Credential) (credential.Secret, error) {
+func (a account) bearer(ctx context.Context, found credential.Credential) (secret.Value, error) {
 	if found.Source != credential.FromSession {
 		if strings.ContainsFunc(string(found.Key), func(r rune) bool { return r < ' ' || r > '~' }) {
 			cause := string(found.Source) + " has a line break or another character that no key has"

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/secret"
@@ -27,10 +26,10 @@ func newRedactor(environ host.Env, dir string) redact.Redactor {
 		name, value, _ := strings.Cut(entry, "=")
 		values["$"+name] = value
 	}
-	var secrets []credential.Secret
+	var secrets []secret.Value
 	for name, value := range values {
 		if secretName.MatchString(name) && len(value) >= shortestSecret && !secret.IsPlaceholder(value) {
-			secrets = append(secrets, credential.Secret(value))
+			secrets = append(secrets, secret.Value(value))
 		}
 	}
 	return redact.New(environ, dir).With(secrets...).In(redact.Logs)

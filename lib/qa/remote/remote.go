@@ -24,6 +24,7 @@ import (
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/release"
+	"lua-agent-builder/lib/secret"
 )
 
 const (
@@ -135,7 +136,7 @@ func (w *Writer) send(ctx context.Context, method, path string, body request, li
 	return reply, err
 }
 
-func (w *Writer) signIn(ctx context.Context) (base string, bearer credential.Secret, err error) {
+func (w *Writer) signIn(ctx context.Context) (base string, bearer secret.Value, err error) {
 	found, err := credential.Find(w.environ, w.dir)
 	bearer = found.Key
 	if err == nil && found.Source == credential.FromSession {
