@@ -1,13 +1,16 @@
-// Package cli is the command line of lua-builder. Each file holds one command:
-// its flags, the call into the package that does the work, and its output.
+// Package cli is the command line of lua-builder: flags and printing only.
+// tree.go lists every command, and each other file holds a few of them.
 package cli
 
 import (
-	"encoding/json"
-	"errors"
+	"context"
 	"fmt"
 	"io"
+	"slices"
 
+	"github.com/spf13/cobra"
+
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 )
 
@@ -15,33 +18,46 @@ import (
 type App struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Environ holds the environment, as NAME=VALUE.
-	Environ host.Env
+	Environ        host.Env
 	// Dir is the current folder, which is the project.
 	Dir string
 
 	json bool // --json
+	// result waits for the command's end, so that a failure can join it in one object.
+	result []byte
 }
 
-// show prints a command's result: as JSON under --json, otherwise through forPeople.
-func show[T any](a *App, result T, forPeople func(io.Writer)) error {
-	if !a.json {
-		forPeople(a.Stdout)
-		return nil
+// Run executes one command line and returns its exit status.
+func (a *App) Run(ctx context.Context, args []string) int {
+	root := a.Root()
+	root.SetArgs(args)
+	started := false
+	markStart(root, &started)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return a.finish(nil)
 	}
-	encoder := json.NewEncoder(a.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	failure := fault.Of(err)
+	if !started {
+		a.json = a.json || slices.Contains(args, "--json") // cobra stops at the first mistake
+		failure = fault.New(fault.Usage, "%w", err)
+	}
+	if failure.Code == fault.Usage && failure.Hint == "" {
+		failure.Hint = fmt.Sprintf("Run '%s --help' for usage.", cmd.CommandPath())
+	}
+	return a.finish(failure)
 }
 
-// progress tells of a slow step, on standard error.
-func (a *App) progress(step string) { fmt.Fprintln(a.Stderr, step) }
-
-// errFailed ends a command with status 1 when its output already says why.
-var errFailed = errors.New("a check failed")
-
-// A usageError is a misuse that only the command itself can see. It exits 2.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
+// markStart notes when a command's own code begins, since cobra does not tell
+// its parsing errors from the command's.
+func markStart(cmd *cobra.Command, started *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return run(cmd, args)
+		}
+	}
+	for _, child := range cmd.Commands() {
+		markStart(child, started)
+	}
+}

@@ -13,8 +13,6 @@ import (
 	"lua-agent-builder/lib/project"
 )
 
-func init() { commands = append(commands, newChatCommand) }
-
 type chatResult struct {
 	luaexec.Reply
 	Environment luaexec.Environment `json:"environment"`
@@ -36,10 +34,10 @@ func newChatCommand(a *App) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			where := luaexec.Thread{Environment: luaexec.Environment(strings.ToLower(environment)), ID: thread}
 			if where.Environment != luaexec.Sandbox && where.Environment != luaexec.Production {
-				return usageError{fmt.Errorf("-e is %q, and must be sandbox or production", environment)}
+				return misuse("-e is %q, and must be sandbox or production", environment)
 			}
 			if strings.TrimSpace(message) == "" {
-				return usageError{errors.New("give the message with -m")}
+				return misuse("give the message with -m")
 			}
 			p, err := project.FindLinked(a.Dir)
 			if err != nil {

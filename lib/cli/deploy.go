@@ -11,18 +11,9 @@ import (
 	"lua-agent-builder/lib/deploy"
 )
 
-func init() { commands = append(commands, newDeployCommand) }
-
 const deployKinds = "KIND is skill, webhook, trigger, job, preprocessor, postprocessor, workflow, mcp, voice,\n" +
 	"webapp, persona, agent-version or all. NAME can be left out if the project has only one of\n" +
 	"that kind. For persona and agent-version it is a version's number."
-
-func newDeployCommand(a *App) *cobra.Command {
-	cmd := group("deploy", "Prepare, verify and roll back a release, without making anything live",
-		newPrepareCommand(a), newVerifyCommand(a), newRollbackCommand(a))
-	cmd.Example = "  lua-builder deploy prepare skill orders\n  lua-builder deploy rollback"
-	return cmd
-}
 
 func newPrepareCommand(a *App) *cobra.Command {
 	var message string
@@ -89,7 +80,7 @@ func withAgent(a *App, cmd *cobra.Command, versionHelp string, work func(context
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		target, err := deployTarget(args, *version)
 		if err != nil {
-			return usageError{err}
+			return misuse("%w", err)
 		}
 		agent, err := deploy.Open(cmd.Context(), a.Environ, a.Dir)
 		if err != nil {

@@ -11,8 +11,6 @@ import (
 	"lua-agent-builder/lib/doctor"
 )
 
-func init() { commands = append(commands, newDoctorCommand) }
-
 func newDoctorCommand(a *App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

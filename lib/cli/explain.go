@@ -12,8 +12,6 @@ import (
 	"lua-agent-builder/lib/redact"
 )
 
-func init() { commands = append(commands, newExplainCommand) }
-
 func newExplainCommand(a *App) *cobra.Command {
 	var powerShell bool
 	cmd := &cobra.Command{

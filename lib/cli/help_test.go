@@ -42,14 +42,14 @@ func TestVersionHelpAndCompletion(t *testing.T) {
 		line, prints string
 		status       int
 	}{
-		{"--version", "lua-builder version " + release.Version + "\n", exitOK},
-		{"--help", "\nExamples:\n", exitOK},
-		{"completion bash", "complete -o default -F __start_lua-builder lua-builder", exitOK},
-		{"completion zsh", "#compdef lua-builder", exitOK},
-		{"completion fish", "complete -c lua-builder", exitOK},
-		{"completion powershell", "Register-ArgumentCompleter -CommandName 'lua-builder'", exitOK},
-		{"__complete cha", "chat\t", exitOK},
-		{"completion csh", `unknown command "csh"`, exitMisuse},
+		{"--version", "lua-builder version " + release.Version + "\n", 0},
+		{"--help", "\nExamples:\n", 0},
+		{"completion bash", "complete -o default -F __start_lua-builder lua-builder", 0},
+		{"completion zsh", "#compdef lua-builder", 0},
+		{"completion fish", "complete -c lua-builder", 0},
+		{"completion powershell", "Register-ArgumentCompleter -CommandName 'lua-builder'", 0},
+		{"__complete cha", "chat\t", 0},
+		{"completion csh", `unknown command "csh"`, 2},
 	} {
 		var out strings.Builder
 		app := App{Stdout: &out, Stderr: &out}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -14,8 +13,6 @@ import (
 	"lua-agent-builder/lib/policy"
 )
 
-func init() { commands = append(commands, newLogCommand) }
-
 func newLogCommand(a *App) *cobra.Command {
 	var limit int
 	var here bool
@@ -26,7 +23,7 @@ func newLogCommand(a *App) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if limit < 0 {
-				return usageError{errors.New("--limit cannot be negative")}
+				return misuse("--limit cannot be negative")
 			}
 			entries, damaged, err := decisions.Read(a.Environ.StateDir())
 			if err != nil {

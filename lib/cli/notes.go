@@ -6,29 +6,26 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/notes"
 )
 
-func init() {
-	hookHandlers = append(hookHandlers,
-		noteHook("session-start", func(a *App, p hook.Payload) string {
-			return notes.Session{Dir: p.Dir, Environ: a.Environ, Path: a.Environ.Get("PATH"), Headless: hook.Headless(a.Environ)}.Start()
-		}),
-		noteHook("prompt-context", func(_ *App, p hook.Payload) string { return notes.Prompt(p.Dir) }),
-		noteHook("compile-summary", compileSummary),
-		noteHook("version-zero", versionZero),
-	)
-}
-
 // noteHook returns a hook that only adds a note to the model's context.
-func noteHook(name string, write func(*App, hook.Payload) string) hookHandler {
-	return hookHandler{name, func(_ context.Context, a *App, p hook.Payload) hook.Reply {
+func (a *App) noteHook(name string, write func(*App, hook.Payload) string) *cobra.Command {
+	return a.hook(name, func(_ context.Context, a *App, p hook.Payload) hook.Reply {
 		p.Dir = cmp.Or(p.Dir, a.Dir)
 		return hook.Reply{Context: write(a, p)}
-	}}
+	})
 }
+
+func sessionStart(a *App, p hook.Payload) string {
+	return notes.Session{Dir: p.Dir, Environ: a.Environ, Headless: hook.Headless(a.Environ)}.Start()
+}
+
+func promptContext(_ *App, p hook.Payload) string { return notes.Prompt(p.Dir) }
 
 func compileSummary(a *App, p hook.Payload) string {
 	if p.Input.Background {

@@ -12,8 +12,6 @@ import (
 	"lua-agent-builder/lib/redact"
 )
 
-func init() { commands = append(commands, newPermissionsCommand) }
-
 type permissionsResult struct {
 	File string `json:"file"`
 	// Rules are those that the file lacks, or that were just added if Merged.
@@ -22,24 +20,24 @@ type permissionsResult struct {
 	Conflicts []permissions.Conflict `json:"conflicts"`
 }
 
-func newPermissionsCommand(a *App) *cobra.Command {
-	cmd := group("permissions", "Compare or merge the plugin's permission rules",
-		&cobra.Command{
-			Use:     "diff",
-			Short:   "Show the rules that " + permissions.File + " lacks, and your settings that work against the gate",
-			Example: "  lua-builder permissions diff",
-			Args:    cobra.NoArgs,
-			RunE:    func(*cobra.Command, []string) error { return runPermissions(a, permissions.Missing, false) },
-		},
-		&cobra.Command{
-			Use:     "merge",
-			Short:   "Add the missing rules to " + permissions.File + ", and change nothing else in it",
-			Example: "  lua-builder permissions merge",
-			Args:    cobra.NoArgs,
-			RunE:    func(*cobra.Command, []string) error { return runPermissions(a, permissions.Merge, true) },
-		})
-	cmd.Example = "  lua-builder permissions diff\n  lua-builder permissions merge"
-	return cmd
+func newDiffPermissionsCommand(a *App) *cobra.Command {
+	return &cobra.Command{
+		Use:     "diff",
+		Short:   "Show the rules that " + permissions.File + " lacks, and your settings that work against the gate",
+		Example: "  lua-builder permissions diff",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return runPermissions(a, permissions.Missing, false) },
+	}
+}
+
+func newMergePermissionsCommand(a *App) *cobra.Command {
+	return &cobra.Command{
+		Use:     "merge",
+		Short:   "Add the missing rules to " + permissions.File + ", and change nothing else in it",
+		Example: "  lua-builder permissions merge",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return runPermissions(a, permissions.Merge, true) },
+	}
 }
 
 func runPermissions(a *App, work func(dir string) (permissions.Rules, error), merged bool) error {
@@ -50,7 +48,7 @@ func runPermissions(a *App, work func(dir string) (permissions.Rules, error), me
 	}
 	rules, err := work(dir)
 	if err != nil {
-		return fmt.Errorf("%w; nothing was changed", err)
+		return fmt.Errorf("nothing was changed: %w", err)
 	}
 	result := permissionsResult{filepath.ToSlash(file), rules, merged, permissions.Review(dir, a.Environ)}
 	// A rule that the client saved from a prompt holds the whole command, keys included.

@@ -1,37 +1,21 @@
 package cli
 
 import (
-	"errors"
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
 )
 
 // qaCommands holds the constructor of each subcommand of qa.
 var qaCommands []func(*App) *cobra.Command
 
-func init() { commands = append(commands, newQACommand) }
-
 func newQACommand(a *App) *cobra.Command {
 	cmd := group("qa", "Test an agent with played users, tool tests and saved suites")
 	for _, command := range qaCommands {
 		cmd.AddCommand(command(a))
 	}
-	a.codeFailures(cmd)
 	return cmd
-}
-
-// codeFailures passes the errors of a command, and of all below it, through qaFailure.
-func (a *App) codeFailures(cmd *cobra.Command) {
-	run := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.qaFailure(run(cmd, args)) }
-	for _, child := range cmd.Commands() {
-		a.codeFailures(child)
-	}
 }
 
 // onRun completes a subcommand that works on one run: it adds --run-dir, and opens the run for do.
@@ -62,26 +46,4 @@ func projectRoot(dir string) string {
 		return p.Dir
 	}
 	return dir
-}
-
-// qaFailure gives every failure a code. Under --json it also prints it, as the command's one object.
-func (a *App) qaFailure(err error) error {
-	if err == nil || errors.Is(err, errFailed) {
-		return err
-	}
-	failure := fault.New(fault.Failed, "%v", err)
-	if errors.As(err, &usageError{}) {
-		failure.Code = fault.Usage
-	}
-	errors.As(err, &failure)
-	if err := show(a, struct {
-		OK bool `json:"ok"`
-		*fault.Error
-	}{Error: failure}, func(io.Writer) {}); err != nil {
-		return err
-	}
-	if failure.Code == fault.Usage || failure.Code == fault.NoRun {
-		return usageError{failure}
-	}
-	return failure
 }

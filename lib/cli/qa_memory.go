@@ -19,7 +19,6 @@ import (
 
 func init() {
 	qaCommands = append(qaCommands, newQAMemoryCommand)
-	hookHandlers = append(hookHandlers, hookHandler{"qa-restore", restoreMemory})
 }
 
 func newQAMemoryCommand(a *App) *cobra.Command {

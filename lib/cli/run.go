@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/mcp/luaplatform"
 )
-
-func init() { commands = append(commands, newRunCommand, newWorkerCommand) }
 
 func newRunCommand(a *App) *cobra.Command {
 	var request bridge.Request
@@ -34,12 +31,12 @@ func newRunCommand(a *App) *cobra.Command {
 		RunE: func(cmd *cobra.Command, files []string) (err error) {
 			if len(files) == 1 {
 				if cmd.Flags().Changed("file") {
-					return usageError{errors.New("give the file once: as the argument, or with --file")}
+					return misuse("give the file once: as the argument, or with --file")
 				}
 				request.File = files[0]
 			}
 			if request.Args, err = a.runArguments(arguments); err != nil {
-				return usageError{err}
+				return misuse("%w", err)
 			}
 			runner := bridge.Runner{Environ: a.Environ, Dir: a.Dir, Tools: luaplatform.New(a.Environ, a.Dir).ForScripts().Call}
 			client := bridge.Client{Kind: bridge.Terminal, Name: cmd.Root().Name(), Version: release.Version}
@@ -72,7 +69,7 @@ func showRun(a *App, outcome report.Report) error {
 	case err != nil || outcome.Status == report.Succeeded:
 		return err
 	case outcome.Status == report.Invalid:
-		return usageError{errors.New("the task did not run")}
+		return misuse("the task did not run")
 	}
 	return errFailed
 }

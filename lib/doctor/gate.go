@@ -97,7 +97,7 @@ func ask(ctx context.Context, argv, environ host.Env, payload hook.Payload) (str
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env, cmd.Stdin, cmd.WaitDelay = environ, bytes.NewReader(input), time.Second

@@ -19,8 +19,8 @@ const (
 	oldestNode = "18.0.0"
 	// oldestClient is the first that obeys a hook's "onFailure".
 	oldestClient = "2.1.295"
-	// patience is how long a program may take to answer.
-	patience = 30 * time.Second
+	// answerTime is how long a program may take to answer.
+	answerTime = 30 * time.Second
 )
 
 func (m Machine) node(ctx context.Context) Check {
@@ -87,7 +87,7 @@ func (m Machine) client(ctx context.Context) Check {
 
 // versionOf runs a program with --version.
 func (m Machine) versionOf(ctx context.Context, path string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, "--version")
 	cmd.Dir, cmd.Env, cmd.WaitDelay = m.Dir, m.Environ, time.Second

@@ -2,9 +2,7 @@
 package install
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -12,6 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/luaexec"
 )
@@ -64,9 +63,9 @@ func versionOf(executable string) string {
 		packages = slices.Insert(packages, 0, filepath.Join(target, "..", ".."))
 	}
 	for _, pkg := range packages {
-		data, err := os.ReadFile(filepath.Join(pkg, "package.json"))
+		data, err := host.ReadFile(filepath.Join(pkg, "package.json"), 1<<20)
 		var manifest struct{ Name, Version string }
-		if err == nil && json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &manifest) == nil &&
+		if err == nil && json.Unmarshal(data, &manifest) == nil &&
 			manifest.Name == "lua-cli" && IsVersion(manifest.Version) {
 			return manifest.Version
 		}

@@ -11,6 +11,7 @@ import (
 
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/text"
 )
 
 // clockSlack covers a hook that starts late, and a file system's coarse clock.
@@ -44,22 +45,15 @@ func Compiled(call luacli.Call, dir string, began time.Time) string {
 	var kinds []string
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
 		if isWord(string(kind)) { // the file is the project's, and this text is the plugin's
-			kinds = append(kinds, count(counts[kind], string(kind)))
+			kinds = append(kinds, text.Count(counts[kind], string(kind)))
 		}
 	}
-	return note(fmt.Sprintf("Compiled %s (%s).", count(total, "primitive"), strings.Join(kinds, ", ")))
+	return note(fmt.Sprintf("Compiled %s (%s).", text.Count(total, "primitive"), strings.Join(kinds, ", ")))
 }
 
-func isWord(text string) bool {
+func isWord(kind string) bool {
 	const longest = 24
-	return text != "" && len(text) <= longest && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz-") == ""
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return kind != "" && len(kind) <= longest && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz-") == ""
 }
 
 // VersionZero warns before a push numbers a version 0.x, which can come after higher ones.

@@ -17,10 +17,8 @@ import (
 
 // A Session is where Claude Code starts.
 type Session struct {
-	Dir string
-	// Environ holds the environment as NAME=VALUE, and Path is its PATH.
+	Dir     string
 	Environ host.Env
-	Path    string
 	// Headless is set when no person is there to run a slash command or to install.
 	Headless bool
 }
@@ -29,7 +27,7 @@ type Session struct {
 func (s Session) Start() string {
 	s.Dir = project.Root(s.Dir) // its .env may hold the key
 	p, err := project.Load(s.Dir)
-	cli := install.Find(s.Path)
+	cli := install.Find(s.Environ.Get("PATH"))
 	lines := []string{s.projectLine(p, err), s.shadowLine(cli), s.cliLine(cli)}
 	if cli.Path != "" {
 		lines = append(lines, s.signInLine())

@@ -79,7 +79,7 @@ func TestStart(t *testing.T) {
 	} {
 		root := create(t, c.layers...)
 		for headless, want := range map[bool]string{true: c.fact, false: c.fact + c.step} {
-			session := Session{root + "/work/src", []string{"HOME=" + root}, root + "/first:" + root + "/bin", headless}
+			session := Session{root + "/work/src", []string{"HOME=" + root, "PATH=" + root + "/first:" + root + "/bin"}, headless}
 			if diff := cmp.Diff(want, strings.ReplaceAll(session.Start(), root, "ROOT")); diff != "" {
 				t.Errorf("%s, headless %t (-want +got):\n%s", name, headless, diff)
 			}

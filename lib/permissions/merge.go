@@ -1,16 +1,13 @@
 package permissions
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 )
 
@@ -59,41 +56,24 @@ func Merge(dir string) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	_, err = os.Stat(path)
-	isNew := errors.Is(err, fs.ErrNotExist)
-	if err := atomic.WriteFile(path, strings.NewReader(s.bom+s.with(missing).text)); err != nil {
-		return Rules{}, err
-	}
-	if isNew {
-		return missing, os.Chmod(path, 0o644) // it is meant to be committed, and starts out private
-	}
-	return missing, nil
+	return missing, host.WriteFile(path, []byte(s.bom+s.with(missing).text), host.Shared)
 }
 
-// target makes the settings' folder, and returns the file's path without links.
-// A project is other people's files, so a link that leads out of it is refused.
+// target returns the settings' path without links. A project is other people's
+// files, so a link that leads out of it is refused.
 func target(dir string) (string, error) {
-	root, err := filepath.EvalSymlinks(dir)
+	root, err := host.Resolve(dir)
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(root, File)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	resolved, err := host.Resolve(path)
+	if err != nil {
 		return "", err
 	}
-	existing, rest := path, ""
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		existing, rest = filepath.Split(path)
-	}
-	resolved, err := filepath.EvalSymlinks(existing)
-	if err != nil {
-		return "", fmt.Errorf("cannot tell where %s leads: %w", path, err)
-	}
-	resolved = filepath.Join(resolved, rest)
-	inside, err := filepath.Rel(root, resolved)
-	if err != nil || !filepath.IsLocal(inside) || slices.Contains(strings.Split(filepath.ToSlash(inside), "/"), ".git") {
-		return "", fmt.Errorf("%s leads to %s, which is not one of the project's files: "+
-			"replace the link with a file, or add the rules there yourself", path, resolved)
+	if inside, ok := host.Within(root, resolved); !ok || slices.Contains(strings.Split(filepath.ToSlash(inside), "/"), ".git") {
+		return "", fault.New(fault.BadFile, "%s leads to %s, which is not one of the project's files", path, resolved).
+			Try("Replace the link with a file, or add the rules there yourself.")
 	}
 	return resolved, nil
 }

@@ -37,7 +37,7 @@ func New(tb testing.TB, tier store.TierName, scale int) *Run {
 	home := tb.TempDir()
 	r.Environ = []string{"XDG_STATE_HOME=" + home}
 	rules := tier.Rules()
-	r.Run, err = store.Create(tb.TempDir(), host.Env{"HOME=" + home}.StateDir(), store.State{
+	r.Run, err = store.Create(tb.TempDir(), host.Env{"XDG_STATE_HOME=" + home}.StateDir(), store.State{
 		AgentID: "agent-1", Tier: tier, Bar: rules.Bars[0], Created: started, Targets: store.DefaultTargets(),
 		Environment: store.Environment{Place: store.Sandbox}, Memory: store.Memory{Status: store.MemoryOff},
 		Stamps: []store.Stamp{{Gate: store.PlanGate, At: started}},

@@ -2,10 +2,10 @@
 // for programs, what was seen, and what to do instead.
 package fault
 
-import "fmt"
+import "lua-agent-builder/lib/fault"
 
 // A Code names a kind of failure. Codes never change between releases.
-type Code string
+type Code = fault.Code
 
 // The codes. docs/qa.md explains each.
 const (
@@ -35,26 +35,16 @@ const (
 )
 
 // An Error is a failure with a code.
-type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
-	Hint    string `json:"hint,omitempty"`
-}
+type Error = fault.Error
+
+// CodeOf returns the code of an error.
+func CodeOf(err error) Code { return fault.CodeOf(err) }
 
 // New returns an error whose message is formatted as by fmt.Sprintf.
 func New(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// Try adds what to do instead.
-func (e *Error) Try(hint string) *Error {
-	e.Hint = hint
-	return e
-}
-
-func (e *Error) Error() string {
-	if e.Hint == "" {
-		return fmt.Sprintf("%s: %s", e.Code, e.Message)
+	e := fault.New(code, format, args...)
+	if code == NoRun {
+		return e.Misuse()
 	}
-	return fmt.Sprintf("%s: %s\n%s", e.Code, e.Message, e.Hint)
+	return e
 }

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"lua-agent-builder/lib/release"
+)
+
+// Root returns the command tree.
+func (a *App) Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "lua-builder",
+		Short:         "Build, check and ship agents on the Lua platform",
+		Version:       release.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.AddCommand(
+		newChatCommand(a),
+		group("deploy", "Prepare, verify and roll back a release, without making anything live",
+			newPrepareCommand(a),
+			newVerifyCommand(a),
+			newRollbackCommand(a),
+		),
+		newDoctorCommand(a),
+		newExplainCommand(a),
+		hidden(group("hook", "Answer a client's hook (used by hooks/hooks.json)",
+			a.noteHook("session-start", sessionStart),
+			a.noteHook("prompt-context", promptContext),
+			a.noteHook("compile-summary", compileSummary),
+			a.noteHook("version-zero", versionZero),
+			a.hook("preview", previewHook),
+			a.hook("smoke", smokeHook),
+			a.hook("qa-restore", restoreMemory),
+		)),
+		newLogCommand(a),
+		group("permissions", "Compare or merge the plugin's permission rules",
+			newDiffPermissionsCommand(a),
+			newMergePermissionsCommand(a),
+		),
+		newQACommand(a),
+		newRunCommand(a),
+		newWorkerCommand(a),
+	)
+	addCompletion(root)
+	gatherExamples(root)
+	return root
+}
+
+// group returns a command that only holds others. Unlike cobra's default, it
+// treats an unknown subcommand as a misuse.
+func group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+func hidden(cmd *cobra.Command) *cobra.Command {
+	cmd.Hidden = true
+	return cmd
+}
