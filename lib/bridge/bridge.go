@@ -21,10 +21,10 @@ import (
 
 	"lua-agent-builder/lib/bridge/files"
 	"lua-agent-builder/lib/bridge/report"
-	"lua-agent-builder/lib/bridge/stdlib"
-	"lua-agent-builder/lib/bridge/vm"
 	"lua-agent-builder/lib/bridge/worker"
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/lua/stdlib"
+	"lua-agent-builder/lib/lua/vm"
 	"lua-agent-builder/lib/redact"
 )
 

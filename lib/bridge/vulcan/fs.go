@@ -9,8 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/bridge/files"
-	"lua-agent-builder/lib/bridge/table"
-	"lua-agent-builder/lib/bridge/vm"
+	"lua-agent-builder/lib/lua/vm"
 )
 
 // fileSystem is vulcan.fs. Unlike the io library, it raises its errors.
@@ -63,7 +62,7 @@ func (f fileSystem) writeBytes(c vm.Call) int {
 func (f fileSystem) list(c vm.Call) int {
 	names, err := f.List(c.OptString(1, "."))
 	c.Check(err)
-	list := table.List()
+	list := vm.List()
 	for i, name := range names {
 		list.SetAt(i+1, lua.LString(name))
 	}
@@ -90,7 +89,7 @@ func (f fileSystem) stat(c vm.Call) int {
 	case entry.Mode().IsRegular():
 		kind = "file"
 	}
-	return c.Return(table.Record().
+	return c.Return(vm.Record().
 		SetField("kind", lua.LString(kind)).
 		SetField("is_file", lua.LBool(kind == "file")).
 		SetField("is_dir", lua.LBool(kind == "dir")).

@@ -6,7 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/vm"
+	"lua-agent-builder/lib/lua/vm"
 )
 
 // pathFunctions work on text alone, and touch no file.

@@ -10,10 +10,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/bridge/files"
-	"lua-agent-builder/lib/bridge/luajson"
-	"lua-agent-builder/lib/bridge/stdlib"
-	"lua-agent-builder/lib/bridge/table"
-	"lua-agent-builder/lib/bridge/vm"
+	"lua-agent-builder/lib/lua/modules"
+	"lua-agent-builder/lib/lua/stdlib"
+	"lua-agent-builder/lib/lua/vm"
 )
 
 // maxArguments is the size of the largest arguments of vulcan.call, as JSON.
@@ -22,7 +21,7 @@ const maxArguments = 1 << 20
 // A Host is what the table has of the world.
 type Host struct {
 	Files *files.System
-	JSON  *luajson.Codec
+	JSON  *modules.Codec
 	// Context becomes vulcan.context.
 	Context lua.LValue
 	// Call runs a tool.
@@ -30,14 +29,14 @@ type Host struct {
 }
 
 // Table returns the table.
-func Table(host Host) *table.Table {
+func Table(host Host) *vm.Table {
 	// The tables of what is disabled are there, but empty, so that a script can
 	// test for vulcan.runtime.lua.exec or vulcan.cache.get and do without.
 	places := vm.Funcs{"cwd": func(c vm.Call) int { return c.ReturnString(host.Files.Dir) }}.Table().
 		SetField("temp_dir", lua.LString(host.Files.Scratch)).
-		SetField("lua", table.Record().Value())
+		SetField("lua", vm.Record().Value())
 	return vm.Funcs{"call": host.call}.Table().
-		SetField("cache", table.Record().Value()).
+		SetField("cache", vm.Record().Value()).
 		SetField("context", host.Context).
 		SetField("fs", fileFunctions(host.Files).Table().Value()).
 		SetField("json", vm.Funcs{"decode": host.decode, "encode": host.encode}.Table().Value()).
@@ -102,7 +101,7 @@ func (h Host) call(c vm.Call) int {
 // systemInfo uses the names that scripts for other Vulcan hosts expect.
 func systemInfo(c vm.Call) int {
 	names := map[string]string{"darwin": "macos", "amd64": "x86_64", "arm64": "aarch64"}
-	return c.Return(table.Record().
+	return c.Return(vm.Record().
 		SetField("os", lua.LString(cmp.Or(names[runtime.GOOS], runtime.GOOS))).
 		SetField("arch", lua.LString(cmp.Or(names[runtime.GOARCH], runtime.GOARCH))).
 		Value())

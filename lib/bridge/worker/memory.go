@@ -6,7 +6,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	"lua-agent-builder/lib/bridge/vm"
+	"lua-agent-builder/lib/lua/vm"
 )
 
 var errMemory = fmt.Errorf("the task was stopped at its memory limit of %d MiB: hold less at a time, for example by reading with io.lines", MaxMemory>>20)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"lua-agent-builder/lib/bridge/luajson"
+	"lua-agent-builder/lib/lua/modules"
 	"lua-agent-builder/lib/host"
 )
 
@@ -43,7 +43,7 @@ func Run(ctx context.Context, job Job, environ host.Env, caller Caller) Result {
 		}
 		result.Error.Text = err.Error()
 	}
-	var codec luajson.Codec
+	var codec modules.Codec
 	result.Printed = Text{Text: p.printed.String()}.Head(job.Keep)
 	result.Printed.Text = codec.Text(result.Printed.Text)
 	result.note(codec.Losses)
@@ -68,7 +68,7 @@ func takePlace(ctx context.Context) bool {
 	}
 }
 
-func (r *Result) note(losses []luajson.Loss) {
+func (r *Result) note(losses []modules.Loss) {
 	for _, loss := range losses {
 		if !slices.Contains(r.Notes, string(loss)) {
 			r.Notes = append(r.Notes, string(loss))

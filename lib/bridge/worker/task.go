@@ -9,17 +9,16 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/bridge/files"
-	"lua-agent-builder/lib/bridge/luajson"
-	"lua-agent-builder/lib/bridge/stdlib"
-	"lua-agent-builder/lib/bridge/table"
-	"lua-agent-builder/lib/bridge/vm"
 	"lua-agent-builder/lib/bridge/vulcan"
+	"lua-agent-builder/lib/lua/modules"
+	"lua-agent-builder/lib/lua/stdlib"
+	"lua-agent-builder/lib/lua/vm"
 )
 
 // A task is a job's Lua world, inside the child.
 type task struct {
 	*child
-	codec  luajson.Codec
+	codec  modules.Codec
 	result Result
 }
 
@@ -87,7 +86,7 @@ func (t *task) show(value lua.LValue) (Text, error) {
 		return t.text(string(s)), nil
 	}
 	document, err := t.codec.Show(value, t.job.Keep)
-	if errors.Is(err, luajson.ErrTooLong) {
+	if errors.Is(err, modules.ErrTooLong) {
 		return Text{document, true}, nil
 	}
 	return Text{Text: document}, err
@@ -96,7 +95,7 @@ func (t *task) show(value lua.LValue) (Text, error) {
 // describe turns the value of an uncaught error into its message.
 func (t *task) describe(c vm.Call) int {
 	value, message := c.Arg(1), ""
-	if table.As(value) != nil && c.Meta(value, "__tostring") == lua.LNil {
+	if vm.AsTable(value) != nil && c.Meta(value, "__tostring") == lua.LNil {
 		shown, _ := t.show(value) // as much as can be shown
 		message = shown.Text
 	} else {

@@ -1,0 +1,210 @@
+package compile
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"lua-agent-builder/lib/lua/syntax"
+)
+
+func (f *function) block(body []syntax.Stmt) {
+	free := f.free
+	f.statements(body)
+	f.free = free
+}
+
+func (f *function) statements(body []syntax.Stmt) {
+	for _, s := range body {
+		if declaration, ok := s.(*syntax.Declare); ok {
+			f.declaration(declaration)
+			continue
+		}
+		free := f.free
+		f.statement(s)
+		f.free = free
+	}
+}
+
+func (f *function) statement(s syntax.Stmt) {
+	switch s := s.(type) {
+	case *syntax.Call:
+		f.call(s, lua.OP_CALL, 0)
+	case *syntax.Assign:
+		f.assign(s)
+	case *syntax.Do:
+		f.block(s.Body)
+	case *syntax.If:
+		f.choose(s)
+	case *syntax.Return:
+		f.leave(s.Values)
+	case *syntax.Break:
+		f.breaks = append(f.breaks, f.jump())
+	case *syntax.Goto:
+		f.gotos[f.jump()] = s.Label
+	case *syntax.Label:
+		f.labels[s] = f.next()
+	default:
+		outer := f.breaks
+		f.breaks = nil
+		f.loop(s)
+		f.land(f.breaks...)
+		f.breaks = outer
+	}
+}
+
+func (f *function) declaration(s *syntax.Declare) {
+	f.line = s.Line
+	switch variable := s.Variables[0]; {
+	case !s.Recursive:
+		f.declare(s.Variables, f.pushExactly(s.Values, len(s.Variables)))
+	case variable.Shared():
+		f.declare(s.Variables, f.pushConstant(lua.LNil))
+		value := f.push(s.Values[0])
+		f.write(variable, value)
+		f.free = value
+	default:
+		// The closure is in its register by the time that it copies its variables.
+		f.registers[variable] = f.free
+		f.push(s.Values[0])
+	}
+}
+
+// assign computes the targets' tables and keys, then the values, and then
+// stores from right to left, as other Luas do.
+func (f *function) assign(s *syntax.Assign) {
+	single := len(s.Targets) == 1 && len(s.Values) == 1
+	if field, ok := s.Targets[0].(*syntax.Index); ok && single && !isName(field.Key) {
+		f.operate(field.Line, Set, Indexing, field.Object, field.Key, s.Values[0])
+		return
+	}
+	// The register of each table and key. A local that the statement does not
+	// assign needs none until the store.
+	held := map[syntax.Expr]int{}
+	for _, target := range s.Targets {
+		if field, ok := target.(*syntax.Index); ok {
+			for _, part := range []syntax.Expr{field.Object, field.Key} {
+				if literal(part) == nil && (!f.isOwnLocal(part) || assigns(s, part.(*syntax.Local))) {
+					held[part] = f.push(part)
+				}
+			}
+		}
+	}
+	if single {
+		f.store(s.Targets[0], held, f.register(s.Values[0]))
+		return
+	}
+	first := f.pushExactly(s.Values, len(s.Targets))
+	for i, target := range slices.Backward(s.Targets) {
+		f.store(target, held, first+i)
+		f.free = first + i
+	}
+}
+
+func assigns(s *syntax.Assign, local *syntax.Local) bool {
+	return slices.ContainsFunc(s.Targets, func(target syntax.Expr) bool {
+		other, ok := target.(*syntax.Local)
+		return ok && other.Variable == local.Variable
+	})
+}
+
+func (f *function) store(target syntax.Expr, held map[syntax.Expr]int, value int) {
+	part := func(e syntax.Expr) int {
+		if register, ok := held[e]; ok {
+			return register
+		}
+		return f.register(e)
+	}
+	switch target := target.(type) {
+	case *syntax.Local:
+		f.write(target.Variable, value)
+	case *syntax.Global:
+		f.line = target.Line
+		f.emitWide(lua.OP_SETGLOBAL, value, f.constant(lua.LString(target.Name)))
+	case *syntax.Index:
+		object := part(target.Object)
+		if isName(target.Key) {
+			key := f.operand(target.Key)
+			f.attempt(target.Line, Indexing, f.named(target.Object, object))
+			f.emit(lua.OP_SETTABLEKS, object, key, value)
+			return
+		}
+		key := part(target.Key)
+		callee := f.pushConstant(f.operators[Set])
+		f.pushCopy(object)
+		f.pushCopy(key)
+		f.pushCopy(value)
+		f.attempt(target.Line, Indexing, f.named(target.Object, object))
+		f.invoke(lua.OP_CALL, callee, false, 0)
+	}
+}
+
+func (f *function) choose(s *syntax.If) {
+	var done []int
+	for i, branch := range s.Branches {
+		otherwise := f.branch(branch.Condition, false)
+		f.block(branch.Body)
+		if i < len(s.Branches)-1 || s.Else != nil {
+			done = append(done, f.jump())
+		}
+		f.land(otherwise...)
+	}
+	f.block(s.Else)
+	f.land(done...)
+}
+
+func (f *function) leave(values []syntax.Expr) {
+	if len(values) == 1 {
+		if call, ok := values[0].(*syntax.Call); ok {
+			f.call(call, lua.OP_TAILCALL, all)
+			return
+		}
+	}
+	first := f.free
+	f.emit(lua.OP_RETURN, first, f.pushAll(values)+1, 0)
+}
+
+func (f *function) loop(s syntax.Stmt) {
+	switch start := f.next(); s := s.(type) {
+	case *syntax.While:
+		finished := f.branch(s.Condition, false)
+		f.block(s.Body)
+		f.aim(f.jump(), start)
+		f.land(finished...)
+	case *syntax.Repeat:
+		f.statements(s.Body)
+		for _, again := range f.branch(s.Condition, false) {
+			f.aim(again, start)
+		}
+	case *syntax.NumericFor:
+		f.count(s)
+	case *syntax.GenericFor:
+		f.iterate(s)
+	}
+}
+
+func (f *function) count(s *syntax.NumericFor) {
+	base := f.pushConstant(f.operators[Bounds])
+	f.push(s.Start)
+	f.push(s.Limit)
+	f.push(s.Step)
+	f.line = s.Line
+	f.invoke(lua.OP_CALL, base, false, 3)
+	f.reserve(4)
+	enter := f.emit(lua.OP_FORPREP, base, 0, 0)
+	f.declare([]*syntax.Variable{s.Variable}, base+3)
+	f.block(s.Body)
+	f.land(enter)
+	f.aim(f.emit(lua.OP_FORLOOP, base, 0, 0), enter+1)
+}
+
+func (f *function) iterate(s *syntax.GenericFor) {
+	base := f.pushExactly(s.Values, 3)
+	enter := f.jump()
+	f.declare(s.Variables, f.reserve(len(s.Variables)))
+	f.block(s.Body)
+	f.land(enter)
+	f.attempt(s.Line, Calling, Operand{Register: base})
+	f.emit(lua.OP_TFORLOOP, base, 0, len(s.Variables))
+	f.aim(f.jump(), enter+1)
+}

@@ -1,0 +1,57 @@
+package stdlib
+
+import (
+	"cmp"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"lua-agent-builder/lib/lua/compile"
+	"lua-agent-builder/lib/lua/vm"
+)
+
+// debugLibrary has only what tells a script where it is.
+func debugLibrary() *vm.Table {
+	return vm.Funcs{
+		"getinfo":   getInfo,
+		"sethook":   Refuse("debug.sethook", "a task has no hooks; timeout_ms bounds its time"),
+		"traceback": traceback,
+	}.Table()
+}
+
+func traceback(c vm.Call) int {
+	if _, ok := c.Arg(1).(*vm.Coroutine); ok {
+		c.Drop(1)
+	}
+	message, ok := vm.ToString(c.Arg(1))
+	if ok {
+		message += "\n"
+	} else if c.Has(1) {
+		return c.Return(c.Arg(1))
+	}
+	return c.ReturnString(message + "stack traceback:" + c.Traceback(c.OptInt(2, 1)))
+}
+
+func getInfo(c vm.Call) int {
+	var frame vm.Frame
+	if frame.Function, _ = c.Arg(1).(*lua.LFunction); frame.Function == nil {
+		if frame = c.Caller(c.Int(1)); frame.Function == nil {
+			return c.Return(lua.LNil)
+		}
+	}
+	what, source, first, last := "C", "=[C]", -1, -1
+	if proto := frame.Function.Proto; proto != nil {
+		what, source, first, last = "Lua", "@"+compile.SiteAt(proto, 0).Chunk, proto.LineDefined, proto.LastLineDefined
+		if first == 0 {
+			what = "main"
+		}
+	}
+	return c.Return(vm.Record().
+		SetField("func", frame.Function).
+		SetField("what", lua.LString(what)).
+		SetField("source", lua.LString(source)).
+		SetField("short_src", lua.LString(source[1:])).
+		SetField("currentline", lua.LNumber(cmp.Or(frame.Line, -1))).
+		SetField("linedefined", lua.LNumber(first)).
+		SetField("lastlinedefined", lua.LNumber(last)).
+		Value())
+}
