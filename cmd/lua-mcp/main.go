@@ -1,5 +1,6 @@
 // Command lua-mcp serves one of the plugin's MCP servers on standard input and
-// output. Its argument is the server's name in mcp/servers.json.
+// output. Its argument is the server's name in mcp/servers.json. It is also the
+// child process of each Lua task.
 package main
 
 import (
@@ -22,6 +23,13 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
+	if len(os.Args) == 2 && os.Args[1] == bridge.WorkerArgument {
+		return fail(worker.Serve(os.Stdin, os.Stdout))
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return fail(err)
+	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return fail(err)
@@ -33,9 +41,8 @@ func run() int {
 	case luaplatform.Name:
 		server = tools.Server()
 	case vulcanlua.Name:
-		server = vulcanlua.Server(bridge.Runner{Environ: os.Environ(), Dir: dir, Tools: tools.ForScripts().Call}, tools.Names())
-	case worker.Argument:
-		return fail(worker.Serve(os.Stdin, os.Stdout))
+		runner := bridge.Runner{Worker: self, Environ: os.Environ(), Dir: dir, Tools: tools.ForScripts().Call}
+		server = vulcanlua.Server(runner, tools.Names())
 	default:
 		fmt.Fprintln(os.Stderr, "usage: lua-mcp lua-platform|vulcan-lua")
 		return 2

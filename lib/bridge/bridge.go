@@ -1,90 +1,75 @@
-// Package bridge runs small Lua tasks for a model or a person, exactly and within
-// bounds. A request flows one way:
+// Package bridge runs small Lua tasks for a model or a person, within bounds. It
+// checks a request, runs it in a child process, and writes the report.
 //
-//	bridge -> worker -> vm, stdlib, vulcan -> report
-//	checks    a child   run the script        Markdown
-//
-// Below vm, the packages syntax, compile, table and number stand in for the
-// parts of gopher-lua that give wrong answers. The package files is the only way
-// to the file system.
+// Only a process can be stopped whatever it is doing, and can run out of memory
+// without harm to its caller. The child's side is the package worker, and only
+// that links the interpreter. The package files is a task's only way to the file
+// system.
 package bridge
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"lua-agent-builder/lib/bridge/files"
-	"lua-agent-builder/lib/bridge/report"
-	"lua-agent-builder/lib/bridge/worker"
 	"lua-agent-builder/lib/host"
-	"lua-agent-builder/lib/lua/stdlib"
-	"lua-agent-builder/lib/lua/vm"
+	"lua-agent-builder/lib/lua/syntax"
 	"lua-agent-builder/lib/redact"
 )
 
 // ToolName is the name of the tool that runs a task.
 const ToolName = "vulcan-lua-run"
 
-// A Runner runs tasks for one folder. It is safe for concurrent use. The
-// executable must call worker.Serve when it is given worker.Argument.
+// A Runner runs tasks for one folder. It is safe for concurrent use.
 type Runner struct {
-	// Environ is the host's environment, as NAME=VALUE. A task sees none of it.
+	// Worker is an executable that calls worker.Serve when it is given WorkerArgument.
+	Worker string
+	// Environ is the caller's environment. A task sees none of it.
 	Environ host.Env
 	// Dir is the absolute path of the folder that tasks may read.
 	Dir string
 	// Tools serves vulcan.call.
-	Tools worker.Caller
+	Tools Caller
 }
 
 // Refuse returns the report on a request that cannot run.
-func (r Runner) Refuse(client Client, cause error) report.Report {
-	return r.redacted(report.Report{
-		Status:  report.Invalid,
-		Context: report.Context{Result: client.budget(r.Environ)},
-		Result:  worker.Result{Error: worker.Text{Text: cause.Error()}},
+func (r Runner) Refuse(client Client, cause error) Report {
+	return r.redacted(Report{
+		Status: Invalid,
+		Limits: Limits{Result: client.budget(r.Environ)},
+		Result: Result{Error: Text{Text: cause.Error()}},
 	})
 }
 
 // Run runs a task. Whatever goes wrong is in the report.
-func (r Runner) Run(ctx context.Context, client Client, request Request) report.Report {
+func (r Runner) Run(ctx context.Context, client Client, request Request) Report {
 	if err := request.check(); err != nil {
 		return r.Refuse(client, err)
 	}
-	outcome := report.Report{Status: report.Succeeded, Task: request.label(), Context: report.Context{
+	outcome := Report{Status: Succeeded, Task: request.label(), Limits: Limits{
 		Kind:        client.Kind,
 		Name:        client.Name,
 		Result:      client.budget(r.Environ),
-		FileRead:    report.Budget{Bytes: vm.MaxString, Lines: report.Unlimited},
+		FileRead:    Budget{Bytes: files.MaxRead, Lines: Unlimited},
 		TimeoutMS:   int(request.timeout().Milliseconds()),
-		MemoryBytes: worker.MaxMemory,
+		MemoryBytes: MaxMemory,
 	}}
-	job, err := r.job(client, request, outcome.Context)
+	job, err := r.job(client, request, outcome.Limits)
 	if err != nil {
 		return r.Refuse(client, err)
 	}
 
-	late := fmt.Errorf("the task timed out after %d ms: do less in one task, or raise timeout_ms (%d at most)", outcome.Context.TimeoutMS, MaxTimeout.Milliseconds())
+	late := fmt.Errorf("the task timed out after %d ms: do less in one task, or raise timeout_ms (%d at most)",
+		outcome.Limits.TimeoutMS, MaxTimeout.Milliseconds())
 	ctx, cancel := context.WithTimeoutCause(ctx, request.timeout(), late)
 	defer cancel()
-	// The child has only the time zone, for os.date.
-	zone := slices.DeleteFunc(slices.Clone(r.Environ), func(entry string) bool { return !strings.HasPrefix(entry, "TZ=") })
-	if outcome.Result = worker.Run(ctx, job, zone, r.call); outcome.Error.Text != "" {
-		outcome.Status = report.Failed
+	if outcome.Result = r.runJob(ctx, job); outcome.Error.Text != "" {
+		outcome.Status = Failed
 	}
 	return r.redacted(outcome)
-}
-
-func (r Runner) call(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error) {
-	if strings.Contains(name, ToolName) {
-		return nil, errors.New("vulcan.call is refused: " + ToolName + " cannot call itself; use load or dofile")
-	}
-	return r.Tools(ctx, name, arguments)
 }
 
 // A scriptContext is vulcan.context.
@@ -95,15 +80,15 @@ type scriptContext struct {
 	} `json:"request"`
 	Client Client `json:"client_info"`
 	Budget struct {
-		Result   report.Budget `json:"tool_result"`
-		FileRead report.Budget `json:"file_read"`
+		Result   Budget `json:"tool_result"`
+		FileRead Budget `json:"file_read"`
 	} `json:"client_budget"`
 	EntryFile string `json:"entry_file,omitempty"`
 	EntryDir  string `json:"entry_dir,omitempty"`
 }
 
-func (r Runner) job(client Client, request Request, limits report.Context) (job worker.Job, err error) {
-	job = worker.Job{
+func (r Runner) job(client Client, request Request, limits Limits) (job Job, err error) {
+	job = Job{
 		Source: []byte(request.Code),
 		Chunk:  "code",
 		Args:   json.RawMessage(cmp.Or(string(request.Args), "{}")),
@@ -115,7 +100,7 @@ func (r Runner) job(client Client, request Request, limits report.Context) (job 
 	script.Request.Task, script.Request.TimeoutMS = request.label(), limits.TimeoutMS
 	script.Budget.Result, script.Budget.FileRead = limits.Result, limits.FileRead
 	if !isBlank(request.File) {
-		source, err := (&files.System{Bounds: job.Bounds}).Read(request.File, stdlib.MaxSource)
+		source, err := (&files.System{Bounds: job.Bounds}).Read(request.File, syntax.MaxSource)
 		if err != nil {
 			return job, fmt.Errorf("file cannot be read: %w", err)
 		}
@@ -128,7 +113,7 @@ func (r Runner) job(client Client, request Request, limits report.Context) (job 
 }
 
 // redacted takes out a credential that a script found in an ordinary file.
-func (r Runner) redacted(outcome report.Report) report.Report {
+func (r Runner) redacted(outcome Report) Report {
 	redactor := redact.New(r.Environ, r.Dir)
 	texts := []*string{&outcome.Task, &outcome.Error.Text, &outcome.Printed.Text}
 	for i := range outcome.Values {

@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"lua-agent-builder/lib/bridge/report"
 	"lua-agent-builder/lib/host"
 )
 
@@ -32,11 +31,11 @@ const (
 
 // budget returns how long a report may be: a twentieth less than the client is
 // known to take, since it would cut a longer one without a word.
-func (c Client) budget(env host.Env) report.Budget {
-	bytes, lines := 20_000, report.Unlimited
+func (c Client) budget(env host.Env) Budget {
+	bytes, lines := 20_000, Unlimited
 	switch name := strings.ToLower(c.Name); {
 	case c.Kind == Terminal:
-		return report.Budget{Bytes: terminalResult, Lines: lines}
+		return Budget{Bytes: terminalResult, Lines: lines}
 	case strings.Contains(name, "claude-code"):
 		tokens, err := strconv.Atoi(strings.TrimSpace(env.Get("MAX_MCP_OUTPUT_TOKENS")))
 		if err != nil || tokens <= 0 {
@@ -50,5 +49,5 @@ func (c Client) budget(env host.Env) report.Budget {
 	case strings.Contains(name, "qwen"):
 		bytes = 25_000
 	}
-	return report.Budget{Bytes: min(max(bytes*95/100, smallestResult), largestResult), Lines: lines}
+	return Budget{Bytes: min(max(bytes*95/100, smallestResult), largestResult), Lines: lines}
 }

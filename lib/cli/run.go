@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"lua-agent-builder/lib/bridge"
-	"lua-agent-builder/lib/bridge/report"
-	"lua-agent-builder/lib/bridge/worker"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/release"
+	"lua-agent-builder/lib/text"
 	"lua-agent-builder/mcp/luaplatform"
 )
 
@@ -38,16 +37,25 @@ func newRunCommand(a *App) *cobra.Command {
 			if request.Args, err = a.runArguments(arguments); err != nil {
 				return misuse("%w", err)
 			}
-			runner := bridge.Runner{Environ: a.Environ, Dir: a.Dir, Tools: luaplatform.New(a.Environ, a.Dir).ForScripts().Call}
+			// lua-mcp has the interpreter, which would slow the start of every other command here.
+			worker, err := host.Executable("lua-mcp")
+			if err != nil {
+				return err
+			}
+			runner := bridge.Runner{
+				Worker: worker, Environ: a.Environ, Dir: a.Dir, Tools: luaplatform.New(a.Environ, a.Dir).ForScripts().Call,
+			}
 			client := bridge.Client{Kind: bridge.Terminal, Name: cmd.Root().Name(), Version: release.Version}
 			return showRun(a, runner.Run(cmd.Context(), client, request))
 		},
 	}
 	cmd.Flags().StringVarP(&request.Code, "code", "e", "", "the `Lua` source to run")
 	cmd.Flags().StringVar(&request.File, "file", "", "the `script` to run, in its own folder; the same as FILE")
-	cmd.Flags().StringVar(&arguments, "args", "{}", "a `JSON` object for the script's args, or - to read it from standard input")
+	cmd.Flags().StringVar(&arguments, "args", "{}",
+		"a `JSON` object for the script's args, or - to read it from standard input")
 	cmd.Flags().StringVar(&request.Task, "task", "", "a `label` for the report")
-	cmd.Flags().Float64Var(&request.TimeoutMS, "timeout-ms", float64(bridge.DefaultTimeout.Milliseconds()), "how many `milliseconds` the task may take")
+	cmd.Flags().Float64Var(&request.TimeoutMS, "timeout-ms", float64(bridge.DefaultTimeout.Milliseconds()),
+		"how many `milliseconds` the task may take")
 	return cmd
 }
 
@@ -56,41 +64,20 @@ func (a *App) runArguments(flag string) (json.RawMessage, error) {
 	if flag != "-" {
 		return json.RawMessage(flag), nil
 	}
-	text, err := io.ReadAll(io.LimitReader(a.Stdin, largest+1))
-	if len(text) > largest {
+	input, err := io.ReadAll(io.LimitReader(a.Stdin, largest+1))
+	if len(input) > largest {
 		return nil, fmt.Errorf("args is larger than %d MiB: have the script read the data from a file", largest>>20)
 	}
-	return json.RawMessage(strings.TrimPrefix(string(text), "\uFEFF")), err
+	return json.RawMessage(strings.TrimPrefix(string(input), "\uFEFF")), err
 }
 
-func showRun(a *App, outcome report.Report) error {
-	err := show(a, outcome.Summary(), func(w io.Writer) { fmt.Fprint(w, strings.Map(inert, outcome.Markdown())) })
+func showRun(a *App, outcome bridge.Report) error {
+	err := show(a, outcome.Summary(), func(w io.Writer) { fmt.Fprint(w, text.Printable(outcome.Markdown())) })
 	switch {
-	case err != nil || outcome.Status == report.Succeeded:
+	case err != nil || outcome.Status == bridge.Succeeded:
 		return err
-	case outcome.Status == report.Invalid:
+	case outcome.Status == bridge.Invalid:
 		return misuse("the task did not run")
 	}
 	return errFailed
-}
-
-// inert keeps a script's text from acting on the terminal: ESC is shown as ␛.
-func inert(r rune) rune {
-	switch {
-	case r == '\n' || r == '\t' || !unicode.IsControl(r):
-		return r
-	case r < ' ':
-		return '␀' + r
-	}
-	return unicode.ReplacementChar
-}
-
-func newWorkerCommand(a *App) *cobra.Command {
-	return &cobra.Command{
-		Use:    worker.Argument,
-		Short:  "Be the child process of one Lua task (used by run)",
-		Hidden: true,
-		Args:   cobra.NoArgs,
-		RunE:   func(*cobra.Command, []string) error { return worker.Serve(a.Stdin, a.Stdout) },
-	}
 }

@@ -44,7 +44,6 @@ func (a *App) Root() *cobra.Command {
 		),
 		newQACommand(a),
 		newRunCommand(a),
-		newWorkerCommand(a),
 	)
 	addCompletion(root)
 	gatherExamples(root)

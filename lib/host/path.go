@@ -66,3 +66,9 @@ func Within(folder, path string) (name string, ok bool) {
 	}
 	return name, true
 }
+
+// Executable returns the path of one of the plugin's executables, which all lie in one folder.
+func Executable(name string) (string, error) {
+	self, err := os.Executable()
+	return filepath.Join(filepath.Dir(self), name+filepath.Ext(self)), err
+}

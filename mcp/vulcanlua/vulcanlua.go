@@ -11,8 +11,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"lua-agent-builder/lib/bridge"
-	"lua-agent-builder/lib/bridge/report"
-	"lua-agent-builder/lib/bridge/worker"
 	"lua-agent-builder/lib/release"
 )
 
@@ -35,13 +33,13 @@ func Server(runner bridge.Runner, callable []string) *mcp.Server {
 		outcome := run(ctx, runner, call)
 		return &mcp.CallToolResult{
 			Content: []mcp.Content{&mcp.TextContent{Text: outcome.Markdown()}},
-			IsError: outcome.Status != report.Succeeded,
+			IsError: outcome.Status != bridge.Succeeded,
 		}, nil
 	})
 	return server
 }
 
-func run(ctx context.Context, runner bridge.Runner, call *mcp.CallToolRequest) report.Report {
+func run(ctx context.Context, runner bridge.Runner, call *mcp.CallToolRequest) bridge.Report {
 	client := bridge.Client{Kind: bridge.MCP}
 	if info := call.ClientInfo(); info != nil {
 		client.Name, client.Version = info.Name, info.Version
@@ -57,7 +55,7 @@ func definition(callable []string) *mcp.Tool {
 	return &mcp.Tool{
 		Name:        bridge.ToolName,
 		Title:       "Run a Lua task",
-		Description: fmt.Sprintf(description, strings.Join(callable, ", "), worker.MaxCalls),
+		Description: fmt.Sprintf(description, strings.Join(callable, ", "), bridge.MaxCalls),
 		InputSchema: &jsonschema.Schema{
 			Type:          "object",
 			PropertyOrder: []string{"task", "code", "file", "args", "timeout_ms"},

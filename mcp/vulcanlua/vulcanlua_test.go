@@ -21,7 +21,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
+	if len(os.Args) == 2 && os.Args[1] == bridge.WorkerArgument {
 		fmt.Fprintln(os.Stderr, worker.Serve(os.Stdin, os.Stdout))
 		os.Exit(1)
 	}
@@ -44,7 +44,9 @@ func start(t *testing.T, client string, environ ...string) fixture {
 	environ = append(environ, "HOME="+t.TempDir(), "LUA_API_KEY="+fakeplatform.APIKey, "LUA_API_URL="+f.platform.URL)
 	tools := luaplatform.New(environ, f.dir).ForScripts()
 	serverEnd, clientEnd := mcp.NewInMemoryTransports()
-	_, err := Server(bridge.Runner{Environ: environ, Dir: f.dir, Tools: tools.Call}, tools.Names()).Connect(t.Context(), serverEnd, nil)
+	self, err := os.Executable()
+	f.must(err)
+	_, err = Server(bridge.Runner{Worker: self, Environ: environ, Dir: f.dir, Tools: tools.Call}, tools.Names()).Connect(t.Context(), serverEnd, nil)
 	f.must(err)
 	f.session, err = mcp.NewClient(&mcp.Implementation{Name: client}, nil).Connect(t.Context(), clientEnd, nil)
 	f.must(err)

@@ -83,7 +83,7 @@ func BenchmarkBridgeStrings(b *testing.B) {
 
 // With a deadline of one second, twice the deadline is one second late.
 func BenchmarkBridgeRunaways(b *testing.B) {
-	cases, err := os.ReadFile(filepath.Join("..", "..", "lib", "bridge", "testdata", "lua-runaway.jsonl"))
+	cases, err := os.ReadFile(filepath.Join("..", "..", "lib", "bridge", "worker", "testdata", "lua-runaway.jsonl"))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -43,10 +43,10 @@ func (b Bounds) Abs(path string) string {
 	return filepath.Join(b.Dir, path)
 }
 
-// A refusal says why the bounds forbid something.
-type refusal string
+// refusal returns the error that says why the bounds forbid something.
+func refusal(format string, args ...any) error { return fmt.Errorf("refused: "+format, args...) }
 
-func (r refusal) Error() string { return "refused: " + string(r) }
+func refuse(format string, args ...any) (place, error) { return place{}, refusal(format, args...) }
 
 const instead = "pass the values that the script needs in args"
 
@@ -57,7 +57,9 @@ type place struct {
 }
 
 // at does something to a place. Its error names the path as the script gave it.
-func at[T any](path string, locate func(string) (place, error), do func(*os.Root, place) (T, error)) (result T, err error) {
+func at[T any](
+	path string, locate func(string) (place, error), do func(*os.Root, place) (T, error),
+) (result T, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%s: %w", path, causeOf(err))
@@ -78,33 +80,43 @@ func at[T any](path string, locate func(string) (place, error), do func(*os.Root
 	return do(root, p)
 }
 
+// inside returns where a folder leads, and the name in it that a path leads to.
+// A path that cannot be followed is not inside.
+func inside(folder, path string) (resolvedFolder, name string, ok bool) {
+	resolvedFolder, folderErr := host.Resolve(folder)
+	resolved, err := host.Resolve(path)
+	name, ok = host.Within(resolvedFolder, resolved)
+	return resolvedFolder, name, ok && folder != "" && folderErr == nil && err == nil
+}
+
 func (b Bounds) writable(path string) (place, error) {
-	if name, ok := within(resolve(b.Scratch), resolve(b.Abs(path))); ok && b.Scratch != "" {
+	if _, name, ok := inside(b.Scratch, b.Abs(path)); ok {
 		return place{b.Scratch, name, true}, nil
 	}
-	return place{}, refusal("a task writes only in its scratch folder, vulcan.runtime.temp_dir; return what must be kept")
+	return refuse("a task writes only in its scratch folder, vulcan.runtime.temp_dir; return what must be kept")
 }
 
 func (b Bounds) readable(path string) (place, error) {
 	if p, err := b.writable(path); err == nil {
 		return p, nil
 	}
-	root, written := resolve(b.Root), b.Abs(path)
+	written := b.Abs(path)
+	root, name, ok := inside(b.Root, written)
 	if b.holdsHome(root) {
-		return place{}, refusal("started in the home folder or above it, a task reads no files; start in a project's folder, or " + instead)
+		return refuse("started in the home folder or above it, a task reads no files; "+
+			"start in a project's folder, or %s", instead)
 	}
-	name, inside := within(root, resolve(written))
-	if !inside {
-		return place{}, refusal("it is outside " + b.Root + ", the only folder that a task reads; copy it there, or " + instead)
+	if !ok {
+		return refuse("it is outside %s, the only folder that a task reads; copy it there, or %s", b.Root, instead)
 	}
-	asWritten, _ := within(b.Root, written)
+	asWritten, _ := host.Within(b.Root, written)
 	for part := range strings.SplitSeq(filepath.ToSlash(filepath.Join(asWritten, name)), "/") {
 		if part != "." && strings.HasPrefix(part, ".") || secret.IsEnvName(part) {
-			return place{}, refusal("a task reads no dotfile, dot folder or *.env file, as they often hold secrets; " + instead)
+			return refuse("a task reads no dotfile, dot folder or *.env file, as they often hold secrets; %s", instead)
 		}
 	}
 	if kind := secret.KindOf(written, b.Root, b.Env); kind != secret.None {
-		return place{}, refusal("it is " + kind.String() + ", and a task reads no credential; use vulcan.call, which is signed in")
+		return refuse("it is %s, and a task reads no credential; use vulcan.call, which is signed in", kind)
 	}
 	return place{folder: root, name: name}, nil
 }
@@ -123,31 +135,14 @@ func (b Bounds) holdsHome(folder string) bool {
 		}
 		home = account.HomeDir
 	}
+	if home, err = host.Resolve(home); err != nil {
+		return true
+	}
 	// By identity, since names may differ in letter case alone.
-	for path := resolve(home); path != filepath.Dir(path); path = filepath.Dir(path) {
+	for path := home; path != filepath.Dir(path); path = filepath.Dir(path) {
 		if other, err := os.Stat(path); err == nil && os.SameFile(info, other) {
 			return true
 		}
 	}
 	return false
-}
-
-// resolve follows the links of as much of a clean path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// within returns the name of a path inside a folder, which may be the folder itself.
-func within(folder, path string) (string, bool) {
-	name, err := filepath.Rel(folder, path)
-	if err != nil || !filepath.IsLocal(name) {
-		return "", false
-	}
-	return name, true
 }

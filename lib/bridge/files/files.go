@@ -12,6 +12,9 @@ import (
 	"syscall"
 )
 
+// MaxRead is the size of the largest file that a task reads whole.
+const MaxRead = 128 << 20
+
 // The limits of the scratch folder. Removing a file gives nothing back.
 const (
 	MaxScratchBytes = 256 << 20
@@ -40,13 +43,13 @@ func causeOf(err error) error {
 	return err
 }
 
-func bare[T any](result T, err error) (T, error) { return result, causeOf(err) }
+func withoutName[T any](result T, err error) (T, error) { return result, causeOf(err) }
 
-func (f *File) Read(p []byte) (int, error) { return bare(f.file.Read(p)) }
+func (f *File) Read(p []byte) (int, error) { return withoutName(f.file.Read(p)) }
 
 // Seek moves in the file.
 func (f *File) Seek(offset int64, whence int) (int64, error) {
-	return bare(f.file.Seek(offset, whence))
+	return withoutName(f.file.Seek(offset, whence))
 }
 
 // Close closes the file.
@@ -67,10 +70,10 @@ func (f *File) Write(p []byte) (int, error) {
 		cost += max(offset-info.Size(), 0)
 	}
 	if cost > MaxScratchBytes-f.system.written {
-		return 0, refusal(fmt.Sprintf("a task writes %d MiB at most", MaxScratchBytes>>20))
+		return 0, refusal("a task writes %d MiB at most", MaxScratchBytes>>20)
 	}
 	f.system.written += cost
-	return bare(f.file.Write(p))
+	return withoutName(f.file.Write(p))
 }
 
 // create counts a new file or folder against the limit.
@@ -80,7 +83,7 @@ func (s *System) create(root *os.Root, name string) error {
 			break
 		}
 		if s.created++; s.created > MaxScratchFiles {
-			return refusal(fmt.Sprintf("a task creates %d files at most", MaxScratchFiles))
+			return refusal("a task creates %d files at most", MaxScratchFiles)
 		}
 	}
 	return nil
@@ -189,7 +192,9 @@ func (s *System) List(path string) ([]string, error) {
 }
 
 func (s *System) change(path string, do func(root *os.Root, name string) error) error {
-	_, err := at(path, s.writable, func(root *os.Root, p place) (struct{}, error) { return struct{}{}, do(root, p.name) })
+	_, err := at(path, s.writable, func(root *os.Root, p place) (struct{}, error) {
+		return struct{}{}, do(root, p.name)
+	})
 	return err
 }
 

@@ -8,24 +8,25 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"lua-agent-builder/lib/bridge"
 	"lua-agent-builder/lib/bridge/files"
-	"lua-agent-builder/lib/bridge/vulcan"
 	"lua-agent-builder/lib/lua/modules"
-	"lua-agent-builder/lib/lua/stdlib"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 // A task is a job's Lua world, inside the child.
 type task struct {
 	*child
+	files  *files.System
 	codec  modules.Codec
-	result Result
+	result bridge.Result
 }
 
-func (t *task) run() Result {
+func (t *task) run() bridge.Result {
 	m := vm.New()
+	t.files = &files.System{Bounds: t.job.Bounds}
 	failure := m.Run(func(c vm.Call) int {
-		t.equip(c, m)
+		t.openLibraries(c, m)
 		script, err := m.Load(string(t.job.Source), t.job.Chunk, "args")
 		c.Check(err)
 		c.Forward(script, t.decode(c, "args", t.job.Args))
@@ -33,17 +34,10 @@ func (t *task) run() Result {
 		return 0
 	}, t.describe)
 	if failure != nil {
-		t.result = Result{Error: t.text(failure.String())}
+		t.result = bridge.Result{Error: t.text(failure.String())}
 	}
-	t.result.note(t.codec.Losses)
+	t.result.Notes = t.codec.Losses
 	return t.result
-}
-
-func (t *task) equip(c vm.Call, m *vm.Machine) {
-	system := &files.System{Bounds: t.job.Bounds}
-	stdlib.Open(m, stdlib.Host{Output: t.child, Files: system, Exit: t.exit})
-	host := vulcan.Host{Files: system, JSON: &t.codec, Context: t.decode(c, "the context", t.job.Context), Call: t.call}
-	m.Globals.SetField("vulcan", vulcan.Table(host).Value())
 }
 
 func (t *task) decode(c vm.Call, what string, document []byte) lua.LValue {
@@ -58,7 +52,7 @@ func (t *task) exit(status int) {
 	if status != 0 {
 		t.stop(fmt.Errorf("the script called os.exit(%d)", status))
 	}
-	t.result.note(t.codec.Losses)
+	t.result.Notes = t.codec.Losses
 	t.finish(t.result)
 }
 
@@ -74,22 +68,24 @@ func (t *task) keep(c vm.Call, values []lua.LValue) {
 		if err != nil {
 			c.Fail("returned value %d cannot be shown: %v", i+1, err)
 		}
-		t.result.Values = append(t.result.Values, Value{value.Type().String(), text})
+		t.result.Values = append(t.result.Values, bridge.Value{Type: value.Type().String(), Text: text})
 		room -= len(text.Text) + 1
 	}
 }
 
-func (t *task) text(s string) Text { return Text{Text: t.codec.Text(s)}.Head(t.job.Keep) }
+func (t *task) text(s string) bridge.Text {
+	return bridge.Text{Text: t.codec.Text(s)}.Head(t.job.Keep)
+}
 
-func (t *task) show(value lua.LValue) (Text, error) {
+func (t *task) show(value lua.LValue) (bridge.Text, error) {
 	if s, ok := value.(lua.LString); ok {
 		return t.text(string(s)), nil
 	}
 	document, err := t.codec.Show(value, t.job.Keep)
 	if errors.Is(err, modules.ErrTooLong) {
-		return Text{document, true}, nil
+		return bridge.Text{Text: document, Cut: true}, nil
 	}
-	return Text{Text: document}, err
+	return bridge.Text{Text: document}, err
 }
 
 // describe turns the value of an uncaught error into its message.
@@ -101,11 +97,12 @@ func (t *task) describe(c vm.Call) int {
 	} else {
 		message = cmp.Or(c.Text(value), "(an error with an empty message)")
 	}
-	if why := vulcan.ExplainDisabled(string(t.job.Source), message); why != "" {
+	if why := explainDisabled(string(t.job.Source), message); why != "" {
 		message += "\n" + why
 	}
 	// A trace is left out where it would only repeat the message's position.
-	if trace := c.Traceback(1); strings.Count(trace, "\n") > 1 || trace != "" && !strings.HasPrefix(message, t.job.Chunk+":") {
+	trace := c.Traceback(1)
+	if strings.Count(trace, "\n") > 1 || trace != "" && !strings.HasPrefix(message, t.job.Chunk+":") {
 		message += "\nstack traceback:" + trace
 	}
 	return c.ReturnString(message)

@@ -1,5 +1,5 @@
-// Package luajson converts between Lua values and JSON. What a conversion cannot
-// keep exactly is either an error or a Loss that it reports.
+// Package modules converts between Lua values and JSON. What a conversion cannot
+// keep exactly is either an error or a loss that it reports.
 package modules
 
 import (
@@ -22,20 +22,17 @@ const maxDepth = 200
 
 var errTooDeep = fmt.Errorf("tables nest more than %d deep", maxDepth)
 
-// A Loss is a sentence on something that a conversion changed.
-type Loss string
-
-// The losses.
+// The sentences on what a conversion changed.
 const (
-	Rounded   Loss = "A whole number in JSON was rounded, since it is beyond 2^53. Pass such an ID as a string."
-	NotFinite Loss = "NaN or an infinity was written as null, since JSON has neither."
-	NotUTF8   Loss = "Bytes that are not UTF-8 were written as U+FFFD."
+	Rounded   = "A whole number in JSON was rounded, since it is beyond 2^53. Pass such an ID as a string."
+	NotFinite = "NaN or an infinity was written as null, since JSON has neither."
+	NotUTF8   = "Bytes that are not UTF-8 were written as U+FFFD."
 )
 
 // A Codec converts values, and collects what was lost on the way.
-type Codec struct{ Losses []Loss }
+type Codec struct{ Losses []string }
 
-func (c *Codec) lose(loss Loss) {
+func (c *Codec) lose(loss string) {
 	if !slices.Contains(c.Losses, loss) {
 		c.Losses = append(c.Losses, loss)
 	}

@@ -13,7 +13,6 @@ import (
 func debugLibrary() *vm.Table {
 	return vm.Funcs{
 		"getinfo":   getInfo,
-		"sethook":   Refuse("debug.sethook", "a task has no hooks; timeout_ms bounds its time"),
 		"traceback": traceback,
 	}.Table()
 }

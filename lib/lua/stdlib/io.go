@@ -8,13 +8,12 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/files"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 // streams is the state of the io library.
 type streams struct {
-	files *files.System
+	files FileSystem
 	// meta is the metatable of every file.
 	meta          *vm.Table
 	input, output *stream
@@ -35,7 +34,7 @@ func ioLibrary(host Host) *vm.Table {
 		"__tostring": describeStream,
 	}.Table()}
 	l.meta.SetField("__index", l.meta.Value())
-	l.input, l.output = l.wrap(&stream{}), l.wrap(&stream{writer: host.Output})
+	l.input, l.output = l.wrap(&stream{reader: bufio.NewReader(host.Input)}), l.wrap(&stream{writer: host.Output})
 	return vm.Funcs{
 		"close":   l.close,
 		"flush":   func(c vm.Call) int { return outcome(c, nil) },
@@ -43,7 +42,6 @@ func ioLibrary(host Host) *vm.Table {
 		"lines":   l.lines,
 		"open":    l.open,
 		"output":  l.choose(&l.output, "w"),
-		"popen":   Refuse("io.popen", NoProcesses),
 		"read":    func(c vm.Call) int { return l.input.open(c).read(c, 1) },
 		"tmpfile": func(c vm.Call) int { return c.Return(l.mustOpen(c, temporary(c, l.files), "w+").value) },
 		"type":    streamType,

@@ -9,31 +9,30 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/files"
+	"lua-agent-builder/lib/lua/syntax"
 	"lua-agent-builder/lib/lua/vm"
 )
-
-// MaxSource is the length of the longest chunk.
-const MaxSource = 16 << 20
 
 // A loader holds the functions that turn text into code.
 type loader struct {
 	machine *vm.Machine
-	files   *files.System
+	files   FileSystem
 	// library is the table called package.
 	library, loaded *vm.Table
 	loading         map[string]bool
 }
 
-func packageLibrary(m *vm.Machine, system *files.System, loaded *vm.Table) *vm.Table {
+func packageLibrary(m *vm.Machine, system FileSystem, loaded *vm.Table) *vm.Table {
 	l := &loader{machine: m, files: system, loaded: loaded, loading: map[string]bool{}}
-	l.library = vm.Funcs{"loadlib": Refuse("package.loadlib", "a task loads no native code")}.Table().
+	l.library = vm.Record().
 		SetField("loaded", loaded.Value()).
 		SetField("preload", vm.Record().Value()).
 		SetField("path", lua.LString("./?.lua;./?/init.lua")).
 		SetField("cpath", lua.LString("")).
 		SetField("config", lua.LString(string(filepath.Separator)+"\n;\n?\n!\n-"))
-	vm.Funcs{"load": l.load, "loadstring": l.load, "loadfile": l.loadFile, "dofile": l.doFile, "require": l.require}.Into(m.Globals)
+	vm.Funcs{
+		"load": l.load, "loadstring": l.load, "loadfile": l.loadFile, "dofile": l.doFile, "require": l.require,
+	}.Into(m.Globals)
 	return l.library
 }
 
@@ -70,8 +69,8 @@ func (l *loader) load(c vm.Call) int {
 	switch {
 	case !strings.Contains(c.OptString(3, "t"), "t"):
 		return compiled(c, nil, errors.New("attempt to load chunk with wrong mode: only text can be loaded"), 0)
-	case len(source) > MaxSource:
-		return compiled(c, nil, fmt.Errorf("chunk is too long (the limit is %d MiB)", MaxSource>>20), 0)
+	case len(source) > syntax.MaxSource:
+		return compiled(c, nil, fmt.Errorf("chunk is too long (the limit is %d MiB)", syntax.MaxSource>>20), 0)
 	}
 	function, err := l.machine.Load(source, chunkName(c.OptString(2, name)))
 	return compiled(c, function, err, 4)
@@ -80,7 +79,7 @@ func (l *loader) load(c vm.Call) int {
 // gather joins the pieces that a reader function returns.
 func gather(c vm.Call, reader *lua.LFunction) string {
 	var source strings.Builder
-	for source.Len() <= MaxSource {
+	for source.Len() <= syntax.MaxSource {
 		value := c.Invoke(reader)
 		piece, ok := vm.ToString(value)
 		if !ok && value != lua.LNil {
@@ -95,7 +94,7 @@ func gather(c vm.Call, reader *lua.LFunction) string {
 }
 
 func (l *loader) file(path string) (*lua.LFunction, error) {
-	source, err := l.files.Read(path, MaxSource)
+	source, err := l.files.Read(path, syntax.MaxSource)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %w", err)
 	}
@@ -140,7 +139,7 @@ func (l *loader) find(c vm.Call, name string) lua.LValue {
 	templates, _ := vm.ToString(l.library.Field("path"))
 	for template := range strings.FieldsFuncSeq(templates, func(r rune) bool { return r == ';' }) {
 		path := strings.ReplaceAll(template, "?", strings.ReplaceAll(name, ".", "/"))
-		switch source, err := l.files.Read(path, MaxSource); {
+		switch source, err := l.files.Read(path, syntax.MaxSource); {
 		case errors.Is(err, fs.ErrNotExist):
 			fmt.Fprintf(&tried, "\n\tno file '%s'", path)
 		case err != nil:

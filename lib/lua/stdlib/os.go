@@ -1,29 +1,22 @@
 package stdlib
 
 import (
-	"crypto/rand"
 	"math"
-	"path/filepath"
 	"strings"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/files"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 func osLibrary(host Host) *vm.Table {
 	started := time.Now()
 	return vm.Funcs{
-		"clock":    func(c vm.Call) int { return c.Return(lua.LNumber(time.Since(started).Seconds())) },
-		"date":     date,
-		"difftime": either(math.Trunc, func(a, b float64) float64 { return math.Trunc(a) - math.Trunc(b) }),
-		"execute":  Refuse("os.execute", NoProcesses),
-		"exit":     func(c vm.Call) int { host.Exit(exitStatus(c)); return 0 },
-		"getenv": func(c vm.Call) int {
-			return c.Return(lua.LNil, lua.LString("os.getenv is refused: a task has no environment; pass the value in args"))
-		},
+		"clock":     func(c vm.Call) int { return c.Return(lua.LNumber(time.Since(started).Seconds())) },
+		"date":      date,
+		"difftime":  either(math.Trunc, func(a, b float64) float64 { return math.Trunc(a) - math.Trunc(b) }),
+		"exit":      func(c vm.Call) int { host.Exit(exitStatus(c)); return 0 },
 		"remove":    func(c vm.Call) int { return outcome(c, host.Files.Remove(c.String(1))) },
 		"rename":    func(c vm.Call) int { return outcome(c, host.Files.Rename(c.String(1), c.String(2))) },
 		"setlocale": setLocale,
@@ -50,10 +43,9 @@ func setLocale(c vm.Call) int {
 	return c.ReturnString("C")
 }
 
-// temporary creates an empty file in the scratch folder, and returns its path.
-func temporary(c vm.Call, system *files.System) string {
-	path := filepath.Join(system.Scratch, "lua_"+rand.Text())
-	c.Check(system.Write(path, ""))
+func temporary(c vm.Call, system FileSystem) string {
+	path, err := system.CreateTemp()
+	c.Check(err)
 	return path
 }
 

@@ -62,10 +62,10 @@ func (s sorter) partition(items []lua.LValue) int {
 	items[last/2], items[last-1] = items[last-1], pivot
 	for low, high := 1, last-2; ; low, high = low+1, high-1 {
 		for ; s.less(items[low], pivot); low++ {
-			s.mustGoOn(low < last)
+			s.checkOrder(low < last)
 		}
 		for ; s.less(pivot, items[high]); high-- {
-			s.mustGoOn(high > 0)
+			s.checkOrder(high > 0)
 		}
 		if high < low {
 			items[low], items[last-1] = items[last-1], items[low]
@@ -75,9 +75,9 @@ func (s sorter) partition(items []lua.LValue) int {
 	}
 }
 
-// mustGoOn catches a scan that has passed the item that a true order stops it at.
-func (s sorter) mustGoOn(can bool) {
-	if !can {
+// checkOrder catches a scan that has passed the item that a true order stops it at.
+func (s sorter) checkOrder(inRange bool) {
+	if !inRange {
 		s.call.Fail("invalid order function for sorting")
 	}
 }

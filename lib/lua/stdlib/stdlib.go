@@ -10,17 +10,35 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/files"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 // A Host is what the library has of the world.
 type Host struct {
+	Input io.Reader
 	// Output takes all that is printed, to either stream.
 	Output io.Writer
-	Files  *files.System
-	// Exit ends the task, and does not return.
+	Files  FileSystem
+	// Exit ends the program, and does not return.
 	Exit func(status int)
+}
+
+// A FileSystem holds the files that a script may use.
+type FileSystem interface {
+	// Open takes the flags of os.OpenFile.
+	Open(path string, flags int) (File, error)
+	// Read returns a file that has no more than limit bytes.
+	Read(path string, limit int) (string, error)
+	Remove(path string) error
+	Rename(from, to string) error
+	// CreateTemp creates an empty file, and returns its path.
+	CreateTemp() (string, error)
+}
+
+// A File is an open file without a buffer.
+type File interface {
+	io.ReadWriteSeeker
+	io.Closer
 }
 
 // Open puts the library in a machine's globals.
@@ -48,17 +66,6 @@ func Open(m *vm.Machine, host Host) {
 		loaded.SetField(library.name, library.table.Value())
 	}
 }
-
-// Refuse returns a function that raises an error: that it is refused, and why.
-func Refuse(name, why string) vm.Func {
-	return func(c vm.Call) int {
-		c.Fail("%s is refused: %s", name, why)
-		return 0
-	}
-}
-
-// NoProcesses is why a task cannot run a command.
-const NoProcesses = "a task starts no processes; run the command with a shell tool, and pass its output in args or in a file"
 
 // outcome returns true, or else what Lua does for a failure of the system: nil,
 // a message and a number.

@@ -11,15 +11,14 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/files"
 	"lua-agent-builder/lib/lua/number"
 	"lua-agent-builder/lib/lua/vm"
 )
 
-// A stream is a Lua file. The three standard ones have no file and no reader.
+// A stream is a Lua file. The three standard ones have no file.
 type stream struct {
 	value  *lua.LUserData
-	file   *files.File
+	file   File
 	reader *bufio.Reader
 	writer io.Writer
 	closed bool
@@ -41,8 +40,8 @@ func (s *stream) close(c vm.Call) int {
 	return outcome(c, s.file.Close())
 }
 
-// giveBack moves the file to where the script believes it is, before what was read ahead.
-func (s *stream) giveBack() error {
+// unread moves the file to where the script believes it is, before what was read ahead.
+func (s *stream) unread() error {
 	if s.file == nil || s.reader.Buffered() == 0 {
 		return nil
 	}
@@ -60,7 +59,7 @@ func (s *stream) write(c vm.Call, first int) int {
 	if s.writer == nil {
 		return outcome(c, syscall.EBADF)
 	}
-	err := s.giveBack()
+	err := s.unread()
 	if err == nil {
 		_, err = s.writer.Write(text)
 	}
@@ -80,7 +79,7 @@ func (s *stream) seek(c vm.Call) int {
 	if s.file == nil {
 		return outcome(c, syscall.ESPIPE)
 	}
-	err := s.giveBack()
+	err := s.unread()
 	if err == nil {
 		offset, err = s.file.Seek(offset, whence)
 	}
@@ -141,15 +140,16 @@ func formatsFrom(c vm.Call, first int) (formats []readFormat) {
 // readFormats pushes a value for each format, up to the first that is nil.
 func (s *stream) readFormats(c vm.Call, formats []readFormat) (count int, err error) {
 	if s.reader == nil {
-		c.Fail("reading is refused: a task has no standard input; pass the data in args or in a file")
+		return 0, syscall.EBADF
 	}
 	for _, format := range formats {
 		value, err := s.readOne(c, format)
 		if errors.Is(err, io.EOF) {
 			return count + c.Return(lua.LNil), nil
-		} else if err != nil {
+		} else if errors.As(err, new(syscall.Errno)) {
 			return count, err
 		}
+		c.Check(err) // the host's refusal
 		count += c.Return(value)
 	}
 	return count, nil

@@ -14,7 +14,6 @@ func stringLibrary() *vm.Table {
 	return vm.Funcs{
 		"byte":    bytesOf,
 		"char":    fromBytes,
-		"dump":    Refuse("string.dump", "a task has no binary chunks; keep the function's source instead"),
 		"find":    p.find,
 		"format":  format,
 		"gmatch":  p.gmatch,

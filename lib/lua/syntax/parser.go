@@ -6,6 +6,8 @@ import (
 )
 
 const (
+	// MaxSource is the length of the longest chunk, for those who read one.
+	MaxSource = 16 << 20
 	// maxNesting bounds the depth of blocks and expressions, as in other Luas.
 	maxNesting = 200
 	// maxChain bounds a run such as a+b+c or a.b.c, which also deepens the tree.

@@ -1,4 +1,4 @@
-package bridge
+package worker
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 // scopes, closures, multiple values, caught errors, jumps and coroutines. Every
 // variable holds a small whole number, and every loop ends.
 type writer struct {
-	dice
+	chooser
 	gotos bool
 	depth int
 	// variables and functions are those in scope; a function calls only earlier ones.
@@ -20,8 +20,8 @@ type writer struct {
 	label                string // that of the innermost loop's end
 }
 
-func program(d dice, gotos bool) probe {
-	w := writer{dice: d, gotos: gotos, variables: []string{"a", "b", "c"}}
+func program(d chooser, gotos bool) probe {
+	w := writer{chooser: d, gotos: gotos, variables: []string{"a", "b", "c"}}
 	return `local a, b, c, t, kept, trace = 1, 2, 3, {4, 5, 6, x = 7}, {}, 0
 g = 8
 local function note(...)

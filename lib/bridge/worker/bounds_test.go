@@ -1,4 +1,4 @@
-package bridge
+package worker
 
 import (
 	"context"
@@ -14,8 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/bridge/report"
-	"lua-agent-builder/lib/bridge/worker"
+	"lua-agent-builder/lib/bridge"
 	"lua-agent-builder/test/need"
 )
 
@@ -30,7 +29,7 @@ func must(t *testing.T, errs ...error) {
 }
 
 // checkRefused tries each way to read a path, which must all give the reason.
-func checkRefused(t *testing.T, r Runner, path, reason string) {
+func checkRefused(t *testing.T, r runner, path, reason string) {
 	t.Helper()
 	ways := []string{
 		"io.open(p)", "io.open(p, 'rb')", "io.lines(p)", "io.input(p)", "dofile(p)", "loadfile(p)", "require('x')",
@@ -41,10 +40,10 @@ func checkRefused(t *testing.T, r Runner, path, reason string) {
 		code += fmt.Sprintf("local _, a, b = pcall(function() return %s end) print((tostring(a or b):gsub('\\n', ' ')))\n", way)
 	}
 	answers := strings.Split(strings.TrimSpace(r.printed(t, code)), "\n")
-	entry := r.Run(t.Context(), Client{}, Request{File: path, TimeoutMS: patient})
+	entry := r.Run(t.Context(), bridge.Client{}, bridge.Request{File: path, TimeoutMS: longTimeout})
 	ways, answers = append(ways, "file"), append(answers, string(entry.Status)+" "+entry.Error.Text)
 	for i, answer := range answers {
-		if !strings.Contains(answer, path+": refused: "+reason) || ways[i] == "file" && entry.Status != report.Invalid {
+		if !strings.Contains(answer, path+": refused: "+reason) || ways[i] == "file" && entry.Status != bridge.Invalid {
 			t.Errorf("%s of %s gave %q, want a refusal: %s", ways[i], path, answer, reason)
 		}
 	}
@@ -160,11 +159,11 @@ func TestCallsAreBudgetedAndCannotRecurse(t *testing.T) {
 	})
 	calls = 0
 	got := r.code(t, `for _ = 1, 500 do pcall(vulcan.call, "a") end vulcan.call("a")`)
-	want := worker.Result{
-		Error: worker.Text{Text: "code:1: vulcan.call is refused: the budget of 100 calls is spent; ask for more in each call"},
+	want := bridge.Result{
+		Error: bridge.Text{Text: "code:1: vulcan.call is refused: the budget of 100 calls is spent; ask for more in each call"},
 		Notes: []string{"A result of a was partial. Half is missing."},
 	}
-	if diff := cmp.Diff(want, got.Result); diff != "" || calls != worker.MaxCalls {
+	if diff := cmp.Diff(want, got.Result); diff != "" || calls != bridge.MaxCalls {
 		t.Errorf("after %d calls (-want +got):\n%s", calls, diff)
 	}
 }

@@ -1,8 +1,10 @@
-package bridge
+package worker
 
 import (
 	"encoding/json"
 	"testing"
+
+	"lua-agent-builder/lib/bridge"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
@@ -17,7 +19,7 @@ func TestCases(t *testing.T) {
 		Args, Expect json.RawMessage
 	}](t, "lua.jsonl") {
 		t.Run(c.Name, func(t *testing.T) {
-			got := r.Run(t.Context(), Client{Kind: Terminal}, Request{Code: c.Code, Args: c.Args, TimeoutMS: patient}).Summary()
+			got := r.Run(t.Context(), bridge.Client{Kind: bridge.Terminal}, bridge.Request{Code: c.Code, Args: c.Args, TimeoutMS: longTimeout}).Summary()
 			if len(got.Values) == 0 {
 				t.Fatalf("%s\nreturned nothing: %s", c.Code, got.Error)
 			}

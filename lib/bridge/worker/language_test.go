@@ -1,4 +1,4 @@
-package bridge
+package worker
 
 import (
 	"encoding/json"
@@ -8,12 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/bridge/report"
+	"lua-agent-builder/lib/bridge"
 	"lua-agent-builder/test/need"
 )
 
 // gives checks what each chunk returns, as print shows it, or else its error.
-func gives(t *testing.T, r Runner, wants map[string]string) {
+func gives(t *testing.T, r runner, wants map[string]string) {
 	t.Helper()
 	for code, want := range wants {
 		outcome := r.code(t, "print((function() "+code+" end)())")
@@ -104,10 +104,10 @@ func TestFileModeRunsInTheScriptsFolder(t *testing.T) {
 		"tools/data.txt":      " 7 ",
 		"common.lua":          "return args == nil",
 	})
-	got := r.Run(t.Context(), Client{Kind: Terminal}, Request{File: "tools/main.lua", Args: []byte(`{"n": 21}`), TimeoutMS: patient})
+	got := r.Run(t.Context(), bridge.Client{Kind: bridge.Terminal}, bridge.Request{File: "tools/main.lua", Args: []byte(`{"n": 21}`), TimeoutMS: longTimeout})
 	dir := filepath.Join(r.Dir, "tools")
-	want := report.Summary{
-		Status:  report.Failed,
+	want := bridge.Summary{
+		Status:  bridge.Failed,
 		Task:    "Run tools/main.lua",
 		Printed: "42\ttrue\t7\n" + filepath.Join(dir, "main.lua") + "\t" + dir + "\t" + dir + "\n",
 		Error: "./lib/twice.lua:2: attempt to perform arithmetic on local 'n' (a nil value)\nstack traceback:\n" +

@@ -1,4 +1,4 @@
-package vulcan
+package worker
 
 import (
 	"encoding/base64"
@@ -40,7 +40,7 @@ func done(c vm.Call, err error) int {
 }
 
 func (f fileSystem) read(c vm.Call) string {
-	text, err := f.Read(c.String(1), vm.MaxString)
+	text, err := f.Read(c.String(1), files.MaxRead)
 	c.Check(err)
 	return text
 }

@@ -1,5 +1,4 @@
-// Package vulcan is the table of that name, which a task has beside the standard library.
-package vulcan
+package worker
 
 import (
 	"cmp"
@@ -9,49 +8,35 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/bridge/files"
-	"lua-agent-builder/lib/lua/modules"
-	"lua-agent-builder/lib/lua/stdlib"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 // maxArguments is the size of the largest arguments of vulcan.call, as JSON.
 const maxArguments = 1 << 20
 
-// A Host is what the table has of the world.
-type Host struct {
-	Files *files.System
-	JSON  *modules.Codec
-	// Context becomes vulcan.context.
-	Context lua.LValue
-	// Call runs a tool.
-	Call func(name string, arguments json.RawMessage) (json.RawMessage, error)
-}
-
-// Table returns the table.
-func Table(host Host) *vm.Table {
+func (t *task) vulcanTable(context lua.LValue) *vm.Table {
 	// The tables of what is disabled are there, but empty, so that a script can
 	// test for vulcan.runtime.lua.exec or vulcan.cache.get and do without.
-	places := vm.Funcs{"cwd": func(c vm.Call) int { return c.ReturnString(host.Files.Dir) }}.Table().
-		SetField("temp_dir", lua.LString(host.Files.Scratch)).
+	places := vm.Funcs{"cwd": func(c vm.Call) int { return c.ReturnString(t.files.Dir) }}.Table().
+		SetField("temp_dir", lua.LString(t.files.Scratch)).
 		SetField("lua", vm.Record().Value())
-	return vm.Funcs{"call": host.call}.Table().
+	return vm.Funcs{"call": t.callTool}.Table().
 		SetField("cache", vm.Record().Value()).
-		SetField("context", host.Context).
-		SetField("fs", fileFunctions(host.Files).Table().Value()).
-		SetField("json", vm.Funcs{"decode": host.decode, "encode": host.encode}.Table().Value()).
+		SetField("context", context).
+		SetField("fs", fileFunctions(t.files).Table().Value()).
+		SetField("json", vm.Funcs{"decode": t.decodeJSON, "encode": t.encodeJSON}.Table().Value()).
 		SetField("os", vm.Funcs{"info": systemInfo}.Table().Value()).
 		SetField("path", pathFunctions().Table().Value()).
 		SetField("process", vm.Funcs{
-			"exec":  stdlib.Refuse("vulcan.process.exec", stdlib.NoProcesses),
-			"which": stdlib.Refuse("vulcan.process.which", stdlib.NoProcesses),
+			"exec":  refuse("vulcan.process.exec", noProcesses),
+			"which": refuse("vulcan.process.which", noProcesses),
 		}.Table().Value()).
 		SetField("runtime", places.Value())
 }
 
-// ExplainDisabled returns why a script's error came about, if it called one of
+// explainDisabled returns why a script's error came about, if it called one of
 // the functions that are left out, and otherwise "".
-func ExplainDisabled(source, failure string) string {
+func explainDisabled(source, failure string) string {
 	for name, instead := range map[string]string{
 		"runtime.log":      "use print",
 		"runtime.lua.exec": "use load or dofile",
@@ -67,22 +52,22 @@ func ExplainDisabled(source, failure string) string {
 	return ""
 }
 
-func (h Host) encode(c vm.Call) int {
-	document, err := h.JSON.Encode(c.Arg(1), vm.MaxString)
+func (t *task) encodeJSON(c vm.Call) int {
+	document, err := t.codec.Encode(c.Arg(1), vm.MaxString)
 	c.Check(err)
 	return c.ReturnString(document)
 }
 
-func (h Host) decode(c vm.Call) int {
-	value, err := h.JSON.Decode(c.String(1))
+func (t *task) decodeJSON(c vm.Call) int {
+	value, err := t.codec.Decode(c.String(1))
 	c.Check(err)
 	return c.Return(value)
 }
 
-func (h Host) call(c vm.Call) int {
+func (t *task) callTool(c vm.Call) int {
 	name, arguments := c.String(1), "{}"
 	if c.Has(2) {
-		document, err := h.JSON.Encode(c.Table(2).Value(), maxArguments)
+		document, err := t.codec.Encode(c.Table(2).Value(), maxArguments)
 		c.Check(err)
 		if document != "[]" {
 			arguments = document
@@ -91,9 +76,9 @@ func (h Host) call(c vm.Call) int {
 	if arguments[0] != '{' {
 		c.BadArg(2, "a table of named arguments expected, got a list")
 	}
-	result, err := h.Call(name, json.RawMessage(arguments))
+	result, err := t.call(name, json.RawMessage(arguments))
 	c.Check(err)
-	value, err := h.JSON.Decode(string(result))
+	value, err := t.codec.Decode(string(result))
 	c.Check(err)
 	return c.Return(value)
 }

@@ -1,20 +1,16 @@
-// Package worker runs one Lua task in a child process.
-//
-// Only a process can be stopped whatever it is doing, and can run out of memory
-// without harm to the server. The child is this same executable, started with
-// Argument. Each side writes one JSON value a line: the parent a Job and the
-// reply to each call; the child its printed output, its calls and its Result.
-package worker
+package bridge
 
 import (
 	"encoding/json"
-	"unicode/utf8"
+	"fmt"
 
 	"lua-agent-builder/lib/bridge/files"
+	"lua-agent-builder/lib/text"
 )
 
-// Argument makes an executable a worker: its main must then call Serve.
-const Argument = "lua-task"
+// WorkerArgument makes an executable a worker. Each side then writes one JSON
+// value a line: the parent a Job and a Reply to each Call, and the child Messages.
+const WorkerArgument = "lua-task"
 
 // The limits of a task.
 const (
@@ -22,6 +18,13 @@ const (
 	MaxOutput = 64 << 20
 	MaxCalls  = 100
 )
+
+// ErrMemory ends a task that needs more than MaxMemory.
+var ErrMemory = fmt.Errorf("the task was stopped at its memory limit of %d MiB: "+
+	"hold less at a time, for example by reading with io.lines", MaxMemory>>20)
+
+// NotUTF8 is the note on text that had to be changed.
+const NotUTF8 = "Bytes that are not UTF-8 were written as U+FFFD."
 
 // MaxTasks is how many tasks one process runs at once.
 const MaxTasks = 8
@@ -58,13 +61,7 @@ type Text struct {
 
 // Head returns as many whole characters as fit in a number of bytes.
 func (t Text) Head(length int) Text {
-	if len(t.Text) <= length {
-		return t
-	}
-	for back := 1; back < utf8.UTFMax && length > 0 && !utf8.RuneStart(t.Text[length]); back++ {
-		length--
-	}
-	return Text{t.Text[:length], true}
+	return Text{text.Cut(t.Text, length), t.Cut || len(t.Text) > length}
 }
 
 // A Value is a returned value: a string as it is, and any other as JSON.
@@ -73,19 +70,21 @@ type Value struct {
 	Text
 }
 
-// A message goes from the child to the parent. One of its fields is set.
-type message struct {
+// A Message goes from the child to the parent. One of its fields is set.
+type Message struct {
 	Printed []byte  `json:",omitempty"`
-	Call    *call   `json:",omitempty"`
+	Call    *Call   `json:",omitempty"`
 	Result  *Result `json:",omitempty"`
 }
 
-type call struct {
+// A Call is a vulcan.call, which the parent makes.
+type Call struct {
 	Name      string
 	Arguments json.RawMessage
 }
 
-type reply struct {
+// A Reply answers a Call.
+type Reply struct {
 	Result json.RawMessage `json:",omitempty"`
 	Error  string          `json:",omitempty"`
 }

@@ -1,4 +1,4 @@
-package worker
+package bridge
 
 import (
 	"bytes"
@@ -11,11 +11,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"lua-agent-builder/lib/text"
 
 	"github.com/tidwall/gjson"
-
-	"lua-agent-builder/lib/lua/modules"
-	"lua-agent-builder/lib/host"
 )
 
 // A Caller runs a tool for vulcan.call. It must return when its context ends.
@@ -25,16 +25,17 @@ type Caller func(ctx context.Context, name string, arguments json.RawMessage) (j
 // parallel calls must not start them without limit.
 var running = make(chan struct{}, MaxTasks)
 
-// Run runs a job in a child process with an empty scratch folder. When the
+// runJob runs a job in a child process with an empty scratch folder. When the
 // context ends, the child is killed. A deadline's cause is then the task's error.
 // While MaxTasks are running, the job waits for one to end.
-func Run(ctx context.Context, job Job, environ host.Env, caller Caller) Result {
-	if !takePlace(ctx) {
-		return Result{Error: Text{Text: fmt.Sprintf("the task did not start in time, since %d others were running: send fewer at once", MaxTasks)}}
+func (r Runner) runJob(ctx context.Context, job Job) Result {
+	if !acquireSlot(ctx) {
+		const busy = "the task did not start in time, since %d others were running: send fewer at once"
+		return Result{Error: Text{Text: fmt.Sprintf(busy, MaxTasks)}}
 	}
 	defer func() { <-running }()
-	p := parent{caller: caller}
-	result, err := p.run(ctx, job, environ)
+	p := parent{Runner: r}
+	result, err := p.run(ctx, job)
 	if err != nil {
 		if errors.Is(ctx.Err(), context.Canceled) {
 			err = errors.New("the task was cancelled")
@@ -43,18 +44,21 @@ func Run(ctx context.Context, job Job, environ host.Env, caller Caller) Result {
 		}
 		result.Error.Text = err.Error()
 	}
-	var codec modules.Codec
 	result.Printed = Text{Text: p.printed.String()}.Head(job.Keep)
-	result.Printed.Text = codec.Text(result.Printed.Text)
-	result.note(codec.Losses)
+	if !utf8.ValidString(result.Printed.Text) {
+		result.Printed.Text = strings.ToValidUTF8(result.Printed.Text, "\uFFFD")
+		if !slices.Contains(result.Notes, NotUTF8) {
+			result.Notes = append(result.Notes, NotUTF8)
+		}
+	}
 	if p.partial != "" {
 		result.Notes = append(result.Notes, p.partial)
 	}
 	return result
 }
 
-// takePlace tries without the context first, so that only a task that had to wait can fail here.
-func takePlace(ctx context.Context) bool {
+// acquireSlot tries without the context first, so that only a task that had to wait can fail here.
+func acquireSlot(ctx context.Context) bool {
 	select {
 	case running <- struct{}{}:
 		return true
@@ -68,34 +72,26 @@ func takePlace(ctx context.Context) bool {
 	}
 }
 
-func (r *Result) note(losses []modules.Loss) {
-	for _, loss := range losses {
-		if !slices.Contains(r.Notes, string(loss)) {
-			r.Notes = append(r.Notes, string(loss))
-		}
-	}
-}
-
 type parent struct {
-	caller  Caller
+	Runner
 	calls   int
 	printed strings.Builder
 	partial string // a note on the first result that was incomplete
 }
 
-func (p *parent) run(ctx context.Context, job Job, environ host.Env) (Result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return Result{}, err
-	}
+func (p *parent) run(ctx context.Context, job Job) (Result, error) {
+	var err error
 	if job.Bounds.Scratch, err = os.MkdirTemp("", "lua-task-"); err != nil {
 		return Result{}, fmt.Errorf("the task did not start, since it has no scratch folder: %w", err)
 	}
 	defer os.RemoveAll(job.Bounds.Scratch)
 
-	var complaint bytes.Buffer
-	child := exec.CommandContext(ctx, self, Argument)
-	child.Env, child.Stderr = append([]string{}, environ...), &complaint // a nil Env would be ours
+	var stderr bytes.Buffer
+	child := exec.CommandContext(ctx, p.Worker, WorkerArgument)
+	child.Env, child.Stderr = []string{}, &stderr // a nil Env would be ours
+	if zone, ok := p.Environ.Lookup("TZ"); ok {
+		child.Env = []string{"TZ=" + zone} // for os.date
+	}
 	in, err := child.StdinPipe()
 	if err != nil {
 		return Result{}, err
@@ -107,20 +103,20 @@ func (p *parent) run(ctx context.Context, job Job, environ host.Env) (Result, er
 	if err := child.Start(); err != nil {
 		return Result{}, fmt.Errorf("the task did not start: %w", err)
 	}
-	if result := p.converse(ctx, job, in, out); result != nil {
-		_ = child.Wait() // it has said all, and is leaving
+	if result := p.serve(ctx, job, in, out); result != nil {
+		_ = child.Wait() // it exits after its result
 		return *result, nil
 	}
-	return Result{}, causeOfDeath(child.Wait(), complaint.String())
+	return Result{}, explainExit(child.Wait(), stderr.String())
 }
 
-// converse serves the child until it gives its result, or else until it is gone.
-func (p *parent) converse(ctx context.Context, job Job, in io.WriteCloser, out io.Reader) *Result {
+// serve answers the child until it gives its result, or else until it is gone.
+func (p *parent) serve(ctx context.Context, job Job, in io.WriteCloser, out io.Reader) *Result {
 	defer in.Close() // which ends a child that still runs
 	encoder, decoder := json.NewEncoder(in), json.NewDecoder(out)
 	encoder.SetEscapeHTML(false)
 	for err := encoder.Encode(job); err == nil; {
-		var m message
+		var m Message
 		switch err = decoder.Decode(&m); {
 		case err != nil:
 		case m.Result != nil:
@@ -137,27 +133,31 @@ func (p *parent) converse(ctx context.Context, job Job, in io.WriteCloser, out i
 	return nil
 }
 
-func (p *parent) answer(ctx context.Context, c call) reply {
+func (p *parent) answer(ctx context.Context, c Call) Reply {
 	if p.calls++; p.calls > MaxCalls {
-		return reply{Error: fmt.Sprintf("vulcan.call is refused: the budget of %d calls is spent; ask for more in each call", MaxCalls)}
+		const spent = "vulcan.call is refused: the budget of %d calls is spent; ask for more in each call"
+		return Reply{Error: fmt.Sprintf(spent, MaxCalls)}
 	}
-	result, err := p.caller(ctx, c.Name, c.Arguments)
+	if strings.Contains(c.Name, ToolName) {
+		return Reply{Error: "vulcan.call is refused: " + ToolName + " cannot call itself; use load or dofile"}
+	}
+	result, err := p.Tools(ctx, c.Name, c.Arguments)
 	if err != nil {
-		return reply{Error: err.Error()}
+		return Reply{Error: err.Error()}
 	}
 	// A script that overlooks this would give a total that is too low.
 	if reason := gjson.GetBytes(result, "partialReason").Str; reason != "" && p.partial == "" {
-		p.partial = "A result of " + c.Name + " was partial. " + strings.Join(strings.Fields(reason), " ")
+		p.partial = "A result of " + c.Name + " was partial. " + text.Line(reason)
 	}
-	return reply{Result: result}
+	return Reply{Result: result}
 }
 
-// causeOfDeath explains a child that gave no result, from how it ended and the
+// explainExit explains a child that gave no result, from how it ended and the
 // first line of what Go's runtime said.
-func causeOfDeath(exit error, complaint string) error {
-	if strings.Contains(complaint, "out of memory") || strings.Contains(complaint, "cannot allocate memory") {
-		return errMemory
+func explainExit(exit error, stderr string) error {
+	if strings.Contains(stderr, "out of memory") || strings.Contains(stderr, "cannot allocate memory") {
+		return ErrMemory
 	}
-	first, _, _ := strings.Cut(complaint, "\n")
+	first, _, _ := strings.Cut(stderr, "\n")
 	return errors.New(strings.TrimSpace(fmt.Sprintf("the task's process ended without a result (%v) %s", exit, first)))
 }

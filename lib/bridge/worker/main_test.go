@@ -1,4 +1,4 @@
-package bridge
+package worker
 
 import (
 	"context"
@@ -10,30 +10,34 @@ import (
 	"strings"
 	"testing"
 
-	"lua-agent-builder/lib/bridge/report"
-	"lua-agent-builder/lib/bridge/worker"
+	"lua-agent-builder/lib/bridge"
 )
 
-// TestMain makes the test's executable a worker, as the real mains do.
+// TestMain makes the test's executable a worker, as lua-mcp is.
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
-		fmt.Fprintln(os.Stderr, worker.Serve(os.Stdin, os.Stdout))
+	if len(os.Args) == 2 && os.Args[1] == bridge.WorkerArgument {
+		fmt.Fprintln(os.Stderr, Serve(os.Stdin, os.Stdout))
 		os.Exit(1)
 	}
 	m.Run()
 }
 
+type runner struct{ bridge.Runner }
+
 // newRunner returns a runner for a project with some files, inside an empty home folder.
-func newRunner(t *testing.T, files map[string]string) Runner {
+func newRunner(t *testing.T, files map[string]string) runner {
 	t.Helper()
 	home := t.TempDir()
-	r := Runner{
+	self, err := os.Executable()
+	must(t, err)
+	r := runner{bridge.Runner{
+		Worker:  self,
 		Environ: []string{"HOME=" + home, "TZ=UTC"},
 		Dir:     filepath.Join(home, "project"),
 		Tools: func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
 			return nil, errors.New("no tools")
 		},
-	}
+	}}
 	if err := os.Mkdir(r.Dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -46,18 +50,18 @@ func newRunner(t *testing.T, files map[string]string) Runner {
 	return r
 }
 
-// patient is a timeout that no load on the machine can reach.
-const patient = 300_000
+// longTimeout is a timeout that no load on the machine can reach.
+const longTimeout = 300_000
 
-func (r Runner) code(t *testing.T, code string) report.Report {
-	return r.Run(t.Context(), Client{Kind: Terminal}, Request{Code: code, TimeoutMS: patient})
+func (r runner) code(t *testing.T, code string) bridge.Report {
+	return r.Run(t.Context(), bridge.Client{Kind: bridge.Terminal}, bridge.Request{Code: code, TimeoutMS: longTimeout})
 }
 
 // printed returns what code prints, and fails the test if the code does.
-func (r Runner) printed(t *testing.T, code string) string {
+func (r runner) printed(t *testing.T, code string) string {
 	t.Helper()
 	outcome := r.code(t, code)
-	if outcome.Status != report.Succeeded {
+	if outcome.Status != bridge.Succeeded {
 		t.Fatalf("%.2000s\nfailed: %s", code, outcome.Error.Text)
 	}
 	return outcome.Printed.Text

@@ -1,4 +1,4 @@
-package report
+package bridge
 
 import "encoding/json"
 

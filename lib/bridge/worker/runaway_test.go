@@ -1,4 +1,4 @@
-package bridge
+package worker
 
 import (
 	"bytes"
@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"lua-agent-builder/lib/bridge"
 
-	"lua-agent-builder/lib/bridge/worker"
+	"github.com/google/go-cmp/cmp"
 )
 
 // Each program runs in a child, under that child's own caps on time and memory.
@@ -43,11 +43,11 @@ func TestRunawaysEnd(t *testing.T) {
 	r := newRunner(t, nil)
 	for _, c := range readCases[struct{ Name, Code string }](t, "lua-runaway.jsonl") {
 		t.Run(c.Name, func(t *testing.T) {
-			want, request := endings[c.Name], Request{Code: c.Code, TimeoutMS: patient}
+			want, request := endings[c.Name], bridge.Request{Code: c.Code, TimeoutMS: longTimeout}
 			if want == timedOut {
 				request.TimeoutMS = 300
 			}
-			if got := r.Run(t.Context(), Client{}, request).Error.Text; !strings.Contains(got, want) || want == "" && got != "" {
+			if got := r.Run(t.Context(), bridge.Client{}, request).Error.Text; !strings.Contains(got, want) || want == "" && got != "" {
 				t.Errorf("it ended with %.300q, want %q", got, want)
 			}
 		})
@@ -60,7 +60,7 @@ func TestLimitsCannotBeCaught(t *testing.T) {
 		`local t = {} while true do pcall(function() t[#t + 1] = ("x"):rep(2^24) end) end`: "the task was stopped at its memory limit",
 		`local s = ("x"):rep(2^20) while true do pcall(io.write, s) end`:                   "the task was stopped at its output limit",
 	} {
-		got := r.Run(t.Context(), Client{}, Request{Code: `print("before") ` + code, TimeoutMS: patient})
+		got := r.Run(t.Context(), bridge.Client{}, bridge.Request{Code: `print("before") ` + code, TimeoutMS: longTimeout})
 		if !strings.HasPrefix(got.Error.Text, want) || !strings.HasPrefix(got.Printed.Text, "before\n") {
 			t.Errorf("%s\nprinted %.20q, and ended with %q", code, got.Printed.Text, got.Error.Text)
 		}
@@ -74,8 +74,8 @@ func TestCancellingKillsTheTaskAndKeepsItsOutput(t *testing.T) {
 		go cancel() // the script has printed by now
 		return json.RawMessage("{}"), nil
 	}
-	got := r.Run(ctx, Client{}, Request{Code: `io.write("half a line") vulcan.call("ready") while true do end`, TimeoutMS: patient})
-	want := worker.Result{Error: worker.Text{Text: "the task was cancelled"}, Printed: worker.Text{Text: "half a line"}}
+	got := r.Run(ctx, bridge.Client{}, bridge.Request{Code: `io.write("half a line") vulcan.call("ready") while true do end`, TimeoutMS: longTimeout})
+	want := bridge.Result{Error: bridge.Text{Text: "the task was cancelled"}, Printed: bridge.Text{Text: "half a line"}}
 	if diff := cmp.Diff(want, got.Result); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -97,15 +97,15 @@ func TestATaskWaitsWhileTooManyRun(t *testing.T) {
 			}
 		})
 	}
-	for range worker.MaxTasks {
+	for range bridge.MaxTasks {
 		start(`vulcan.call("hold")`)
 		<-started
 	}
 	start(`return "after its wait"`)
-	got := r.Run(t.Context(), Client{}, Request{Code: `print("ran")`, TimeoutMS: 200})
+	got := r.Run(t.Context(), bridge.Client{}, bridge.Request{Code: `print("ran")`, TimeoutMS: 200})
 	close(release)
 	tasks.Wait()
-	want := worker.Result{Error: worker.Text{Text: "the task did not start in time, since 8 others were running: send fewer at once"}}
+	want := bridge.Result{Error: bridge.Text{Text: "the task did not start in time, since 8 others were running: send fewer at once"}}
 	if diff := cmp.Diff(want, got.Result); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -114,11 +114,11 @@ func TestATaskWaitsWhileTooManyRun(t *testing.T) {
 func TestATaskEndsWithItsParent(t *testing.T) {
 	self, err := os.Executable()
 	must(t, err)
-	job, err := json.Marshal(worker.Job{Source: []byte("while true do end"), Args: []byte("{}"), Context: []byte("{}")})
+	job, err := json.Marshal(bridge.Job{Source: []byte("while true do end"), Args: []byte("{}"), Context: []byte("{}")})
 	must(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	child := exec.CommandContext(ctx, self, worker.Argument)
+	child := exec.CommandContext(ctx, self, bridge.WorkerArgument)
 	child.Stdin = bytes.NewReader(job) // which then ends, as it does when the parent dies
 	if output, err := child.CombinedOutput(); child.ProcessState.ExitCode() != 1 || len(output) > 0 || ctx.Err() != nil {
 		t.Errorf("it ended with %v and %q", err, output)

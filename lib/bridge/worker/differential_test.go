@@ -1,4 +1,4 @@
-package bridge
+package worker
 
 import (
 	"fmt"
@@ -98,17 +98,17 @@ func TestWrittenProbesAgree(t *testing.T) {
 	}
 }
 
-// A dice makes the choices of a generator.
-type dice struct{ *rand.Rand }
+// A chooser makes the choices of a generator.
+type chooser struct{ *rand.Rand }
 
-func (d dice) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
+func (d chooser) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
 
 // word picks from choices that spaces separate. In them _ is a space, and ∅ is nothing.
-func (d dice) word(choices string) string {
+func (d chooser) word(choices string) string {
 	return strings.NewReplacer("_", " ", "∅", "").Replace(d.pick(strings.Fields(choices)...))
 }
 
-func (d dice) words(most int, choices string) string {
+func (d chooser) words(most int, choices string) string {
 	var text strings.Builder
 	for range d.IntN(most + 1) {
 		text.WriteString(d.word(choices))
@@ -116,7 +116,7 @@ func (d dice) words(most int, choices string) string {
 	return text.String()
 }
 
-func (d dice) number() string {
+func (d chooser) number() string {
 	switch d.IntN(5) {
 	case 0:
 		return d.word("0 -0 1 -1 0.5 1.5 2.5 -2.5 0.1 1e15 1e14 1e100 5e-324 2^31 2^53 1/0 -1/0 1/3 99999.95 1234567.89")
@@ -133,10 +133,10 @@ func TestGeneratedProbesAgree(t *testing.T) {
 		name       string
 		count      int
 		references []string
-		generate   func(dice) probe
+		generate   func(chooser) probe
 	}{
-		{"programs", 1500, both, func(d dice) probe { return program(d, false) }},
-		{"programs with goto", 500, []string{"luajit"}, func(d dice) probe { return program(d, true) }},
+		{"programs", 1500, both, func(d chooser) probe { return program(d, false) }},
+		{"programs with goto", 500, []string{"luajit"}, func(d chooser) probe { return program(d, true) }},
 		{"patterns", 10_000, both, patternProbe},
 		{"formats", 10_000, both, formatProbe},
 		{"numbers", 5000, both, numberProbe},
@@ -147,7 +147,7 @@ func TestGeneratedProbesAgree(t *testing.T) {
 		{"files", 500, both, fileProbe},
 	} {
 		t.Run(kind.name, func(t *testing.T) {
-			d, probes := dice{rand.New(rand.NewPCG(1, 2))}, make([]probe, kind.count)
+			d, probes := chooser{rand.New(rand.NewPCG(1, 2))}, make([]probe, kind.count)
 			for i := range probes {
 				probes[i] = kind.generate(d)
 			}
@@ -156,7 +156,7 @@ func TestGeneratedProbesAgree(t *testing.T) {
 	}
 }
 
-func patternProbe(d dice) probe {
+func patternProbe(d chooser) probe {
 	const items = "a b a b 1 _ . . %a %d %s %w %W %p %l %u %x %c %S %. %- %% [ab] [^a] [a-c1] [%w-] [%d%s] []] [^%s] [a-] [%w-.] " +
 		"%b() %f[%w] %f[%W] %f[^a] () (a) (.) (%w+) (.-) (b*) ((a)(b?)) %1 * + - ? * + - ? ^ $"
 	subject := d.words(12, "a a a b b c A 1 2 _ _ . - ( ) ] % ^ é")
@@ -169,7 +169,7 @@ func patternProbe(d dice) probe {
 	)
 }
 
-func formatProbe(d dice) probe {
+func formatProbe(d chooser) probe {
 	verb, value := d.word("d i u o x X e E f f f g g G s c"), d.number()
 	switch verb {
 	case "d", "i":
@@ -185,7 +185,7 @@ func formatProbe(d dice) probe {
 	return fmt.Sprintf("return string.format('<%%%s>', %s)", spec, d.pick(value, value, "tostring("+value+")"))
 }
 
-func numberProbe(d dice) probe {
+func numberProbe(d chooser) probe {
 	a, b := d.number(), d.number()
 	numeral := d.word("∅ ∅ _ - +") + d.word("∅ ∅ ∅ 0x 0") + d.words(5, "0 1 7 9 1 5 . e E- f 12345678901") + d.word(`∅ ∅ _ \r`)
 	return fmt.Sprintf("local a, b = %s, %s\n", a, b) + d.pick(
@@ -200,7 +200,7 @@ func numberProbe(d dice) probe {
 	)
 }
 
-func tableProbe(d dice) probe {
+func tableProbe(d chooser) probe {
 	var steps strings.Builder
 	for i := range d.IntN(40) {
 		steps.WriteString(d.pick(
@@ -215,7 +215,7 @@ func tableProbe(d dice) probe {
 }
 
 // sparseProbe asks of #t only that it is a border, which is all that Lua defines.
-func sparseProbe(d dice) probe {
+func sparseProbe(d chooser) probe {
 	var steps strings.Builder
 	for range d.IntN(60) {
 		fmt.Fprintf(&steps, "t[%s] = %s\n", d.pick(fmt.Sprint(d.IntN(24)), fmt.Sprint(d.IntN(9)), d.word("'a' 'b' -1 2.5 1e6")), d.word("1 2 3 nil"))
@@ -225,7 +225,7 @@ func sparseProbe(d dice) probe {
 		return table.concat(all, " "), t[#t + 1] == nil and (#t == 0 or t[#t] ~= nil), unpack(t, 1, 9)`
 }
 
-func dateProbe(d dice) probe {
+func dateProbe(d chooser) probe {
 	const layout = "%a %A %b %B %c %C %d %D %e %F %g %G %h %H %I %j %k %l %m %M %n %p %P %r %R %S %t %T %u %U %V %w %W %x %X %y %Y %z %Z %%"
 	when := d.Int64N(3e9) - 9e8
 	return d.pick(
@@ -236,7 +236,7 @@ func dateProbe(d dice) probe {
 	)
 }
 
-func bitProbe(d dice) probe {
+func bitProbe(d chooser) probe {
 	operand := func() string {
 		return d.pick(fmt.Sprint(d.Int64N(1<<40)-1<<39), fmt.Sprint(d.IntN(80)-12), "2.5", "'7'")
 	}
@@ -244,7 +244,7 @@ func bitProbe(d dice) probe {
 		d.word("tobit bnot bswap tohex band bor bxor lshift rshift arshift rol ror"), operand(), d.IntN(50)-10, operand())
 }
 
-func fileProbe(d dice) probe {
+func fileProbe(d chooser) probe {
 	var steps strings.Builder
 	for range d.IntN(12) {
 		fmt.Fprintf(&steps, "out = out .. '|' .. show(%s)\n", d.pick(

@@ -1,4 +1,4 @@
-package report
+package bridge
 
 import (
 	"fmt"
@@ -12,8 +12,6 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
-
-	"lua-agent-builder/lib/bridge/worker"
 )
 
 // outline returns the headings and the fenced texts that a Markdown parser finds.
@@ -43,13 +41,13 @@ func TestNoContentBreaksTheFrameOrTheBudget(t *testing.T) {
 	}
 	for range 300 {
 		contents := []string{noise(), noise(), "last"}
-		r := Report{Status: Succeeded, Task: noise(), Context: Context{Name: noise(), Result: Budget{2000, []int{Unlimited, 60}[random.IntN(2)]}}}
+		r := Report{Status: Succeeded, Task: noise(), Limits: Limits{Name: noise(), Result: Budget{2000, []int{Unlimited, 60}[random.IntN(2)]}}}
 		r.Printed.Text = contents[0]
-		r.Values = []worker.Value{{Type: "string", Text: worker.Text{Text: contents[1]}}, {Type: "string", Text: worker.Text{Text: contents[2]}}}
+		r.Values = []Value{{Type: "string", Text: Text{Text: contents[1]}}, {Type: "string", Text: Text{Text: contents[2]}}}
 
 		markdown := r.Markdown()
 		headings, blocks := outline(markdown)
-		if !cmp.Equal(headings, wantHeadings) || len(blocks) != len(contents) || !r.Context.Result.allows(markdown) || !utf8.ValidString(markdown) {
+		if !cmp.Equal(headings, wantHeadings) || len(blocks) != len(contents) || !r.Limits.Result.allows(markdown) || !utf8.ValidString(markdown) {
 			t.Fatalf("%d bytes, with the headings %q and %d blocks:\n%s", len(markdown), headings, len(blocks), markdown)
 		}
 		cut := 0
@@ -68,8 +66,8 @@ func TestNoContentBreaksTheFrameOrTheBudget(t *testing.T) {
 }
 
 func TestVeryManyValuesAreCounted(t *testing.T) {
-	r := Report{Status: Succeeded, Context: Context{Result: Budget{2000, Unlimited}}}
-	r.Values, r.Omitted = slices.Repeat([]worker.Value{{Type: "number", Text: worker.Text{Text: "7"}}}, 5000), 1000
+	r := Report{Status: Succeeded, Limits: Limits{Result: Budget{2000, Unlimited}}}
+	r.Values, r.Omitted = slices.Repeat([]Value{{Type: "number", Text: Text{Text: "7"}}}, 5000), 1000
 	markdown := r.Markdown()
 	_, blocks := outline(markdown)
 	if notice := fmt.Sprintf("[truncated: %d more values", 6000-len(blocks)); len(markdown) > 2000 || len(blocks) < 40 || !strings.Contains(markdown, notice) {

@@ -1,4 +1,4 @@
-package vulcan
+package worker
 
 import (
 	"path/filepath"

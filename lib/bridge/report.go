@@ -1,14 +1,12 @@
-// Package report writes the outcome of a Lua task as Markdown of a bounded size.
-package report
+package bridge
 
 import (
 	"fmt"
 	"math"
 	"sort"
 	"strings"
-	"unicode"
 
-	"lua-agent-builder/lib/bridge/worker"
+	"lua-agent-builder/lib/text"
 )
 
 // A Status says how a task ended.
@@ -35,8 +33,8 @@ func (b Budget) allows(text string) bool {
 	return (b.Bytes == Unlimited || len(text) <= b.Bytes) && (b.Lines == Unlimited || strings.Count(text, "\n") <= b.Lines)
 }
 
-// A Context is the caller and the limits that a task ran under.
-type Context struct {
+// Limits are the caller and the bounds that a task ran under.
+type Limits struct {
 	Kind, Name string
 	// Result bounds the report itself, and FileRead one read of a file.
 	Result, FileRead       Budget
@@ -45,16 +43,16 @@ type Context struct {
 
 // A Report is the outcome of a task.
 type Report struct {
-	Status  Status
-	Task    string
-	Context Context
-	worker.Result
+	Status Status
+	Task   string
+	Limits Limits
+	Result
 }
 
-// Markdown returns the report within its context's budget. If it is too long,
+// Markdown returns the report within its client's budget. If it is too long,
 // its longest parts are cut to one length, so that none crowds out another.
 func (r Report) Markdown() string {
-	budget := r.Context.Result
+	budget := r.Limits.Result
 	if whole := r.render(math.MaxInt); budget.allows(whole) {
 		return whole
 	}
@@ -87,23 +85,23 @@ func (r Report) render(length int) string {
 	if len(r.Notes) > 0 {
 		p.WriteString("\n## Notes\n- " + strings.Join(r.Notes, "\n- ") + "\n")
 	}
-	p.context(r.Context)
+	p.context(r.Limits)
 	return p.String()
 }
 
-func (p *page) printed(output worker.Text) {
+func (p *page) printed(output Text) {
 	if output.Text != "" {
 		p.WriteString("\n## Printed Output\n")
-		p.block("text", worker.Text{Text: strings.TrimSuffix(output.Text, "\n"), Cut: output.Cut})
+		p.block("text", Text{Text: strings.TrimSuffix(output.Text, "\n"), Cut: output.Cut})
 	}
 }
 
-func (p *page) values(values []worker.Value, omitted int) {
+func (p *page) values(values []Value, omitted int) {
 	p.WriteString("\n## Returned Values\n")
 	if len(values) == 0 {
-		values = []worker.Value{{Type: "nil", Text: worker.Text{Text: "null"}}}
+		values = []Value{{Type: "nil", Text: Text{Text: "null"}}}
 	}
-	shown := min(len(values), 1+p.length/4) // very many values must give way too
+	shown := min(len(values), 1+p.length/4) // a long list of values is cut too
 	for i, value := range values[:shown] {
 		language := "json"
 		if value.Type == "string" {
@@ -121,23 +119,23 @@ func (p *page) values(values []worker.Value, omitted int) {
 }
 
 // block writes a text in a fence that is longer than any run of backticks in it.
-func (p *page) block(language string, text worker.Text) {
-	text = text.Head(p.length)
+func (p *page) block(language string, content Text) {
+	content = content.Head(p.length)
 	longest, run := 2, 0
-	for _, b := range []byte(text.Text) {
+	for _, b := range []byte(content.Text) {
 		if run++; b != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	fmt.Fprintf(p, "%s%s\n%s\n%s\n", fence, language, text.Text, fence)
-	if text.Cut {
-		fmt.Fprintf(p, "[truncated: only the first %d bytes are shown. Filter or summarize in the script.]\n", len(text.Text))
+	fmt.Fprintf(p, "%s%s\n%s\n%s\n", fence, language, content.Text, fence)
+	if content.Cut {
+		fmt.Fprintf(p, "[truncated: only the first %d bytes are shown. Filter or summarize in the script.]\n", len(content.Text))
 	}
 }
 
-func (p *page) context(c Context) {
+func (p *page) context(c Limits) {
 	p.WriteString("\n## Current Client Context\n")
 	fmt.Fprintf(p, "- client_kind: %s\n- client_name: %s\n", line(c.Kind), line(c.Name))
 	limit := func(name string, n int) {
@@ -157,18 +155,13 @@ func (p *page) context(c Context) {
 
 // line makes a caller's text one short line that cannot start a heading, a fence
 // or any other block.
-func line(text string) string {
-	const longest = 200
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	head := worker.Text{Text: strings.Join(words, " ")}.Head(longest)
-	if text = head.Text; head.Cut {
-		text += "…"
-	}
+func line(label string) string {
+	label = text.Brief(label, 200)
 	switch {
-	case text == "":
+	case label == "":
 		return "(not provided)"
-	case strings.ContainsAny(text[:1], "#`~<>=-+*_["):
-		return `\` + text
+	case strings.ContainsAny(label[:1], "#`~<>=-+*_["):
+		return `\` + label
 	}
-	return text
+	return label
 }
