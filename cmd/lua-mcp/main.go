@@ -15,6 +15,7 @@ import (
 
 	"lua-agent-builder/lib/bridge"
 	"lua-agent-builder/lib/bridge/worker"
+	"lua-agent-builder/lib/platform/tools"
 	"lua-agent-builder/mcp/luaplatform"
 	"lua-agent-builder/mcp/stdio"
 	"lua-agent-builder/mcp/vulcanlua"
@@ -34,15 +35,15 @@ func run() int {
 	if err != nil {
 		return fail(err)
 	}
-	tools := luaplatform.New(os.Environ(), dir)
+	set := tools.New(os.Environ(), dir)
 
 	var server *mcp.Server
 	switch strings.Join(os.Args[1:], " ") {
 	case luaplatform.Name:
-		server = tools.Server()
+		server = luaplatform.Server(set)
 	case vulcanlua.Name:
-		runner := bridge.Runner{Worker: self, Environ: os.Environ(), Dir: dir, Tools: tools.ForScripts().Call}
-		server = vulcanlua.Server(runner, tools.Names())
+		runner := bridge.Runner{Worker: self, Environ: os.Environ(), Dir: dir, Tools: set.ForScripts().Call}
+		server = vulcanlua.Server(runner, set.Names())
 	default:
 		fmt.Fprintln(os.Stderr, "usage: lua-mcp lua-platform|vulcan-lua")
 		return 2

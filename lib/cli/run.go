@@ -10,9 +10,9 @@ import (
 
 	"lua-agent-builder/lib/bridge"
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/platform/tools"
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/text"
-	"lua-agent-builder/mcp/luaplatform"
 )
 
 func newRunCommand(a *App) *cobra.Command {
@@ -43,7 +43,7 @@ func newRunCommand(a *App) *cobra.Command {
 				return err
 			}
 			runner := bridge.Runner{
-				Worker: worker, Environ: a.Environ, Dir: a.Dir, Tools: luaplatform.New(a.Environ, a.Dir).ForScripts().Call,
+				Worker: worker, Environ: a.Environ, Dir: a.Dir, Tools: tools.New(a.Environ, a.Dir).ForScripts().Call,
 			}
 			client := bridge.Client{Kind: bridge.Terminal, Name: cmd.Root().Name(), Version: release.Version}
 			return showRun(a, runner.Run(cmd.Context(), client, request))

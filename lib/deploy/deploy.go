@@ -62,15 +62,14 @@ func Open(ctx context.Context, environ host.Env, dir string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := environ
 	return &Agent{
 		project:   p,
 		environ:   environ,
 		connector: connector,
 		client:    client,
 		lua:       luaexec.Runner{Environ: environ, Dir: p.Dir},
-		record:    recordOf(env.StateDir(), signIn.Endpoints.API, p.AgentID),
-		headless:  hook.Headless(env),
+		record:    recordOf(environ.StateDir(), signIn.Endpoints.API, p.AgentID),
+		headless:  hook.Headless(environ),
 		settle:    time.Second,
 	}, nil
 }

@@ -3,15 +3,16 @@ package deploy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/text"
 )
 
 const (
@@ -43,7 +44,7 @@ func (a *Agent) ping(ctx context.Context) Check {
 	thread := luaexec.Thread{Environment: luaexec.Production, ID: fmt.Sprintf("lua-plugin-smoke-%d", time.Now().UnixMilli())}
 	reply, err := a.lua.Chat(ctx, thread, "ping")
 	switch {
-	case errors.Is(err, luaexec.ErrNotInstalled):
+	case fault.CodeOf(err) == luaexec.NotInstalled:
 		return finding("ping", Skipped, "%v", err)
 	case err != nil:
 		return finding("ping", Failed, "production did not answer: %s", printable(err.Error()))
@@ -83,7 +84,7 @@ func compareErrors(beforePing, logged []platform.LogEntry, since, now time.Time,
 			after = append(after, e)
 		}
 	}
-	counts := fmt.Sprintf("%s since the release, %d in the %.0f minutes before", count(len(after), "error"), before, baseline.Minutes())
+	counts := fmt.Sprintf("%s since the release, %d in the %.0f minutes before", text.Count(len(after), "error"), before, baseline.Minutes())
 	expected := float64(before) * now.Sub(since).Seconds() / baseline.Seconds()
 	if i := slices.IndexFunc(after, func(e platform.LogEntry) bool { return !usual[signature(e)] }); i >= 0 {
 		return finding("errors", Failed, "%s. A new one, %s", counts, quoteError(after[i]))

@@ -138,7 +138,7 @@ func (p *preparation) stage(ctx context.Context) ([]Release, error) {
 	for _, local := range p.project.Primitives {
 		listed = append(listed, Target{local.Kind, local.Name, local.Version})
 	}
-	if err := p.record.hold(ctx, p.project.Dir, listed...); err != nil {
+	if err := p.record.noteLocal(ctx, p.project.Dir, listed...); err != nil {
 		return nil, err
 	}
 	switch p.asked.Kind {

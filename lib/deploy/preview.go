@@ -8,7 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -33,7 +35,7 @@ func (a *Agent) Preview(ctx context.Context, targets []Target) (string, error) {
 		switch err := found[i].Err; {
 		case errors.Is(err, errNoSuchVersion), errors.Is(err, errUnlisted):
 			rows = append(rows, err.Error())
-		case platform.FaultOf(err) == platform.NotFound:
+		case fault.CodeOf(err) == exchange.NotFound:
 			rows = append(rows, fmt.Sprintf("the platform has no such %s on this agent", t.Kind))
 		case err != nil:
 			return "", err

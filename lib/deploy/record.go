@@ -1,22 +1,17 @@
 package deploy
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
-
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 )
 
@@ -24,24 +19,22 @@ const (
 	recordVersion = 1
 	// maxNotes is how many a record remembers of each of its lists.
 	maxNotes = 500
-	lockPoll = 10 * time.Millisecond
-	lockWait = 5 * time.Second
 )
 
 // A record is the file of notes on one agent. All checkouts of a project share it.
-type record struct{ path string }
+type record struct{ host.Stored[notes] }
 
 func recordOf(stateDir, apiURL, agentID string) record {
 	sum := sha256.Sum256([]byte(apiURL + "\n" + agentID))
-	return record{filepath.Join(stateDir, "deploys", fmt.Sprintf("%x.json", sum[:12]))}
+	path := filepath.Join(stateDir, "deploys", fmt.Sprintf("%x.json", sum[:12]))
+	return record{host.Stored[notes]{Path: path, Version: recordVersion}}
 }
 
 // notes are a record's content, oldest first.
 type notes struct {
-	Version  int     `json:"version"`
-	Releases []noted `json:"releases"`
-	Builds   []build `json:"builds"`
-	Held     []held  `json:"held"`
+	Releases []noted        `json:"releases"`
+	Builds   []build        `json:"builds"`
+	Local    []localVersion `json:"held"`
 }
 
 // A stage is how far a release was known to have got.
@@ -66,66 +59,36 @@ type build struct {
 	Fingerprint string `json:"fingerprint"`
 }
 
-// A held version is one that a folder has had. lua.skill.yaml forgets it: a push sets
+// A localVersion is one that a folder has had. lua.skill.yaml forgets it: a push sets
 // all other versions there back to the live ones, and a promote brings none forward.
-type held struct {
+type localVersion struct {
 	Target
 	Dir string `json:"dir"`
 }
 
 func (r record) read() (notes, error) {
-	data, err := os.ReadFile(r.path)
+	n, err := r.Load()
 	if errors.Is(err, fs.ErrNotExist) {
-		return notes{Version: recordVersion}, nil
+		err = nil
 	}
-	if err != nil {
-		return notes{}, err
-	}
-	var n notes
-	err = json.Unmarshal(data, &n)
-	switch {
-	case n.Version > recordVersion:
-		return notes{}, fmt.Errorf("the deploy record %s has format %d, which is newer than this plugin reads: update the plugin", r.path, n.Version)
-	case err != nil, n.Version != recordVersion:
-		return notes{}, fmt.Errorf("the deploy record %s is damaged: delete it, and earlier versions will be read from the platform", r.path)
-	}
-	return n, nil
+	return n, err
 }
 
-// update changes the record under a lock, since hooks run in parallel.
 func (r record) update(ctx context.Context, change func(*notes)) error {
-	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	lock := flock.New(r.path + ".lock")
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return fmt.Errorf("locking the deploy record: %w", err)
-	}
-	defer lock.Close()
-
-	n, err := r.read()
-	if err != nil {
-		return err
-	}
-	change(&n)
-	n.Releases, n.Builds, n.Held = bounded(n.Releases), bounded(n.Builds), bounded(n.Held)
-	data, err := json.Marshal(n)
-	if err != nil {
-		return err
-	}
-	return atomic.WriteFile(r.path, bytes.NewReader(data))
+	return r.Update(ctx, func(n *notes) {
+		change(n)
+		n.Releases, n.Builds, n.Local = bounded(n.Releases), bounded(n.Builds), bounded(n.Local)
+	})
 }
 
 func bounded[T any](list []T) []T { return list[max(len(list)-maxNotes, 0):] }
 
-// hold notes that a folder has these versions.
-func (r record) hold(ctx context.Context, dir string, versions ...Target) error {
+// noteLocal notes that a folder has these versions.
+func (r record) noteLocal(ctx context.Context, dir string, versions ...Target) error {
 	return r.update(ctx, func(n *notes) {
 		for _, t := range versions {
-			entry := held{t, dir}
-			n.Held = append(slices.DeleteFunc(n.Held, func(other held) bool { return other == entry }), entry)
+			entry := localVersion{t, dir}
+			n.Local = append(slices.DeleteFunc(n.Local, func(other localVersion) bool { return other == entry }), entry)
 		}
 	})
 }

@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -63,7 +65,7 @@ func (a *Agent) resolve(ctx context.Context, t Target) ([]Release, error) {
 	for i, target := range targets {
 		group.Go(func() (err error) {
 			releases[i], err = a.resolveOne(ctx, target)
-			if t.Kind == All && (errors.Is(err, errNoSuchVersion) || platform.FaultOf(err) == platform.NotFound) {
+			if t.Kind == All && (errors.Is(err, errNoSuchVersion) || fault.CodeOf(err) == exchange.NotFound) {
 				releases[i] = Release{} // lua-cli skips what was never pushed
 				return nil
 			}

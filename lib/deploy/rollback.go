@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -92,7 +94,7 @@ func (a *Agent) lastReleases(ctx context.Context, n notes) (done []Release, gues
 		}
 		seen = append(seen, r.Change)
 		live, err := a.live(ctx, r.forward())
-		if err != nil && platform.FaultOf(err) != platform.NotFound {
+		if err != nil && fault.CodeOf(err) != exchange.NotFound {
 			return nil, false, err
 		}
 		if live == r.forward() {
@@ -109,7 +111,7 @@ func (a *Agent) lastReleases(ctx context.Context, n notes) (done []Release, gues
 	case len(done) > 0 && !versions.releasedAfter(when.Add(releaseTakes)):
 		return done, false, nil
 	case versions.live() == 0:
-		if t, err = a.freshest(ctx); err != nil {
+		if t, err = a.lastPushed(ctx); err != nil {
 			return nil, false, err
 		}
 	}
@@ -117,10 +119,10 @@ func (a *Agent) lastReleases(ctx context.Context, n notes) (done []Release, gues
 	return []Release{release}, guessed, err
 }
 
-// freshest returns the project's primitive whose live version was pushed last.
-func (a *Agent) freshest(ctx context.Context) (Target, error) {
+// lastPushed returns the project's primitive whose live version was pushed last.
+func (a *Agent) lastPushed(ctx context.Context) (Target, error) {
 	remote := catalog(a.client.Status(ctx, a.project.AgentID, tracked).Primitives)
-	var freshest Target
+	var lastPushed Target
 	var pushed time.Time
 	for _, p := range a.project.Primitives {
 		d, err := remote.find(p)
@@ -128,13 +130,13 @@ func (a *Agent) freshest(ctx context.Context) (Target, error) {
 			return Target{}, err
 		}
 		if live, ok := d.Versions.Value.Active(); ok && !live.CreatedAt.Before(pushed) {
-			freshest, pushed = Target{Kind: p.Kind, Name: p.Name}, live.CreatedAt
+			lastPushed, pushed = Target{Kind: p.Kind, Name: p.Name}, live.CreatedAt
 		}
 	}
-	if freshest.Kind == "" {
+	if lastPushed.Kind == "" {
 		return Target{}, errors.New("nothing of this project is live, so there is nothing to roll back")
 	}
-	return freshest, nil
+	return lastPushed, nil
 }
 
 // releaseTakes is ample time for a direct deploy to make the agent version that goes with it.

@@ -1,12 +1,12 @@
 package deploy
 
 import (
-	"os"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/test/fakeplatform"
 )
@@ -76,7 +76,7 @@ func TestRollbackWithNowhereToGo(t *testing.T) {
 }
 
 func TestARecordIsForOneAgentOnOnePlatform(t *testing.T) {
-	paths := []string{recordOf("s", "u", "a").path, recordOf("s", "u", "b").path, recordOf("s", "v", "a").path}
+	paths := []string{recordOf("s", "u", "a").Path, recordOf("s", "u", "b").Path, recordOf("s", "v", "a").Path}
 	slices.Sort(paths)
 	equal(t, 3, len(slices.Compact(paths)))
 }
@@ -101,9 +101,9 @@ func TestARecordIsBoundedAndSafeInParallel(t *testing.T) {
 }
 
 func TestAnUnreadableRecordIsNamed(t *testing.T) {
-	for content, cause := range map[string]string{`{"version":2}`: "newer than this plugin", `{"version":1,`: "is damaged"} {
-		r := record{t.TempDir() + "/record.json"}
-		if err := os.WriteFile(r.path, []byte(content), 0o600); err != nil {
+	for content, cause := range map[string]string{`{"version":2}`: "format version 2", `{"version":1,`: "is damaged"} {
+		r := recordOf(t.TempDir(), "u", "a")
+		if err := host.WriteFile(r.Path, []byte(content), host.Private); err != nil {
 			t.Fatal(err)
 		}
 		_, err := r.read()

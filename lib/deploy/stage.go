@@ -54,7 +54,7 @@ func (p *preparation) push(ctx context.Context, kind project.Kind, name string) 
 	fingerprint := p.survey.fingerprint(kind, name)
 	if fingerprint != "" && fingerprint == p.survey.notes.fingerprint(kind, name, newest.Version) {
 		staged := Target{kind, name, newest.Version}
-		return staged, p.record.hold(ctx, p.project.Dir, staged)
+		return staged, p.record.noteLocal(ctx, p.project.Dir, staged)
 	}
 
 	label := Change{Kind: kind, Name: name}.label()
@@ -68,7 +68,7 @@ func (p *preparation) push(ctx context.Context, kind project.Kind, name string) 
 		return Target{}, fmt.Errorf("lua-cli ended without staging the %s: run `%s` to see why", label, pushLine(kind, name))
 	}
 	return staged, p.record.update(ctx, func(n *notes) {
-		n.Builds, n.Held = append(n.Builds, build{staged, fingerprint}), append(n.Held, held{staged, p.project.Dir})
+		n.Builds, n.Local = append(n.Builds, build{staged, fingerprint}), append(n.Local, localVersion{staged, p.project.Dir})
 	})
 }
 

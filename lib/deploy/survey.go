@@ -65,7 +65,7 @@ func (a *Agent) checkDrift(s survey, releasing []project.Kind) (notes []string, 
 			return nil, err
 		case err != nil:
 			notes = append(notes, fmt.Sprintf("The %s %s could not be compared with production: %v", p.Kind, printable(p.Name), err))
-		case isBehind(p.Version, live.Version) && !slices.Contains(s.notes.Held, held{Target{p.Kind, p.Name, live.Version}, a.project.Dir}):
+		case isBehind(p.Version, live.Version) && !slices.Contains(s.notes.Local, localVersion{Target{p.Kind, p.Name, live.Version}, a.project.Dir}):
 			behind = append(behind, printable(fmt.Sprintf("%s %s is %s here and %s live", p.Kind, p.Name, p.Version, live.Version)))
 		}
 	}

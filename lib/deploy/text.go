@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
+
+	"lua-agent-builder/lib/text"
 )
 
 // label names what changes, as in "skill greeter".
@@ -65,46 +66,46 @@ func (p Pending) String() string {
 }
 
 func (o Overview) String() string {
-	text := "Agent: " + o.Agent.String() + "\n" + section("Ahead of production:", o.Ahead) + section("Notes:", o.Notes)
+	page := "Agent: " + o.Agent.String() + "\n" + section("Ahead of production:", o.Ahead) + section("Notes:", o.Notes)
 	if len(o.Ahead) == 0 {
-		return text + "\nNothing is ahead of production.\n"
+		return page + "\nNothing is ahead of production.\n"
 	}
-	return text + "\nPrepare one with `lua-builder deploy prepare KIND [NAME]`, or everything with `lua-builder deploy prepare all`.\n"
+	return page + "\nPrepare one with `lua-builder deploy prepare KIND [NAME]`, or everything with `lua-builder deploy prepare all`.\n"
 }
 
 func (p Plan) String() string {
-	text := "Agent: " + p.Agent.String() + "\n" +
+	page := "Agent: " + p.Agent.String() + "\n" +
 		section("Will change:", p.Changes) +
 		section("Other work that changes with it:", p.Carried) +
 		section("Notes:", p.Notes) +
 		section("First run, through the gate:", p.Steps)
 	if p.Command == "" {
-		return text + "\nThere is nothing to release.\n"
+		return page + "\nThere is nothing to release.\n"
 	}
-	text += section("To make this live:", []string{p.Command})
+	page += section("To make this live:", []string{p.Command})
 	if p.Rollback != "" {
-		text += section("To undo it:", []string{p.Rollback})
+		page += section("To undo it:", []string{p.Rollback})
 	}
-	return text
+	return page
 }
 
 func (r Report) String() string {
-	var text strings.Builder
+	var page strings.Builder
 	verdict := "FAILED"
 	if r.OK {
 		verdict = "passed"
 	}
-	fmt.Fprintf(&text, "Deploy check %s on %s\n", verdict, r.Agent)
+	fmt.Fprintf(&page, "Deploy check %s on %s\n", verdict, r.Agent)
 	for _, c := range r.Checks {
-		fmt.Fprintf(&text, "  %s: %s\n", c.Result, c.Detail)
+		fmt.Fprintf(&page, "  %s: %s\n", c.Result, c.Detail)
 	}
 	if r.Rollback != "" {
-		text.WriteString(section("To roll back to what was live before:", []string{r.Rollback}))
+		page.WriteString(section("To roll back to what was live before:", []string{r.Rollback}))
 	}
 	if r.Guessed {
-		text.WriteString(guessNote + "\n")
+		page.WriteString(guessNote + "\n")
 	}
-	return text.String()
+	return page.String()
 }
 
 func section[T any](title string, rows []T) string {
@@ -131,19 +132,5 @@ func abridge(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// printable makes other people's text one short line, so that it cannot pose as a line of ours.
-func printable(text string) string {
-	const longest = 300
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
-	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return text
-}
+// printable makes other people's text one short line.
+func printable(s string) string { return text.Brief(s, 300) }

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -59,7 +60,7 @@ func (a *Agent) Verify(ctx context.Context, t Target) (Report, error) {
 	}
 	targets := []Target{t}
 	if t.Version == "" {
-		if targets, err = a.meant(ctx, n, t); err != nil {
+		if targets, err = a.expected(ctx, n, t); err != nil {
 			return Report{}, err
 		}
 	}
@@ -78,8 +79,8 @@ func (a *Agent) Smoke(ctx context.Context, targets []Target, began time.Time) Re
 	return a.check(ctx, n, targets, began)
 }
 
-// meant works out which versions should be live.
-func (a *Agent) meant(ctx context.Context, n notes, t Target) ([]Target, error) {
+// expected works out which versions should be live.
+func (a *Agent) expected(ctx context.Context, n notes, t Target) ([]Target, error) {
 	versions, err := a.agentVersions(ctx)
 	if err != nil {
 		return nil, err
@@ -91,17 +92,17 @@ func (a *Agent) meant(ctx context.Context, n notes, t Target) ([]Target, error) 
 		var targets []Target
 		for _, p := range a.project.Primitives {
 			if slices.Contains(tracked, p.Kind) {
-				targets = append(targets, a.meantOne(ctx, n, Target{Kind: p.Kind, Name: p.Name}))
+				targets = append(targets, a.expectedOne(ctx, n, Target{Kind: p.Kind, Name: p.Name}))
 			}
 		}
 		return targets, nil
 	}
-	return []Target{a.meantOne(ctx, n, t)}, nil
+	return []Target{a.expectedOne(ctx, n, t)}, nil
 }
 
-// meantOne goes by the last note on a thing, unless a version was pushed since.
+// expectedOne goes by the last note on a thing, unless a version was pushed since.
 // Then it goes by lua.skill.yaml, where a push and a direct deploy leave theirs.
-func (a *Agent) meantOne(ctx context.Context, n notes, t Target) Target {
+func (a *Agent) expectedOne(ctx context.Context, n notes, t Target) Target {
 	newest, err := a.resolveOne(ctx, t)
 	if err != nil {
 		return t // the check will say why
@@ -155,7 +156,7 @@ func (a *Agent) check(ctx context.Context, n notes, targets []Target, began time
 		in.report.Checks = append(in.report.Checks, a.health(ctx, in.since)...)
 	}
 	in.report.OK = !slices.ContainsFunc(in.report.Checks, func(c Check) bool { return c.Result == Failed })
-	if !in.report.OK { // a missed release changed nothing, so it has no way back
+	if !in.report.OK { // a release that did not go live needs no rollback
 		in.report.Rollback = oneLine(backwards(slices.Concat(in.known, in.guessed)...))
 		in.report.Guessed = len(backwards(in.guessed...)) > 0
 	}
@@ -175,7 +176,7 @@ func (in *inspection) confirm(ctx context.Context, t Target) {
 		return
 	case err != nil:
 		add(Failed, "not confirmed as live: %v", err)
-		in.changed = in.changed || !errors.Is(err, errNoSuchVersion) && platform.FaultOf(err) != platform.NotFound
+		in.changed = in.changed || !errors.Is(err, errNoSuchVersion) && fault.CodeOf(err) != exchange.NotFound
 		return
 	}
 	for _, r := range found {

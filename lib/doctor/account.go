@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -22,7 +24,7 @@ func (m Machine) signIn(ctx context.Context) Check {
 			"Remove LUA_API_URL and LUA_AUTH_URL from .env. If you trust that host, export them in your shell instead.")
 	}
 	identity, err := client.Identity(ctx)
-	if platform.FaultOf(err) == platform.Forbidden {
+	if fault.CodeOf(err) == exchange.Forbidden {
 		// A scoped key may be good for the agent and still not list organisations.
 		return passed(fmt.Sprintf("the platform accepts %s, which has a limited scope", client.Source))
 	}
@@ -41,10 +43,8 @@ func (m Machine) signIn(ctx context.Context) Check {
 }
 
 func refusal(err error) Check {
-	if e, ok := errors.AsType[*platform.Error](err); ok {
-		return failed(e.Cause, e.Next)
-	}
-	return failed(err.Error(), "Run the check again.")
+	failure := fault.Of(err)
+	return failed(failure.Message, cmp.Or(failure.Hint, "Run the check again."))
 }
 
 func (m Machine) project(context.Context) Check {

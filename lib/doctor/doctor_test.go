@@ -95,7 +95,7 @@ func TestEachFaultIsFound(t *testing.T) {
 		{"bin/claude", absent, "warn claude-code: claude is not on the PATH, so its version is not known"},
 		{"bin/claude", "#!/bin/sh\necho 2.1.99", "fail claude-code: Claude Code 2.1.99 is older than 2.1.295, and runs a command even if the gate crashes"},
 		{".lua-cli/credentials", absent, "fail sign-in: not signed in to Lua"},
-		{".lua-cli/credentials", "a-key-that-was-revoked", "fail sign-in: the platform refused lua-cli's stored API key (HTTP 401: Invalid credentials)"},
+		{".lua-cli/credentials", "a-key-that-was-revoked", "fail sign-in: UNAUTHORIZED: the platform refused lua-cli's stored API key (HTTP 401: Invalid credentials)"},
 		{"work/.env", "LUA_AUTH_URL=http://127.0.0.1:9",
 			`fail sign-in: the project's .env names the host "http://127.0.0.1:9", and lua-cli would send it lua-cli's stored API key`},
 		{"work/lua.skill.yaml", absent, "warn project: no lua.skill.yaml in or above work"},

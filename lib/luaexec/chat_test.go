@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/project"
 )
 
@@ -66,7 +67,7 @@ func TestCredentialFilesCannotBeAttached(t *testing.T) {
 	} {
 		for _, environment := range []Environment{Sandbox, Production} {
 			reply, err := r.Chat(t.Context(), Thread{Environment: environment, ID: "t"}, message)
-			if errors.Is(err, ErrSecretAttached) != refused || (reply.Text == "sent") == refused {
+			if (fault.CodeOf(err) == SecretAttached) != refused || (reply.Text == "sent") == refused {
 				t.Errorf("%q in %s: %q, %v", message, environment, reply.Text, err)
 			}
 		}

@@ -29,8 +29,8 @@ var essentials = []string{
 	"USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP",
 }
 
-// comforts are added when nothing is uploaded. lua-cli's Git integration commits and pushes.
-var comforts = []string{
+// localSettings are added when nothing is uploaded. lua-cli's Git integration commits and pushes.
+var localSettings = []string{
 	"USER", "LOGNAME", "SHELL", "TMPDIR", "TMP", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES",
 	"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "HOMEDRIVE", "HOMEPATH", "PROGRAMDATA", "PROGRAMFILES",
 	"LUA_WEBHOOK_URL", "SSH_AUTH_SOCK", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
@@ -62,6 +62,6 @@ func (e exposure) admits(entry string) bool {
 		hasPassword := strings.HasSuffix(name, "_PROXY") && strings.Contains(value, "@")
 		return slices.Contains(essentials, name) && !hasPassword
 	default:
-		return slices.Contains(essentials, name) || slices.Contains(comforts, name)
+		return slices.Contains(essentials, name) || slices.Contains(localSettings, name)
 	}
 }

@@ -4,9 +4,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/text"
+)
+
+// The codes of this package's failures.
+const (
+	NotInstalled   fault.Code = "NO_LUA_CLI"
+	Exited         fault.Code = "LUA_CLI_FAILED" // the cause is an [*ExitError]
+	TimedOut       fault.Code = "LUA_CLI_TIMEOUT"
+	Busy           fault.Code = "SANDBOX_BUSY" // another command held a lock for the whole wait
+	SecretAttached fault.Code = "SECRET_ATTACHED"
 )
 
 // An ExitCode is lua-cli's class of failure.
@@ -79,31 +89,22 @@ func complaint(out Output) string {
 	if json.Unmarshal([]byte(out.Stdout), &envelope) == nil && envelope.Error.Message != "" {
 		return envelope.Error.Message
 	}
-	text := out.Stderr
-	if at := strings.Index(text, "❌"); at >= 0 {
-		text = text[at:]
-	} else if at := strings.Index(text, "✖"); at >= 0 {
-		text = text[at:]
+	said := out.Stderr
+	if at := strings.Index(said, "❌"); at >= 0 {
+		said = said[at:]
+	} else if at := strings.Index(said, "✖"); at >= 0 {
+		said = said[at:]
 	}
-	text, _, _ = strings.Cut(text, "\n  ╭") // the box that announces an update
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	text = strings.Join(lines[:min(len(lines), maxLines)], "\n")
-	text = strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
-	return strings.NewReplacer("❌ ", "", "✖ ", "").Replace(text)
+	said, _, _ = strings.Cut(said, "\n  ╭") // the box that announces an update
+	lines := strings.Split(strings.TrimSpace(said), "\n")
+	said = text.Cut(strings.Join(lines[:min(len(lines), maxLines)], "\n"), maxBytes)
+	return strings.NewReplacer("❌ ", "", "✖ ", "").Replace(said)
 }
 
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		sequence = `\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)`
-		control  = `[\x00-\x08\x0b-\x1f\x7f-\x{9f}]`
-	)
-	return regexp.MustCompile(sequence + `|` + control)
-})
-
-// plain removes what a terminal would obey, since an agent's reply is other people's text.
-func plain(text string) string {
-	// lua-cli starts a status line by erasing the last, which it left unfinished.
+// asLines returns output without what a terminal would obey. lua-cli starts a
+// status line by erasing the last, which it left unfinished.
+func asLines(output string) string {
 	const erase = "\r\x1b[K"
-	text = strings.ReplaceAll(strings.TrimPrefix(text, erase), "\n"+erase, "\n")
-	return terminalCodes().ReplaceAllString(strings.ReplaceAll(text, erase, "\n"), "")
+	output = strings.ReplaceAll(strings.TrimPrefix(output, erase), "\n"+erase, "\n")
+	return text.Plain(strings.ReplaceAll(output, erase, "\n"))
 }

@@ -2,18 +2,15 @@ package luaexec
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 )
-
-// ErrNotInstalled reports that PATH holds no lua-cli.
-var ErrNotInstalled = errors.New("lua-cli is not on PATH: install it with `npm install -g lua-cli`")
 
 // Locate returns the words that start lua-cli. It passes over a Lua interpreter
 // of the same name, and over relative folders, which a project could fill.
@@ -39,7 +36,7 @@ func Locate(environ host.Env) ([]string, error) {
 			}
 		}
 	}
-	return nil, ErrNotInstalled
+	return nil, fault.New(NotInstalled, "lua-cli is not on PATH").Try("Install it with `npm install -g lua-cli`.")
 }
 
 // isInterpreter knows every build of Lua and LuaJIT by the variable that it reads at start.

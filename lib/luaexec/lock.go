@@ -3,22 +3,18 @@ package luaexec
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 )
 
 // longestWait is how long a caller without a deadline waits for a lock.
 const longestWait = 5 * time.Minute
-
-// ErrBusy reports a lock that another command held for the whole wait.
-var ErrBusy = errors.New("another chat, test or release is still using this project's")
 
 // A resource is something that two lua-cli calls cannot use at once.
 type resource uint8
@@ -46,7 +42,7 @@ func (r Runner) lock(ctx context.Context, wanted resource) (Runner, func(), erro
 	if wanted&^r.locked == 0 {
 		return r, func() {}, nil
 	}
-	key, err := filepath.EvalSymlinks(r.Dir)
+	key, err := host.Resolve(r.Dir)
 	if err != nil {
 		return r, nil, err
 	}
@@ -61,18 +57,16 @@ func (r Runner) lock(ctx context.Context, wanted resource) (Runner, func(), erro
 	if deadline, ok := ctx.Deadline(); ok {
 		wait = time.Until(deadline) / 2 // the other half is for the work
 	}
-	waiting, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	folder := filepath.Join(r.Environ.StateDir(), "locks")
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return r, nil, err
+	file := fmt.Sprintf("%x-%s.lock", sha256.Sum256([]byte(key)), name)
+	unlock, err := host.Lock(ctx, filepath.Join(r.Environ.StateDir(), "locks", file), wait)
+	if err != nil && fault.CodeOf(err) != fault.Busy && ctx.Err() == nil {
+		// Without a state folder that can be written, commands still meet in the temporary one.
+		unlock, err = host.Lock(ctx, filepath.Join(os.TempDir(), fmt.Sprint("lua-builder-", os.Getuid(), "-", file)), wait)
 	}
-	file := flock.New(filepath.Join(folder, fmt.Sprintf("%x-%s.lock", sha256.Sum256([]byte(key)), name)))
-	if _, err := file.TryLockContext(waiting, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return r, nil, fmt.Errorf("%w %s. Nothing was sent. Repeat the command", ErrBusy, name)
-	} else if err != nil {
-		return r, nil, err
+	if fault.CodeOf(err) == fault.Busy {
+		err = fault.New(Busy, "another chat, test or release is still using this project's %s", name).
+			Try("Nothing was sent. Repeat the command.")
 	}
 	r.locked |= wanted
-	return r, func() { file.Close() }, nil
+	return r, unlock, err
 }

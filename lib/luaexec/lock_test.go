@@ -2,9 +2,10 @@ package luaexec
 
 import (
 	"context"
-	"errors"
 	"testing"
 	"time"
+
+	"lua-agent-builder/lib/fault"
 )
 
 func TestACallWaitsForTheLockThatItNeeds(t *testing.T) {
@@ -24,8 +25,8 @@ func TestACallWaitsForTheLockThatItNeeds(t *testing.T) {
 			for _, call := range list {
 				caller := r
 				if needed == taken {
-					ctx, cancel := context.WithTimeout(t.Context(), 40*time.Millisecond)
-					if _, err := r.Run(ctx, call); !errors.Is(err, ErrBusy) {
+					ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+					if _, err := r.Run(ctx, call); fault.CodeOf(err) != Busy {
 						t.Errorf("%v did not wait: %v", call.Args(), err)
 					}
 					cancel()
@@ -51,7 +52,7 @@ func TestTwoCheckoutsShareTheSandboxAndNotTheBuild(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		_, unlockOther, err := other.lock(ctx, wanted)
-		if errors.Is(err, ErrBusy) != busy {
+		if (fault.CodeOf(err) == Busy) != busy {
 			t.Errorf("lock %d: %v", wanted, err)
 		}
 		if err == nil {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 )
@@ -57,7 +58,7 @@ func (r Runner) Run(ctx context.Context, call Call) (Output, error) {
 	}
 	signIn, err := credential.Find(r.Environ, r.Dir)
 	if err != nil && !call.signedOut {
-		return Output{}, fmt.Errorf("%w. %s", &ExitError{Call: call.name(), Code: ExitAuth, Message: err.Error()}, credential.SignInHint)
+		return Output{}, fault.New(Exited, "%w", &ExitError{call.name(), ExitAuth, err.Error()}).Try(credential.SignInHint)
 	}
 	r, unlock, err := r.lock(ctx, call.uses)
 	if err != nil {
@@ -91,17 +92,18 @@ func (r Runner) start(ctx context.Context, call Call, dir string, environ host.E
 	err = runGroup(cmd)
 
 	secrets := redact.New(r.Environ, r.Dir)
-	out := Output{secrets.Text(plain(stdout.text.String())), secrets.Text(plain(stderr.text.String()))}
+	out := Output{secrets.Text(asLines(stdout.text.String())), secrets.Text(asLines(stderr.text.String()))}
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return out, nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return out, fmt.Errorf("%w: `%s` was stopped after %s", ErrTimeout, call.name(), time.Since(began).Round(time.Second))
+		took := time.Since(began).Round(time.Second)
+		return out, fault.New(TimedOut, "%w: `%s` was stopped after %s", ErrTimeout, call.name(), took)
 	case ctx.Err() != nil:
 		return out, fmt.Errorf("`%s` was stopped: %w", call.name(), context.Cause(ctx))
 	case exited:
-		return out, &ExitError{Call: call.name(), Code: ExitCode(exit.ExitCode()), Message: complaint(out)}
+		return out, fault.New(Exited, "%w", &ExitError{call.name(), ExitCode(exit.ExitCode()), complaint(out)})
 	}
 	return out, fmt.Errorf("cannot start lua-cli: %w", err)
 }

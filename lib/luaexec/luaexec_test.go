@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/test/need"
 )
 
@@ -126,7 +127,7 @@ func TestLocatePassesOverTheInterpreterAndRelativeFolders(t *testing.T) {
 	if diff := cmp.Diff([]string{root + "/npm/lua"}, got); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
-	if _, err := Locate([]string{"PATH=" + root + "/system"}); !errors.Is(err, ErrNotInstalled) {
+	if _, err := Locate([]string{"PATH=" + root + "/system"}); fault.CodeOf(err) != NotInstalled {
 		t.Errorf("with only the interpreter: %v", err)
 	}
 }

@@ -1,7 +1,6 @@
 package luaexec
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/natefinch/atomic"
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/host"
@@ -41,7 +38,7 @@ func (r Runner) runScrubbed(ctx context.Context, call Call, signIn credential.Cr
 	// A session stays in the real home, where lua-cli locks and renews it.
 	if signIn.Source != credential.FromSession {
 		home := filepath.Join(scratch, "home")
-		if err := r.furnish(home, signIn.Key); err != nil {
+		if err := r.makeHome(home, signIn.Key); err != nil {
 			return Output{}, err
 		}
 		environ = append(environ, "HOME="+home, "USERPROFILE="+home)
@@ -63,9 +60,9 @@ func (r Runner) registered(ctx context.Context) (project.Project, error) {
 	return project.Load(r.Dir)
 }
 
-// furnish makes a home that signs in with key. It links the user's dot files,
+// makeHome makes a home that signs in with key. It links the user's dot files,
 // through which version managers find Node.js.
-func (r Runner) furnish(home string, key secret.Value) error {
+func (r Runner) makeHome(home string, key secret.Value) error {
 	store := secret.StoreOf(host.Env{"HOME=" + home})
 	if err := os.MkdirAll(store.Folder, 0o700); err != nil {
 		return err
@@ -97,9 +94,9 @@ func keepNewIDs(before project.Project, copied string) error {
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(filepath.Join(copied, project.ConfigFile))
+	config, err := os.ReadFile(filepath.Join(copied, project.ConfigFile))
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, bytes.NewReader(text))
+	return host.WriteFile(path, config, host.Shared)
 }

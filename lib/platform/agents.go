@@ -114,9 +114,9 @@ type Settings struct {
 // Settings reads one agent.
 func (c *Client) Settings(ctx context.Context, agentID string) (Settings, error) {
 	reply, err := get[struct {
-		Name    text            `json:"name"`
+		Name    scalar          `json:"name"`
 		Model   json.RawMessage `json:"model"`
-		Persona text            `json:"persona"`
+		Persona scalar          `json:"persona"`
 	}](ctx, c, route{path: "/admin/agents/*", ids: []string{agentID}, scope: agentsScope})
 	settings := Settings{Name: string(reply.Name), Persona: string(reply.Persona)}
 	_ = json.Unmarshal(reply.Model, &settings.Model) // only a name: an object may hold a provider's key

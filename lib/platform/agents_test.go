@@ -3,6 +3,9 @@ package platform
 import (
 	"fmt"
 	"testing"
+
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/platform/exchange"
 )
 
 func TestAgents(t *testing.T) {
@@ -31,7 +34,7 @@ func TestIdentity(t *testing.T) {
 	got, err := clientOf(t, always(200, `{"authorizationPrincipal":{"subjectType":"apiKey"},"orgs":[{"orgId":"o"}]}`)).Identity(t.Context())
 	check(t, "a key", Identity{"apiKey", []Org{{ID: "o"}}}, got, err)
 	_, err = clientOf(t, always(200, `{"status":"ok"}`)).Identity(t.Context())
-	check(t, "another service's answer", BadReply, FaultOf(err), nil)
+	check(t, "another service's answer", exchange.BadReply, fault.CodeOf(err), nil)
 }
 
 func TestSettingsPassAnAllowlist(t *testing.T) {

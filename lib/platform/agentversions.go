@@ -32,9 +32,9 @@ func (c *Client) AgentVersions(ctx context.Context, agentID string) ([]AgentVers
 	}
 	rows, err := listIn[struct {
 		Version    number `json:"version"`
-		Status     text   `json:"status"`
-		Message    text   `json:"message"`
-		CommitHash text   `json:"commitHash"`
+		Status     scalar `json:"status"`
+		Message    scalar `json:"message"`
+		CommitHash scalar `json:"commitHash"`
 		CreatedAt  moment `json:"createdAt"`
 	}](data, "versions")
 	versions := make([]AgentVersion, len(rows))
@@ -70,7 +70,7 @@ func (c *Client) Snapshot(ctx context.Context, agentID string, version int) ([]P
 		if !ok {
 			continue
 		}
-		rows, err := listIn[map[string]text](list)
+		rows, err := listIn[map[string]scalar](list)
 		if err != nil {
 			return nil, err
 		}

@@ -9,11 +9,11 @@ package platform
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"strings"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform/exchange"
 )
 
@@ -62,7 +62,7 @@ func (r route) target() (string, error) {
 	path := r.path
 	for _, id := range r.ids {
 		if id == "" || id == "." || id == ".." { // servers resolve dots, escaped or not
-			return "", &Error{Fault: NotFound, Cause: fmt.Sprintf("%q is not an id", id), Next: "Check the agent's id."}
+			return "", fault.New(exchange.NotFound, "%q is not an id", id).Try("Check the agent's id.")
 		}
 		path = strings.Replace(path, "*", url.PathEscape(id), 1) // which escapes * too
 	}
@@ -88,8 +88,8 @@ func get[T any](ctx context.Context, c *Client, r route) (T, error) {
 
 const checkUpdate = "If it happens again, update the plugin: the platform may have changed."
 
-func misshapen() *Error { return badReply("the platform's answer does not have the expected shape") }
+func misshapen() error { return badReply("the platform's answer does not have the expected shape") }
 
-func badReply(cause string) *Error {
-	return &Error{Fault: BadReply, Cause: cause, Next: checkUpdate}
+func badReply(cause string) error {
+	return fault.New(exchange.BadReply, "%s", cause).Try(checkUpdate)
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"testing"
 
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/release"
 )
@@ -31,7 +33,7 @@ func TestARequestIsAGETWithEscapedIDs(t *testing.T) {
 	check(t, "the request", want, got, err)
 
 	for _, id := range []string{"", ".", ".."} {
-		if _, err := client.Settings(t.Context(), id); FaultOf(err) != NotFound || got != want {
+		if _, err := client.Settings(t.Context(), id); fault.CodeOf(err) != exchange.NotFound || got != want {
 			t.Errorf("the id %q gave %v, and the request %s", id, err, got)
 		}
 	}

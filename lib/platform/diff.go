@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lua-agent-builder/lib/text"
 )
 
 // An Edit is what a Change does.
@@ -65,17 +67,17 @@ type wireSection struct {
 	Added       []diffRow `json:"added"`
 	Removed     []diffRow `json:"removed"`
 	Changed     []diffRow `json:"changed"`
-	From        text      `json:"from"`
-	To          text      `json:"to"`
-	FromVersion text      `json:"fromVersion"`
-	ToVersion   text      `json:"toVersion"`
+	From        scalar    `json:"from"`
+	To          scalar    `json:"to"`
+	FromVersion scalar    `json:"fromVersion"`
+	ToVersion   scalar    `json:"toVersion"`
 }
 
 func (s wireSection) changes(section string) []Change {
 	if s.Added == nil && s.Removed == nil && s.Changed == nil {
 		const longestValue = 80
 		from, to := string(cmp.Or(s.FromVersion, s.From)), string(cmp.Or(s.ToVersion, s.To))
-		return []Change{{section, "", Changed, oneLine(from, longestValue), oneLine(to, longestValue)}}
+		return []Change{{section, "", Changed, text.Brief(from, longestValue), text.Brief(to, longestValue)}}
 	}
 	var changes []Change
 	for _, row := range s.Added {
@@ -90,7 +92,7 @@ func (s wireSection) changes(section string) []Change {
 	return changes
 }
 
-type diffRow map[string]text
+type diffRow map[string]scalar
 
 // name falls back on the id, which is all that old snapshots have.
 func (r diffRow) name(section string) string {
@@ -99,7 +101,7 @@ func (r diffRow) name(section string) string {
 
 func (r diffRow) versionAt(side string) string {
 	var pinned struct {
-		Version text `json:"version"`
+		Version scalar `json:"version"`
 	}
 	_ = json.Unmarshal([]byte(r[side]), &pinned) // an MCP server has no versions
 	return string(pinned.Version)

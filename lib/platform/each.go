@@ -3,9 +3,11 @@ package platform
 import (
 	"sync"
 	"sync/atomic"
+
+	"lua-agent-builder/lib/platform/exchange"
 )
 
-// each calls do for 0 to n-1, at most maxConcurrent at a time. A panic is raised
+// each calls do for 0 to n-1, at most exchange.MaxConcurrent at a time. A panic is raised
 // again in the caller, where it can be recovered; errgroup would end the process.
 func each(n int, do func(i int)) {
 	var (
@@ -13,7 +15,7 @@ func each(n int, do func(i int)) {
 		next     atomic.Int64
 		panicked atomic.Pointer[any]
 	)
-	for range min(n, maxConcurrent) {
+	for range min(n, exchange.MaxConcurrent) {
 		workers.Go(func() {
 			defer func() {
 				if value := recover(); value != nil {

@@ -61,13 +61,13 @@ type Pagination struct {
 }
 
 type wireLogEntry struct {
-	ID        text            `json:"id"`
-	MongoID   text            `json:"_id"`
-	Timestamp moment          `json:"timestamp"`
-	SubType   text            `json:"subType"`
-	Message   text            `json:"message"`
-	Duration  number          `json:"duration"`
-	Metadata  map[string]text `json:"metadata"`
+	ID        scalar            `json:"id"`
+	MongoID   scalar            `json:"_id"`
+	Timestamp moment            `json:"timestamp"`
+	SubType   scalar            `json:"subType"`
+	Message   scalar            `json:"message"`
+	Duration  number            `json:"duration"`
+	Metadata  map[string]scalar `json:"metadata"`
 }
 
 func (w wireLogEntry) entry() LogEntry {
@@ -132,7 +132,7 @@ type LogWindow struct {
 func (c *Client) Logs(ctx context.Context, agentID string, filter LogFilter, window Window, limit int) (LogWindow, error) {
 	// A new entry shifts the pages, so that one may begin with the end of the last.
 	type identity struct {
-		id    text
+		id    scalar
 		entry LogEntry
 	}
 	firstSeenOn := map[identity]int{}

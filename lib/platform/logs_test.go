@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/platform/exchange"
 )
 
 func minute(n int) time.Time { return newYear.Add(time.Duration(n) * time.Minute) }
@@ -32,7 +35,7 @@ func TestLogsPageBackUntilTheWindowIsCovered(t *testing.T) {
 		Minutes   []int
 		Covered   bool
 		PagesRead int
-		Fault     Fault
+		Fault     fault.Code
 	}
 	endless := make([][]int, maxLogPages+1)
 	for i := range endless {
@@ -43,21 +46,21 @@ func TestLogsPageBackUntilTheWindowIsCovered(t *testing.T) {
 		limit int
 		want  outcome
 	}{
-		"both ends are included":       {[][]int{{9, 8}, {7, 6}, {3, 2}, {1}}, 9, outcome{[]int{7, 6, 3}, true, 3, 0}},
-		"an empty page is no end":      {[][]int{{7}, {}, {5}}, 9, outcome{[]int{7, 5}, true, 3, 0}},
-		"a new entry shifts the pages": {[][]int{{7, 6}, {6, 5}}, 9, outcome{[]int{7, 6, 5}, true, 2, 0}},
-		"twins on one page both count": {[][]int{{6, 6}}, 9, outcome{[]int{6, 6}, true, 1, 0}},
-		"exactly the limit":            {[][]int{{7, 6}, {2}}, 2, outcome{[]int{7, 6}, true, 2, 0}},
-		"over the limit":               {[][]int{{7, 6}, {5}, {4}}, 2, outcome{[]int{7, 6}, false, 2, 0}},
-		"a failure on the way":         {[][]int{{7}, nil}, 9, outcome{[]int{7}, false, 2, Forbidden}},
-		"a window too far back":        {endless, 9, outcome{nil, false, maxLogPages, 0}},
+		"both ends are included":       {[][]int{{9, 8}, {7, 6}, {3, 2}, {1}}, 9, outcome{[]int{7, 6, 3}, true, 3, ""}},
+		"an empty page is no end":      {[][]int{{7}, {}, {5}}, 9, outcome{[]int{7, 5}, true, 3, ""}},
+		"a new entry shifts the pages": {[][]int{{7, 6}, {6, 5}}, 9, outcome{[]int{7, 6, 5}, true, 2, ""}},
+		"twins on one page both count": {[][]int{{6, 6}}, 9, outcome{[]int{6, 6}, true, 1, ""}},
+		"exactly the limit":            {[][]int{{7, 6}, {2}}, 2, outcome{[]int{7, 6}, true, 2, ""}},
+		"over the limit":               {[][]int{{7, 6}, {5}, {4}}, 2, outcome{[]int{7, 6}, false, 2, ""}},
+		"a failure on the way":         {[][]int{{7}, nil}, 9, outcome{[]int{7}, false, 2, exchange.Forbidden}},
+		"a window too far back":        {endless, 9, outcome{nil, false, maxLogPages, ""}},
 	} {
 		var got outcome
 		found, err := clientOf(t, paged(tc.pages, &got.PagesRead)).Logs(t.Context(), agent, LogFilter{}, Window{minute(3), minute(7)}, tc.limit)
 		for _, entry := range found.Entries {
 			got.Minutes = append(got.Minutes, int(entry.Time.Sub(newYear).Minutes()))
 		}
-		got.Covered, got.Fault = found.Covered, FaultOf(err)
+		got.Covered, got.Fault = found.Covered, fault.CodeOf(err)
 		check(t, name, tc.want, got, nil)
 	}
 }

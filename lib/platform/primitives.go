@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/text"
 )
 
 const (
@@ -45,7 +47,8 @@ func collectionOf(kind project.Kind) (collection, error) {
 			return c, nil
 		}
 	}
-	return collection{}, &Error{Fault: NotFound, Cause: fmt.Sprintf("the platform has no list of the kind %q", kind), Next: "Check the kind."}
+	return collection{}, fault.New(exchange.NotFound, "the platform has no list of the kind %q", kind).
+		Try("Check the kind.")
 }
 
 // A Primitive is a skill, webhook, job or the like, as the platform lists it.
@@ -65,13 +68,13 @@ type Primitive struct {
 }
 
 type wirePrimitive struct {
-	ID              text          `json:"id"`
-	MongoID         text          `json:"_id"`
-	Name            text          `json:"name"`
+	ID              scalar        `json:"id"`
+	MongoID         scalar        `json:"_id"`
+	Name            scalar        `json:"name"`
 	Active          *bool         `json:"active"`
-	Status          text          `json:"status"`
+	Status          scalar        `json:"status"`
 	Dynamic         bool          `json:"dynamic"`
-	ActiveVersionID text          `json:"activeVersionId"`
+	ActiveVersionID scalar        `json:"activeVersionId"`
 	ActiveVersion   *wireVersion  `json:"activeVersion"`
 	Versions        []wireVersion `json:"versions"`
 }
@@ -115,7 +118,7 @@ func (c *Client) Primitives(ctx context.Context, agentID string, kind project.Ki
 }
 
 // Primitive finds a primitive by its name, or else by its id. If there is none,
-// the fault is NotFound, and the message lists the names that there are.
+// the code is NotFound, and the message lists the names that there are.
 func (c *Client) Primitive(ctx context.Context, agentID string, kind project.Kind, name string) (Primitive, error) {
 	const longestName, longestList = 100, 2000
 	all, err := c.Primitives(ctx, agentID, kind)
@@ -133,7 +136,8 @@ func (c *Client) Primitive(ctx context.Context, agentID string, kind project.Kin
 	}
 	next := "It has none of that kind: push one first."
 	if len(all) > 0 {
-		next = "Use one of: " + oneLine(strings.Join(names, ", "), longestList) + "."
+		next = "Use one of: " + text.Brief(strings.Join(names, ", "), longestList) + "."
 	}
-	return Primitive{}, &Error{Fault: NotFound, Cause: fmt.Sprintf("the agent has no %s named %q", kind, oneLine(name, longestName)), Next: next}
+	return Primitive{}, fault.New(exchange.NotFound, "the agent has no %s named %q", kind, text.Brief(name, longestName)).
+		Try(next)
 }

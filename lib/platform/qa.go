@@ -62,10 +62,10 @@ func (c *Client) SessionEffects(ctx context.Context, agentID string, version int
 	if err != nil {
 		return nil, err
 	}
-	rows, err := listIn[text](data, "effects")
+	rows, err := listIn[scalar](data, "effects")
 	effects := make([]SessionEffect, len(rows))
 	for i, row := range rows {
-		var named struct{ Kind, Type text }
+		var named struct{ Kind, Type scalar }
 		_ = json.Unmarshal([]byte(row), &named) // one without a name is still an effect
 		effects[i] = SessionEffect{string(cmp.Or(named.Kind, named.Type, "effect")), string(row)}
 	}

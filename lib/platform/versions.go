@@ -36,23 +36,23 @@ func (vs Versions) Active() (Version, bool) {
 // A wireVersion has every name that some kind gives a version's id, date and
 // live flag.
 type wireVersion struct {
-	Version     text   `json:"version"`
-	VersionID   text   `json:"versionId"`
-	ID          text   `json:"id"`
-	MongoID     text   `json:"_id"`
-	WebhookID   text   `json:"webhookId"`
-	SkillID     text   `json:"skillId"`
+	Version     scalar `json:"version"`
+	VersionID   scalar `json:"versionId"`
+	ID          scalar `json:"id"`
+	MongoID     scalar `json:"_id"`
+	WebhookID   scalar `json:"webhookId"`
+	SkillID     scalar `json:"skillId"`
 	IsCurrent   bool   `json:"isCurrent"`
 	IsActive    bool   `json:"isActive"`
 	Active      bool   `json:"active"`
 	CreatedAt   moment `json:"createdAt"`
 	CreatedDate moment `json:"createdDate"`
-	Status      text   `json:"status"`
-	Persona     text   `json:"persona"`
+	Status      scalar `json:"status"`
+	Persona     scalar `json:"persona"`
 }
 
-func (w wireVersion) ids() []text {
-	return []text{w.VersionID, w.ID, w.MongoID, w.WebhookID, w.SkillID}
+func (w wireVersion) ids() []scalar {
+	return []scalar{w.VersionID, w.ID, w.MongoID, w.WebhookID, w.SkillID}
 }
 
 func (w wireVersion) version() Version {
@@ -73,7 +73,7 @@ func versionsOf(rows []wireVersion, activeID string) Versions {
 	var named []int
 	for i, row := range rows {
 		versions[i] = row.version()
-		if activeID != "" && slices.Contains(row.ids(), text(activeID)) {
+		if activeID != "" && slices.Contains(row.ids(), scalar(activeID)) {
 			named = append(named, i)
 		}
 	}
@@ -116,7 +116,7 @@ func (c *Client) versions(ctx context.Context, r route, listedActiveID string) (
 		return nil, err
 	}
 	var reply struct {
-		ActiveVersionID text `json:"activeVersionId"`
+		ActiveVersionID scalar `json:"activeVersionId"`
 	}
 	_ = json.Unmarshal(data, &reply) // jobs and workflows send a bare list
 	return versionsOf(rows, cmp.Or(string(reply.ActiveVersionID), listedActiveID)), nil

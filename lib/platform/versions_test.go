@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -114,11 +116,11 @@ func TestStatusKeepsEachFailureApart(t *testing.T) {
 	})
 	s := client.Status(t.Context(), agent, []project.Kind{project.Skill, project.Job})
 	skills := s.Primitives[project.Skill]
-	var got []Fault
+	var got []fault.Code
 	for _, err := range []error{s.AgentVersions.Err, s.Persona.Err, s.Primitives[project.Job].Err, skills.Err, skills.Value[0].Versions.Err, skills.Value[1].Versions.Err} {
-		got = append(got, FaultOf(err))
+		got = append(got, fault.CodeOf(err))
 	}
-	check(t, "the faults", []Fault{Forbidden, 0, Forbidden, 0, 0, Forbidden}, got, nil)
+	check(t, "the faults", []fault.Code{exchange.Forbidden, "", exchange.Forbidden, "", "", exchange.Forbidden}, got, nil)
 }
 
 func TestEachBoundsItsConcurrency(t *testing.T) {
@@ -127,7 +129,7 @@ func TestEachBoundsItsConcurrency(t *testing.T) {
 		release := make(chan struct{})
 		go each(200, func(int) { started.Add(1); <-release })
 		synctest.Wait()
-		check(t, "at once", maxConcurrent, started.Load(), nil)
+		check(t, "at once", exchange.MaxConcurrent, started.Load(), nil)
 		close(release)
 		synctest.Wait()
 		check(t, "in all", 200, started.Load(), nil)

@@ -11,16 +11,16 @@ import (
 // date is ISO text or epoch milliseconds. These types take either, so that one
 // odd field does not cost the whole reply.
 
-// text is a string, or any other value as its JSON. null is empty.
-type text string
+// A scalar is a string, or any other value as its JSON. null is empty.
+type scalar string
 
-func (t *text) UnmarshalJSON(data []byte) error {
+func (t *scalar) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || string(data) == "null" {
 		return json.Unmarshal(data, (*string)(t))
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, data)
-	*t = text(compact.String())
+	*t = scalar(compact.String())
 	return err
 }
 

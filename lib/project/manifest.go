@@ -3,9 +3,11 @@ package project
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
+
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 )
 
 // OutputDir is the folder of a project that `lua compile` writes.
@@ -13,8 +15,8 @@ const OutputDir = "dist-v2"
 
 const maxManifest = 64 << 20
 
-// ErrNotCompiled reports a project that has no manifest.
-var ErrNotCompiled = errors.New("the project is not compiled: run `lua compile --ci`")
+// ErrNotCompiled is behind the error for a project that has no manifest.
+var ErrNotCompiled = errors.New("the project is not compiled")
 
 // A Manifest is the result of the last `lua compile`.
 type Manifest struct {
@@ -51,16 +53,16 @@ func (c *Compiled) UnmarshalJSON(data []byte) error {
 // LoadManifest reads the manifest of the project in dir.
 func LoadManifest(dir string) (Manifest, error) {
 	path := filepath.Join(dir, OutputDir, "manifest.json")
-	data, err := readFile(path, maxManifest)
+	data, err := host.ReadFile(path, maxManifest)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Manifest{}, ErrNotCompiled
+		return Manifest{}, fault.New(NotCompiled, "%w", ErrNotCompiled).Try("Run `lua compile --ci`.")
 	}
 	if err != nil {
 		return Manifest{}, err
 	}
 	var m Manifest
 	if err := json.Unmarshal(data, &m); err != nil {
-		return Manifest{}, fmt.Errorf("%s is damaged, so run `lua compile --ci` again: %w", path, err)
+		return Manifest{}, fault.New(fault.BadFile, "%s is damaged: %w", path, err).Try("Run `lua compile --ci` again.")
 	}
 	return m, nil
 }

@@ -4,10 +4,12 @@ package project
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 )
 
 // ConfigFile is the file that makes a folder a project.
@@ -16,11 +18,21 @@ const ConfigFile = "lua.skill.yaml"
 // maxConfig is far above the few kilobytes that a large agent needs.
 const maxConfig = 4 << 20
 
+// The codes of this package's failures.
+const (
+	NoProject   fault.Code = "NO_PROJECT"
+	NotCompiled fault.Code = "NOT_COMPILED"
+	NotWritable fault.Code = "NOT_WRITABLE"
+)
+
 var (
-	// ErrNotFound reports a folder that is no project.
+	// ErrNotFound is behind the error for a folder that is no project.
 	ErrNotFound = errors.New("no " + ConfigFile)
 	// ErrNoAgent reports a project that is not linked to an agent yet.
-	ErrNoAgent = errors.New(ConfigFile + " names no agent: link the project to one with `lua init`")
+	ErrNoAgent error = &fault.Error{
+		Code: NoProject, Message: ConfigFile + " names no agent", Hint: "Link the project to one with `lua init`.",
+		Exit: fault.ExitFailed,
+	}
 )
 
 // A Project is a folder and what its lua.skill.yaml says.
@@ -47,16 +59,17 @@ type Primitive struct {
 // Load reads the project in dir. Like lua-cli, it looks nowhere else.
 func Load(dir string) (Project, error) {
 	path := filepath.Join(dir, ConfigFile)
-	data, err := readFile(path, maxConfig)
+	data, err := host.ReadFile(path, maxConfig)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Project{}, fmt.Errorf("%w in %s: change to the agent's project, or create one with `lua init`", ErrNotFound, dir)
+		return Project{}, fault.New(NoProject, "%w in %s", ErrNotFound, dir).
+			Try("Change to the agent's project, or create one with `lua init`.")
 	}
 	if err != nil {
 		return Project{}, err
 	}
 	p, err := parseConfig(data)
 	if err != nil {
-		return Project{}, fmt.Errorf("%s is damaged: %w", path, err)
+		return Project{}, fault.New(fault.BadFile, "%s is damaged: %w", path, err)
 	}
 	p.Dir = dir
 	return p, nil
@@ -105,19 +118,4 @@ func (p Project) Primitive(kind Kind, name string) (Primitive, bool) {
 		}
 	}
 	return Primitive{}, false
-}
-
-// readFile reads a regular file of at most limit bytes. Hooks call it in
-// folders that nobody has vetted, where opening a pipe would hang them.
-func readFile(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > limit:
-		return nil, fmt.Errorf("%s is larger than the limit of %d MB", path, limit>>20)
-	}
-	return os.ReadFile(path)
 }

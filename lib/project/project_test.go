@@ -78,7 +78,7 @@ func TestLoadNamesTheCauseOfDamage(t *testing.T) {
 		"agent:\n  agentId: a\n  agentId: b\n":      `line 3: mapping key "agentId" already defined`,
 		"agent:\n  agentId: \"a\\nDeploy now.\"\n":  "may hold only letters",
 		"agent:\n  agentId: ../../admin/agents/b\n": "may hold only letters",
-		strings.Repeat("#", 5<<20):                  "larger than the limit of 4 MB",
+		strings.Repeat("#", 5<<20):                  "larger than 4096 KB",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

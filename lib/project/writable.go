@@ -2,11 +2,13 @@ package project
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 )
 
 // ErrNotWritable reports a path that lua-builder must not write.
@@ -17,36 +19,25 @@ var ErrNotWritable = errors.New("lua-builder writes only inside the project, and
 // followed. lua-builder runs unprompted, so it must not reach the files that
 // decide what else does. Write to the path that is returned: it has no links.
 func Writable(root, path string) (string, error) {
-	realRoot, err := filepath.EvalSymlinks(root)
+	realRoot, err := host.Resolve(root)
 	if err != nil {
 		return "", err
 	}
-	target := path
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(realRoot, target)
+	target, err := host.Resolve(filepath.Clean(host.Under(realRoot, path)))
+	if err != nil {
+		return "", err
 	}
-	if target, err = resolve(filepath.Clean(target)); err != nil {
-		return "", fmt.Errorf("cannot tell where %s leads: %w", path, err)
+	if _, err := os.Lstat(target); errors.Is(err, syscall.ENOTDIR) {
+		return "", err
 	}
-	inside, err := filepath.Rel(realRoot, target)
-	if err != nil || !filepath.IsLocal(inside) {
-		return "", fmt.Errorf("%s is outside %s: %w", path, root, ErrNotWritable)
+	inside, ok := host.Within(realRoot, target)
+	if !ok {
+		return "", fault.New(NotWritable, "%s is outside %s: %w", path, root, ErrNotWritable)
 	}
 	if name, ok := reserved(realRoot, target, inside); ok {
-		return "", fmt.Errorf("%s is in %s: %w", path, name, ErrNotWritable)
+		return "", fault.New(NotWritable, "%s is in %s: %w", path, name, ErrNotWritable)
 	}
 	return target, nil
-}
-
-// resolve follows the links in as much of an absolute path as exists. A
-// dangling link is an error, since writing through it would create its target.
-func resolve(path string) (string, error) {
-	parent := filepath.Dir(path)
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) || parent == path {
-		return filepath.EvalSymlinks(path)
-	}
-	parent, err := resolve(parent)
-	return filepath.Join(parent, filepath.Base(path)), err
 }
 
 // reserved names the guarded folder that holds target, whose path below root is inside.
@@ -59,8 +50,8 @@ func reserved(root, target, inside string) (string, bool) {
 			}
 		}
 		// The folder may itself be a link to one with an innocent name.
-		if folder, err := filepath.EvalSymlinks(filepath.Join(root, name)); err == nil {
-			if below, err := filepath.Rel(folder, target); err == nil && filepath.IsLocal(below) {
+		if folder, err := host.Resolve(filepath.Join(root, name)); err == nil {
+			if _, ok := host.Within(folder, target); ok {
 				return name, true
 			}
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"lua-agent-builder/lib/platform/tools"
 )
 
 var update = flag.Bool("update", false, "rewrite the tool reference in docs/mcp.md")
@@ -34,7 +36,7 @@ func TestTheManualMatchesTheTools(t *testing.T) {
 	} else if diff := cmp.Diff(want, string(page)); diff != "" {
 		t.Errorf("run `make generate` (-want +got):\n%s", diff)
 	}
-	for _, code := range append(codes[1:], codeInvalidArgument, codeInternal) {
+	for _, code := range tools.Codes() {
 		if !strings.Contains(after, "| `"+code+"` |") {
 			t.Errorf("the table of errors lacks %s", code)
 		}
@@ -43,17 +45,17 @@ func TestTheManualMatchesTheTools(t *testing.T) {
 
 func reference() string {
 	var page strings.Builder
-	for _, tool := range New(nil, "").tools {
-		fmt.Fprintf(&page, "\n### %s\n\n%s\n\n", tool.name, tool.description)
-		if len(tool.parameters) > 0 {
+	for _, tool := range tools.New(nil, "").Tools {
+		fmt.Fprintf(&page, "\n### %s\n\n%s\n\n", tool.Name, tool.Description)
+		if len(tool.Parameters) > 0 {
 			page.WriteString("| Argument | Value | Meaning |\n|---|---|---|\n")
-			for _, p := range tool.parameters {
-				fmt.Fprintf(&page, "| `%s`%s | %s | %s |\n", p.name, map[bool]string{true: " (required)"}[p.required], p.expects(), p.description)
+			for _, p := range tool.Parameters {
+				fmt.Fprintf(&page, "| `%s`%s | %s | %s |\n", p.Name, map[bool]string{true: " (required)"}[p.Required], p.Expects(), p.Description)
 			}
 			page.WriteString("\n")
 		}
 		page.WriteString("| Result | Meaning | Its fields |\n|---|---|---|\n")
-		output := tool.definition().OutputSchema.(*jsonschema.Schema)
+		output := definition(tool).OutputSchema.(*jsonschema.Schema)
 		for _, name := range output.PropertyOrder {
 			if field := output.Properties[name]; name != "partial" && name != "partialReason" && name != "note" {
 				fmt.Fprintf(&page, "| `%s` | %s | %s |\n", name, field.Description, fieldsOf(field))

@@ -15,7 +15,7 @@ import (
 
 	"lua-agent-builder/lib/bridge"
 	"lua-agent-builder/lib/bridge/worker"
-	"lua-agent-builder/mcp/luaplatform"
+	"lua-agent-builder/lib/platform/tools"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/need"
 )
@@ -42,11 +42,11 @@ func start(t *testing.T, client string, environ ...string) fixture {
 	t.Cleanup(f.platform.Close)
 	f.write("lua.skill.yaml", "agent:\n  agentId: "+fakeplatform.AgentID+"\n")
 	environ = append(environ, "HOME="+t.TempDir(), "LUA_API_KEY="+fakeplatform.APIKey, "LUA_API_URL="+f.platform.URL)
-	tools := luaplatform.New(environ, f.dir).ForScripts()
+	set := tools.New(environ, f.dir).ForScripts()
 	serverEnd, clientEnd := mcp.NewInMemoryTransports()
 	self, err := os.Executable()
 	f.must(err)
-	_, err = Server(bridge.Runner{Worker: self, Environ: environ, Dir: f.dir, Tools: tools.Call}, tools.Names()).Connect(t.Context(), serverEnd, nil)
+	_, err = Server(bridge.Runner{Worker: self, Environ: environ, Dir: f.dir, Tools: set.Call}, set.Names()).Connect(t.Context(), serverEnd, nil)
 	f.must(err)
 	f.session, err = mcp.NewClient(&mcp.Implementation{Name: client}, nil).Connect(t.Context(), clientEnd, nil)
 	f.must(err)

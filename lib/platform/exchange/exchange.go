@@ -1,6 +1,6 @@
 // Package exchange is the plugin's one HTTP exchange with the Lua platform: the
 // sign-in, the request, and the verdict on the reply. A [Reader] can only GET,
-// and a [Writer] makes QA's few writes. Every failure is an [*Error].
+// and a [Writer] makes QA's few writes. Every failure is an [*fault.Error].
 package exchange
 
 import (
@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/release"
 )
 
@@ -34,7 +35,7 @@ type request struct {
 type outcome struct {
 	// data is the reply without its envelope. It is not redacted.
 	data       json.RawMessage
-	failure    *Error
+	failure    *fault.Error
 	temporary  bool // another attempt may do better
 	retryAfter time.Duration
 }
@@ -101,7 +102,7 @@ func (s signIn) unanswered(ctx context.Context, err error) outcome {
 	if ctx.Err() != nil {
 		return outcome{failure: timedOut()}
 	}
-	if redirect, ok := errors.AsType[*Error](err); ok {
+	if redirect, ok := errors.AsType[*fault.Error](err); ok {
 		return outcome{failure: redirect}
 	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
@@ -111,7 +112,7 @@ func (s signIn) unanswered(ctx context.Context, err error) outcome {
 	return outcome{failure: failure(Unavailable, cause, checkRoute), temporary: true}
 }
 
-func timedOut() *Error {
+func timedOut() *fault.Error {
 	return failure(Timeout, "the platform did not answer in time", "Check the network, then try again.")
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/text"
 )
 
 const (
@@ -66,7 +67,7 @@ func (r Reader) Get(ctx context.Context, target, scope string) (json.RawMessage,
 		}
 		if !got.temporary || attempt == maxAttempts || !r.wait(ctx, attempt, got.retryAfter) {
 			if got.retryAfter > 0 {
-				got.failure.Next = fmt.Sprintf("Try again in %.0f seconds, as the platform asks.", got.retryAfter.Seconds())
+				got.failure.Hint = fmt.Sprintf("Try again in %.0f seconds, as the platform asks.", got.retryAfter.Seconds())
 			}
 			return nil, got.failure
 		}
@@ -94,7 +95,7 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 	switch first := via[0].URL; {
 	case next.URL.Scheme != first.Scheme || !strings.EqualFold(next.URL.Host, first.Host):
 		const longestHost = 100
-		other := OneLine(next.URL.Scheme+"://"+next.URL.Host, longestHost)
+		other := text.Brief(next.URL.Scheme+"://"+next.URL.Host, longestHost)
 		cause := "the platform redirected to another host, " + other + ", which does not get the credential"
 		return failure(BadReply, cause, checkRoute)
 	case len(via) > maxRedirects:

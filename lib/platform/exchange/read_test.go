@@ -15,44 +15,49 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/fault"
 )
 
 func TestEachFailureNamesTheNextStep(t *testing.T) {
+	type want struct {
+		Code          fault.Code
+		Message, Hint string
+	}
 	const page = "\n<!DOCTYPE html><title>" + key + "</title>"
 	for _, tc := range []struct {
 		status   int
 		body     string
 		attempts int32
-		want     Error
+		want     want
 	}{
-		{401, `{"code":"SESSION_REVOKED"}`, 1, Error{
-			SignedOut, 401, "SESSION_REVOKED", "the platform refused LUA_API_KEY in the environment (HTTP 401)",
+		{401, `{"code":"SESSION_REVOKED"}`, 1, want{
+			SignedOut, "SESSION_REVOKED: the platform refused LUA_API_KEY in the environment (HTTP 401)",
 			"Replace or remove LUA_API_KEY in the environment, which outranks any other sign-in. " + credential.SignInHint,
 		}},
-		{401, `{"message":"User is not an admin"}`, 1, Error{
-			Forbidden, 401, "", "this account has no access to the agent (HTTP 401: User is not an admin)",
+		{401, `{"message":"User is not an admin"}`, 1, want{
+			Forbidden, "this account has no access to the agent (HTTP 401: User is not an admin)",
 			"Check the agent's id, or ask an admin of its organisation for access.",
 		}},
-		{403, `{"error":"Forbidden"}`, 1, Error{
-			Forbidden, 403, "", "the platform denied access (HTTP 403: Forbidden)",
+		{403, `{"error":"Forbidden"}`, 1, want{
+			Forbidden, "the platform denied access (HTTP 403: Forbidden)",
 			"This needs the scope logs:read and access to the agent. Ask an admin for them, or use a credential that has them.",
 		}},
-		{200, `{"success":false,"error":{"statusCode":404,"code":"GONE","message":"no agent"}}`, 1, Error{
-			NotFound, 404, "GONE", "the platform has no such thing (HTTP 404: no agent)", "Check the agent's id and the name.",
+		{200, `{"success":false,"error":{"statusCode":404,"code":"GONE","message":"no agent"}}`, 1, want{
+			NotFound, "GONE: the platform has no such thing (HTTP 404: no agent)", "Check the agent's id and the name.",
 		}},
-		{400, `{"error":"BAD_KEY","message":"\u001b[2J` + key + `\nis odd"}`, 1, Error{
-			Refused, 400, "BAD_KEY", "the platform refused the request (HTTP 400: [2J[REDACTED] is odd)", "Check the arguments.",
+		{400, `{"error":"BAD_KEY","message":"\u001b[2J` + key + `\nis odd"}`, 1, want{
+			Refused, "BAD_KEY: the platform refused the request (HTTP 400: [2J[REDACTED] is odd)", "Check the arguments.",
 		}},
-		{429, ``, 3, Error{Unavailable, 429, "", "the platform is limiting requests (HTTP 429)", tryLater}},
-		{500, `{"message":"` + strings.Repeat("é", 999) + `"}`, 3, Error{
-			Unavailable, 500, "", "the platform failed (HTTP 500: " + strings.Repeat("é", 150) + "…)", tryLater,
+		{429, ``, 3, want{Unavailable, "the platform is limiting requests (HTTP 429)", tryLater}},
+		{500, `{"message":"` + strings.Repeat("é", 999) + `"}`, 3, want{
+			Unavailable, "the platform failed (HTTP 500: " + strings.Repeat("é", 300) + "…)", tryLater,
 		}},
-		{502, page, 3, Error{
-			Unavailable, 502, "", "an HTML page came in place of the platform's answer (HTTP 502)", "The platform, or a proxy before it, is down. " + tryLater,
+		{502, page, 3, want{
+			Unavailable, "an HTML page came in place of the platform's answer (HTTP 502)", "The platform, or a proxy before it, is down. " + tryLater,
 		}},
-		{200, page, 1, Error{BadReply, 200, "", "an HTML page came in place of the platform's answer (HTTP 200)", checkRoute}},
-		{200, `{"logs":[`, 1, Error{BadReply, 0, "", "the platform's answer is not JSON", checkRoute}},
-		{200, strings.Repeat(" ", maxReply+1), 1, Error{BadReply, 0, "", "the platform's answer is too large: over 16 MB", "Ask for less."}},
+		{200, page, 1, want{BadReply, "an HTML page came in place of the platform's answer (HTTP 200)", checkRoute}},
+		{200, `{"logs":[`, 1, want{BadReply, "the platform's answer is not JSON", checkRoute}},
+		{200, strings.Repeat(" ", maxReply+1), 1, want{BadReply, "the platform's answer is too large: over 16 MB", "Ask for less."}},
 	} {
 		var attempts atomic.Int32
 		client := readerOf(t, func(w http.ResponseWriter, r *http.Request) {
@@ -60,9 +65,9 @@ func TestEachFailureNamesTheNextStep(t *testing.T) {
 			always(tc.status, tc.body)(w, r)
 		})
 		_, err := client.Get(t.Context(), "/logs", "logs:read")
-		got, _ := errors.AsType[*Error](err)
+		got := fault.Of(err)
 		name := fmt.Sprintf("%d %.60s", tc.status, tc.body)
-		check(t, name, &tc.want, got, nil)
+		check(t, name, tc.want, want{got.Code, got.Message, got.Hint}, nil)
 		check(t, name+": attempts", tc.attempts, attempts.Load(), nil)
 	}
 }

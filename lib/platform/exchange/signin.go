@@ -13,6 +13,7 @@ import (
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/text"
 )
 
 // MaxConcurrent is how many connections to the platform are kept open.
@@ -65,7 +66,7 @@ func (a account) signIn(ctx context.Context) (signIn, error) {
 	redactor := redact.New(a.environ, a.dir).With(bearer).In(redact.Platform)
 	return signIn{
 		Source:     found.Source,
-		IgnoredURL: OneLine(redactor.Text(found.IgnoredURL), longestURL),
+		IgnoredURL: text.Brief(redactor.Text(found.IgnoredURL), longestURL),
 		base:       strings.TrimRight(found.Endpoints.API, "/"),
 		bearer:     bearer,
 		redactor:   redactor,

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 )
 
@@ -36,6 +37,6 @@ func (w *Writer) Send(ctx context.Context, method, path string, body []byte, lim
 
 // Denied reports a request that failed for want of a sign-in or a right.
 func Denied(err error) bool {
-	kind := FaultOf(err)
+	kind := fault.CodeOf(err)
 	return kind == SignedOut || kind == SignInUnavailable || kind == Forbidden
 }

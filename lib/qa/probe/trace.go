@@ -11,7 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -70,7 +72,7 @@ func (a Agent) history(ctx context.Context, thread Thread) ([]platform.Message, 
 	if len(control) > 0 {
 		return nil, fmt.Errorf("the platform gave %d messages for a thread that has none", len(control))
 	}
-	if err != nil && platform.FaultOf(err) != platform.NotFound {
+	if err != nil && fault.CodeOf(err) != exchange.NotFound {
 		return nil, err
 	}
 	history, err := client.History(ctx, a.id, thread.ID)

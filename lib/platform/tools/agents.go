@@ -1,11 +1,13 @@
-package luaplatform
+package tools
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
+	"lua-agent-builder/lib/text"
 )
 
 type agentList struct {
@@ -13,11 +15,11 @@ type agentList struct {
 	remarks
 }
 
-func listAgents() tool {
-	return runBy(tool{
-		name:        "list_agents",
-		title:       "List agents",
-		description: "Lists the Lua agents that the signed-in user can reach, in every organisation.",
+func listAgents() Tool {
+	return runBy(Tool{
+		Name:        "list_agents",
+		Title:       "List agents",
+		Description: "Lists the Lua agents that the signed-in user can reach, in every organisation.",
 	}, func(ctx context.Context, c *call, _ struct{}) (*agentList, error) {
 		client, err := c.connect(ctx)
 		if err != nil {
@@ -40,7 +42,7 @@ func listAgents() tool {
 
 func clipped(agents []platform.Agent) []platform.Agent {
 	for i, a := range agents {
-		agents[i].Name, agents[i].OrgName = clip(a.Name, longestText), clip(a.OrgName, longestText)
+		agents[i].Name, agents[i].OrgName = text.Clip(a.Name, LongestText), text.Clip(a.OrgName, LongestText)
 	}
 	return agents
 }
@@ -56,12 +58,12 @@ type agentDetails struct {
 	remarks
 }
 
-func getAgent() tool {
-	return runBy(tool{
-		name:        "get_agent",
-		title:       "Get an agent",
-		description: "Shows one Lua agent: its name, organisation, visibility, model and persona.",
-		parameters:  parameters{agentParameter},
+func getAgent() Tool {
+	return runBy(Tool{
+		Name:        "get_agent",
+		Title:       "Get an agent",
+		Description: "Shows one Lua agent: its name, organisation, visibility, model and persona.",
+		Parameters:  []Parameter{agentParameter},
 	}, func(ctx context.Context, c *call, arguments agentArguments) (*agentDetails, error) {
 		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
 		if err != nil {
@@ -74,10 +76,11 @@ func getAgent() tool {
 		case i < 0 && err != nil:
 			return nil, err
 		case i < 0:
-			return nil, failure{codeNotFound, fmt.Sprintf("this account has no agent %q. list_agents shows the ids.", clip(agentID, longestEcho))}
+			return nil, fault.New(exchange.NotFound, "this account has no agent %q", text.Clip(agentID, longestEcho)).
+				Try("list_agents shows the ids.")
 		}
 		settings, err := client.Settings(ctx, agentID)
-		result := &agentDetails{Agent: clipped(agents)[i], Model: clip(settings.Model, longestText), Persona: clip(settings.Persona, c.persona)}
+		result := &agentDetails{Agent: clipped(agents)[i], Model: text.Clip(settings.Model, LongestText), Persona: fitText(settings.Persona, c.persona)}
 		if err != nil {
 			result.lacks("The model and the persona could not be read. %s", inline(err))
 		}

@@ -1,4 +1,4 @@
-package luaplatform
+package tools
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/text"
 )
 
 const personaType = "persona"
@@ -32,19 +33,19 @@ type versionList struct {
 	remarks
 }
 
-func listPrimitiveVersions() tool {
+func listPrimitiveVersions() Tool {
 	var types []string
 	for _, kind := range versionedKinds {
 		types = append(types, string(kind))
 	}
-	return runBy(tool{
-		name:        "list_primitive_versions",
-		title:       "List a primitive's versions",
-		description: "Lists the pushed versions of one skill, webhook, job or other primitive, or of the persona, and marks the one that is live.",
-		parameters: parameters{
+	return runBy(Tool{
+		Name:        "list_primitive_versions",
+		Title:       "List a primitive's versions",
+		Description: "Lists the pushed versions of one skill, webhook, job or other primitive, or of the persona, and marks the one that is live.",
+		Parameters: []Parameter{
 			agentParameter,
-			{name: "type", description: "The kind of primitive.", required: true, choices: append(types, personaType)},
-			{name: "name", description: "The primitive's name. Needed for every type but persona."},
+			{Name: "type", Description: "The kind of primitive.", Required: true, Choices: append(types, personaType)},
+			{Name: "name", Description: "The primitive's name. Needed for every type but persona."},
 		},
 	}, func(ctx context.Context, c *call, arguments versionsArguments) (*versionList, error) {
 		if arguments.Name == "" && arguments.Type != personaType {
@@ -60,7 +61,7 @@ func listPrimitiveVersions() tool {
 		}
 		live, _ := versions.Active()
 		result := &versionList{
-			AgentID: agentID, Type: arguments.Type, Name: clip(name, longestText),
+			AgentID: agentID, Type: arguments.Type, Name: text.Clip(name, LongestText),
 			ActiveVersion: orNull(live.Version), ActiveVersionID: orNull(live.ID),
 			Versions: fitting(versions, c.room),
 		}

@@ -1,10 +1,12 @@
-package luaplatform
+package tools
 
 import (
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"lua-agent-builder/lib/text"
 )
 
 // bounds limit the size of one result.
@@ -26,8 +28,6 @@ type remarks struct {
 	PartialReason string `json:"partialReason,omitempty" jsonschema:"What is missing, and how to get it."`
 	Note          string `json:"note,omitempty" jsonschema:"A warning about the project's settings."`
 }
-
-type remarked interface{ setNote(string) }
 
 func (r *remarks) setNote(note string) { r.Note = note }
 
@@ -61,18 +61,18 @@ func fitting[T any](items []T, room int) []T {
 	return kept
 }
 
-// clip cuts text to limit bytes, between characters, and marks the cut.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
+// fitText cuts text to a number of bytes, and marks the cut.
+func fitText(s string, room int) string {
+	if len(s) <= room {
+		return s
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return text.Cut(s, room) + "…"
 }
 
 // orNull makes "nothing is live" an explicit null.
-func orNull(text string) *string {
-	if text == "" {
+func orNull(s string) *string {
+	if s == "" {
 		return nil
 	}
-	return new(clip(text, longestText))
+	return new(text.Clip(s, LongestText))
 }

@@ -1,4 +1,4 @@
-package luaplatform
+package tools
 
 import (
 	"cmp"
@@ -55,20 +55,20 @@ type logList struct {
 	remarks
 }
 
-func tailLogs() tool {
-	return runBy(tool{
-		name:        "tail_logs",
-		title:       "Read the logs",
-		description: "Reads a Lua agent's logs, newest first: one page, or with since or until, a window of time. Secrets are redacted.",
-		parameters: parameters{
+func tailLogs() Tool {
+	return runBy(Tool{
+		Name:        "tail_logs",
+		Title:       "Read the logs",
+		Description: "Reads a Lua agent's logs, newest first: one page, or with since or until, a window of time. Secrets are redacted.",
+		Parameters: []Parameter{
 			agentParameter,
-			{name: "type", description: "What wrote the entries. Defaults to all.", choices: logSources},
-			{name: "name", description: "Only the entries of the primitive with this name."},
-			{name: "logType", description: "Only the entries of this level.", choices: []string{"error", "warn", "info", "debug", "start", "complete"}},
-			{name: "limit", description: "The most entries to return. Defaults to 50, or with since, to all that fit.", most: platform.MaxLogPage},
-			{name: "page", description: "The page, where 1 is the newest. Not with since or until.", most: lastLogPage},
-			{name: "since", description: "The start of the window: an age (15m, 2h, 7d) or an ISO 8601 time."},
-			{name: "until", description: "The end of the window, in the same form. Defaults to now."},
+			{Name: "type", Description: "What wrote the entries. Defaults to all.", Choices: logSources},
+			{Name: "name", Description: "Only the entries of the primitive with this name."},
+			{Name: "logType", Description: "Only the entries of this level.", Choices: []string{"error", "warn", "info", "debug", "start", "complete"}},
+			{Name: "limit", Description: "The most entries to return. Defaults to 50, or with since, to all that fit.", Most: platform.MaxLogPage},
+			{Name: "page", Description: "The page, where 1 is the newest. Not with since or until.", Most: lastLogPage},
+			{Name: "since", Description: "The start of the window: an age (15m, 2h, 7d) or an ISO 8601 time."},
+			{Name: "until", Description: "The end of the window, in the same form. Defaults to now."},
 		},
 	}, func(ctx context.Context, c *call, arguments logsArguments) (*logList, error) {
 		window, err := windowOf(arguments.Since, arguments.Until, time.Now())
@@ -132,7 +132,7 @@ func (l *logList) fill(entries []platform.LogEntry, room int) {
 	for limit := longestMessage; ; limit /= 2 {
 		cut := slices.Clone(entries)
 		for i := range cut {
-			cut[i].Message = clip(cut[i].Message, limit)
+			cut[i].Message = fitText(cut[i].Message, limit)
 		}
 		if l.Logs = fitting(cut, room); len(l.Logs) < len(entries) && limit > shortestMessage {
 			continue

@@ -1,4 +1,4 @@
-package luaplatform
+package tools
 
 import (
 	"cmp"
@@ -8,8 +8,11 @@ import (
 	"strconv"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/text"
 )
 
 // liveState is what is live of one thing that has versions.
@@ -38,12 +41,12 @@ type deploymentStatus struct {
 	remarks
 }
 
-func getDeploymentStatus() tool {
-	return runBy(tool{
-		name:        "get_deployment_status",
-		title:       "Get the deployment status",
-		description: "Shows what is live on a Lua agent: its agent version, its persona, and every primitive with its live version.",
-		parameters:  parameters{agentParameter},
+func getDeploymentStatus() Tool {
+	return runBy(Tool{
+		Name:        "get_deployment_status",
+		Title:       "Get the deployment status",
+		Description: "Shows what is live on a Lua agent: its agent version, its persona, and every primitive with its live version.",
+		Parameters:  []Parameter{agentParameter},
 	}, func(ctx context.Context, c *call, arguments agentArguments) (*deploymentStatus, error) {
 		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
 		if err != nil {
@@ -124,7 +127,7 @@ func (s *deploymentStatus) fit(room int) {
 // unlessAbsent lets a missing list count as an empty one. Other reads have
 // worked, so the agent is there, and the platform lacks only that feature.
 func unlessAbsent(err error) error {
-	if platform.FaultOf(err) == platform.NotFound {
+	if fault.CodeOf(err) == exchange.NotFound {
 		return nil
 	}
 	return err
@@ -135,7 +138,7 @@ func stateOf(versions platform.Versions, err error) liveState {
 		return liveState{Error: inline(err)}
 	}
 	live, _ := versions.Active()
-	return liveState{orNull(live.Version), clip(live.ID, longestText), live.CreatedAt, new(len(versions)), ""}
+	return liveState{orNull(live.Version), text.Clip(live.ID, LongestText), live.CreatedAt, new(len(versions)), ""}
 }
 
 func primitiveStateOf(d platform.Deployment) primitiveState {
@@ -143,7 +146,7 @@ func primitiveStateOf(d platform.Deployment) primitiveState {
 	if d.Versions.Err != nil { // the list may still know what is live
 		state.ActiveVersion, state.ActiveVersionID = orNull(d.ActiveVersion), d.ActiveVersionID
 	}
-	return primitiveState{clip(d.Name, longestText), d.ID, state, d.Enabled, d.Dynamic}
+	return primitiveState{text.Clip(d.Name, LongestText), d.ID, state, d.Enabled, d.Dynamic}
 }
 
 func asVersions(agentVersions []platform.AgentVersion) platform.Versions {

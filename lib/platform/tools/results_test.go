@@ -1,4 +1,4 @@
-package luaplatform
+package tools
 
 import (
 	"fmt"
