@@ -5,7 +5,8 @@ import (
 	"os"
 
 	"lua-agent-builder/lib/gate"
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/policy/lua"
 )
 
-func main() { os.Exit(gate.Own().Belt(policy.WebAppAllowed)) }
+func main() { os.Exit(gate.For(hook.Claude{}).GuardOnly(lua.WebAppAllowed)) }

@@ -1,4 +1,4 @@
-// Command block-device-secret is a second belt that keeps a device's credential
+// Command block-device-secret is a second check that keeps a device's credential
 // out of the conversation.
 package main
 
@@ -6,7 +6,8 @@ import (
 	"os"
 
 	"lua-agent-builder/lib/gate"
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/policy/lua"
 )
 
-func main() { os.Exit(gate.Own().Belt(policy.DeviceSecret)) }
+func main() { os.Exit(gate.For(hook.Claude{}).GuardOnly(lua.DeviceSecret)) }

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/hook"
 )
 
-func main() { os.Exit(gate.Own().ConfirmDeploy()) }
+func main() { os.Exit(gate.For(hook.Claude{}).Guard()) }

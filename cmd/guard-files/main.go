@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/hook"
 )
 
-func main() { os.Exit(gate.Own().GuardFiles()) }
+func main() { os.Exit(gate.For(hook.Claude{}).Guard()) }

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"lua-agent-builder/lib/deploy/trigger"
-	"lua-agent-builder/lib/gate"
 )
 
-func main() { os.Exit(trigger.Smoke(gate.Own())) }
+func main() { os.Exit(trigger.Smoke(os.Environ(), os.Stdin, os.Stdout, os.Stderr)) }

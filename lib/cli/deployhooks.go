@@ -2,15 +2,31 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"io"
 
-	"lua-agent-builder/lib/deploy/livecheck"
-	"lua-agent-builder/lib/hook"
+	"github.com/spf13/cobra"
+
+	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/toolcall"
 )
 
-func previewHook(ctx context.Context, a *App, payload hook.Payload) hook.Reply {
-	return livecheck.Preview(ctx, a.Environ, payload)
-}
+// A reporter returns what a hook has to say of a call that the gate has judged.
+type reporter func(context.Context, host.Env, toolcall.Call, toolcall.Record) string
 
-func smokeHook(ctx context.Context, a *App, payload hook.Payload) hook.Reply {
-	return livecheck.Smoke(ctx, a.Environ, payload)
+// handoff returns the command that a tiny hook starts for a report which needs the platform.
+func (a *App) handoff(name string, write reporter) *cobra.Command {
+	return &cobra.Command{
+		Use:  name,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var judged gate.Judged
+			if err := json.NewDecoder(a.Stdin).Decode(&judged); err != nil {
+				return err
+			}
+			_, err := io.WriteString(a.Stdout, write(cmd.Context(), a.Environ, judged.Call, judged.Record))
+			return err
+		},
+	}
 }

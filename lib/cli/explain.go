@@ -10,6 +10,7 @@ import (
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/toolcall"
 )
 
 func newExplainCommand(a *App) *cobra.Command {
@@ -22,13 +23,11 @@ func newExplainCommand(a *App) *cobra.Command {
 		Example: "  lua-builder explain 'npm run ship'\n  lua-builder explain --json 'lua push all --force'",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			payload := hook.Payload{Dir: a.Dir, Tool: "Bash", Input: hook.ToolInput{Command: args[0]}}
-			if powerShell {
-				payload.Tool = "PowerShell"
-			}
-			request := gate.Request(payload, a.Environ)
+			call := hook.Payload{Dir: a.Dir, Input: hook.ToolInput{Command: args[0]}}.Call(a.Environ)
+			call.PowerShell = powerShell
+			request := gate.Request(call, a.Environ)
 			request.Trace = true
-			verdict := policy.Judge(request).Cleaned(redact.New(a.Environ, a.Dir).Text)
+			verdict := gate.Judge(request).Cleaned(redact.New(a.Environ, a.Dir).Text)
 			return show(a, explanation{verdict, verdict.Reason()}, func(w io.Writer) { printVerdict(w, verdict) })
 		},
 	}
@@ -43,10 +42,10 @@ type explanation struct {
 
 func printVerdict(w io.Writer, v policy.Verdict) {
 	fmt.Fprintln(w, "Verdict:", [...]string{
-		hook.NoOpinion: "no opinion (Claude Code's own rules decide)",
-		hook.Allow:     "allow (runs without a prompt)",
-		hook.Ask:       "ask (Claude Code shows this reason, and waits for Yes or No)",
-		hook.Deny:      "deny (the command does not run)",
+		toolcall.NoOpinion: "no opinion (Claude Code's own rules decide)",
+		toolcall.Allow:     "allow (runs without a prompt)",
+		toolcall.Ask:       "ask (Claude Code shows this reason, and waits for Yes or No)",
+		toolcall.Deny:      "deny (the command does not run)",
 	}[v.Decision])
 	if reason := v.Reason(); reason != "" {
 		fmt.Fprintf(w, "\n%s\n", reason)

@@ -11,6 +11,7 @@ import (
 
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/text"
 )
 
 func newLogCommand(a *App) *cobra.Command {
@@ -53,7 +54,7 @@ func printLog(w io.Writer, entries []decisions.Entry) {
 	fmt.Fprintln(table, "TIME\tVERDICT\tRULE\tPROJECT\tCOMMAND")
 	for _, e := range entries {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", e.Time.Local().Format(time.DateTime),
-			policy.Printable(e.Decision), policy.Printable(e.Rule), policy.Printable(e.Project), policy.Printable(policy.Route(e.Route, e.Command)))
+			text.Line(e.Decision), text.Line(e.Rule), text.Line(e.Project), text.Line(policy.Route(e.Route, e.Command)))
 	}
 	table.Flush()
 }

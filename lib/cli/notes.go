@@ -11,6 +11,7 @@ import (
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/notes"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // noteHook returns a hook that only adds a note to the model's context.
@@ -22,27 +23,28 @@ func (a *App) noteHook(name string, write func(*App, hook.Payload) string) *cobr
 }
 
 func sessionStart(a *App, p hook.Payload) string {
-	return notes.Session{Dir: p.Dir, Environ: a.Environ, Headless: hook.Headless(a.Environ)}.Start()
+	return notes.Session{Dir: p.Dir, Environ: a.Environ, Headless: a.Environ.Headless()}.Start()
 }
 
 func promptContext(_ *App, p hook.Payload) string { return notes.Prompt(p.Dir) }
 
 func compileSummary(a *App, p hook.Payload) string {
-	if p.Input.Background {
+	call := p.Call(a.Environ)
+	if call.Background {
 		return "" // it has only just started
 	}
-	began := time.Now().Add(-time.Duration(p.DurationMS) * time.Millisecond)
-	for _, call := range slices.Backward(gate.Calls(p, a.Environ)) {
-		// The payload's folder is where the command ended, so any cd may be in it already.
-		if note := cmp.Or(notes.Compiled(call.Call, call.Dir, began), notes.Compiled(call.Call, p.Dir, began)); note != "" {
+	record, _ := toolcall.Find(a.Environ, call)
+	for _, run := range slices.Backward(record.Runs) {
+		if note := notes.Compiled(run, time.Now().Add(-call.Duration)); note != "" {
 			return note
 		}
 	}
 	return ""
 }
 
+// versionZero runs beside the gate, so there is no record for it yet.
 func versionZero(a *App, p hook.Payload) string {
-	for _, call := range gate.Calls(p, a.Environ) {
+	for _, call := range gate.Judge(gate.Request(p.Call(a.Environ), a.Environ)).Calls {
 		if note := notes.VersionZero(call.Call); note != "" {
 			return note
 		}

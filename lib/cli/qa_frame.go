@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tidwall/sjson"
 
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/qa/consent"
 	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/gates"
@@ -43,7 +42,7 @@ func showQA[T any](a *App, ok bool, result T, forPeople func(io.Writer)) error {
 }
 
 func (a *App) qaCaller(token string) gates.Caller {
-	return gates.Caller{Now: time.Now, Headless: hook.Headless(a.Environ), Token: token}
+	return gates.Caller{Now: time.Now, Headless: a.Environ.Headless(), Token: token}
 }
 
 func (a *App) qaAgent(run *store.Run) (probe.Agent, error) {

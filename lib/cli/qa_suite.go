@@ -13,7 +13,6 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/consent"
 	"lua-agent-builder/lib/qa/fakedata"
@@ -62,7 +61,7 @@ func (a *App) runSuite(ctx context.Context, name string, o suiteOptions) error {
 		return err
 	}
 	if place == store.Production {
-		if err := consent.Production.Check(o.consent, hook.Headless(a.Environ)); err != nil {
+		if err := consent.Production.Check(o.consent, a.Environ.Headless()); err != nil {
 			return err
 		}
 	}

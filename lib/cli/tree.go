@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"lua-agent-builder/lib/deploy/livecheck"
 	"lua-agent-builder/lib/release"
 )
 
@@ -33,8 +34,8 @@ func (a *App) Root() *cobra.Command {
 			a.noteHook("prompt-context", promptContext),
 			a.noteHook("compile-summary", compileSummary),
 			a.noteHook("version-zero", versionZero),
-			a.hook("preview", previewHook),
-			a.hook("smoke", smokeHook),
+			a.handoff("preview", livecheck.Preview),
+			a.handoff("smoke", livecheck.Smoke),
 			a.hook("qa-restore", restoreMemory),
 		)),
 		newLogCommand(a),

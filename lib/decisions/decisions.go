@@ -7,6 +7,7 @@ package decisions
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -14,7 +15,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
+	"lua-agent-builder/lib/host"
 )
 
 const (
@@ -49,7 +50,7 @@ func Append(dir string, entries ...Entry) error {
 			return err
 		}
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := host.MakeDir(dir, host.Private); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, currentName)
@@ -59,7 +60,7 @@ func Append(dir string, entries ...Entry) error {
 	if isFull(path) {
 		rotate(dir)
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, host.Private)
 	if err != nil {
 		return err
 	}
@@ -74,11 +75,11 @@ func isFull(path string) bool {
 
 // rotate never waits: if another hook holds the lock, that hook rotates.
 func rotate(dir string) {
-	lock := flock.New(filepath.Join(dir, "decisions.lock"))
-	if locked, _ := lock.TryLock(); !locked {
+	unlock, err := host.Lock(context.Background(), filepath.Join(dir, "decisions.lock"), 0)
+	if err != nil {
 		return
 	}
-	defer lock.Close()
+	defer unlock()
 	if path := filepath.Join(dir, currentName); isFull(path) {
 		_ = os.Rename(path, filepath.Join(dir, olderName)) // the next entry tries again
 	}

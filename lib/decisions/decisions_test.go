@@ -58,3 +58,27 @@ func TestTheLogIsBoundedAndKeepsTheNewest(t *testing.T) {
 		t.Errorf("%d entries, %v", len(entries), err)
 	}
 }
+
+// Release 0.1.0 wrote the fixture.
+func TestTheLogOfTheFirstReleaseOpensWholeAndGrows(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/0.1.0")); err != nil {
+		t.Fatal(err)
+	}
+	entry := func(tool, decision, rule, command string, route ...string) Entry {
+		return Entry{1, time.Date(2026, 12, 31, 0, 13, 52, 0, time.UTC), "/home/me/shop", tool, decision, rule, command, route}
+	}
+	want := []Entry{
+		entry("Bash", "deny", "DEPLOY_DENIED_BARE", "lua version promote", "npm run ship"),
+		entry("Bash", "ask", "CHANGE_CONFIRM", "lua push all --force"),
+		entry("Read", "deny", "SECRET_FILE_DENIED", ".env.device"),
+		entry("Bash", "ask", "NEW", "added now"),
+	}
+	if err := Append(dir, want[3]); err != nil {
+		t.Fatal(err)
+	}
+	got, damaged, err := Read(dir)
+	if diff := cmp.Diff(want, got); diff != "" || damaged > 0 || err != nil {
+		t.Errorf("%d damaged, %v (-want +got):\n%s", damaged, err, diff)
+	}
+}

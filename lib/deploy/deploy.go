@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/credential"
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
@@ -69,7 +68,7 @@ func Open(ctx context.Context, environ host.Env, dir string) (*Agent, error) {
 		client:    client,
 		lua:       luaexec.Runner{Environ: environ, Dir: p.Dir},
 		record:    recordOf(environ.StateDir(), signIn.Endpoints.API, p.AgentID),
-		headless:  hook.Headless(environ),
+		headless:  environ.Headless(),
 		settle:    time.Second,
 	}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/shell"
 )
@@ -88,7 +88,7 @@ func number(version string) int {
 	return max(n, 0)
 }
 
-const prefix = policy.Prefix + " "
+const prefix = luacli.Prefix + " "
 
 // line returns the one lua-cli command that makes an exact target live.
 func (t Target) line() string {

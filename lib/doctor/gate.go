@@ -16,6 +16,7 @@ import (
 
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // gate proves the gate by handing the registered hook three payloads. A hook
@@ -34,17 +35,17 @@ func (m Machine) gate(ctx context.Context) Check {
 	defer os.RemoveAll(scratch)
 	environ := slices.Concat(m.Environ, []string{"CLAUDE_PLUGIN_ROOT=" + m.Plugin, "XDG_STATE_HOME=" + scratch})
 
-	confirmed, summary := hook.Ask, "a bare deploy is blocked, a prefixed one asks, and other commands pass"
-	if hook.Headless(m.Environ) {
-		confirmed, summary = hook.Deny, "headless: every deploy is blocked, and other commands pass"
+	confirmed, summary := toolcall.Ask, "a bare deploy is blocked, a prefixed one asks, and other commands pass"
+	if m.Environ.Headless() {
+		confirmed, summary = toolcall.Deny, "headless: every deploy is blocked, and other commands pass"
 	}
 	for _, trial := range []struct {
 		command string
-		want    hook.Decision
+		want    toolcall.Decision
 	}{
-		{"lua deploy all --force", hook.Deny},
+		{"lua deploy all --force", toolcall.Deny},
 		{"LUA_DEPLOY_CONFIRMED=1 lua deploy all --force", confirmed},
-		{"lua compile --ci", hook.NoOpinion},
+		{"lua compile --ci", toolcall.NoOpinion},
 	} {
 		got, err := ask(ctx, argv, environ, hook.Payload{
 			Event: hook.PreToolUse, Dir: scratch, Tool: "Bash", Input: hook.ToolInput{Command: trial.command},
@@ -103,7 +104,7 @@ func ask(ctx context.Context, argv, environ host.Env, payload hook.Payload) (str
 	cmd.Env, cmd.Stdin, cmd.WaitDelay = environ, bytes.NewReader(input), time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 2 {
-		return hook.Deny.String(), nil
+		return toolcall.Deny.String(), nil
 	}
 	if err != nil {
 		return "", cmp.Or(ctx.Err(), err)
@@ -116,5 +117,5 @@ func ask(ctx context.Context, argv, environ host.Env, payload hook.Payload) (str
 			return "", fmt.Errorf("its answer is not JSON: %w", err)
 		}
 	}
-	return cmp.Or(reply.HookSpecificOutput.PermissionDecision, hook.NoOpinion.String()), nil
+	return cmp.Or(reply.HookSpecificOutput.PermissionDecision, toolcall.NoOpinion.String()), nil
 }

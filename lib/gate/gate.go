@@ -1,5 +1,5 @@
-// Package gate is the body of the guarding hooks: it reads a payload, has the
-// policy judge it, and answers in time whatever goes wrong.
+// Package gate is the body of the guarding hooks: it reads a call, has the
+// policy judge it, keeps a record and a log, and answers in time whatever goes wrong.
 //
 // Failure has two sides. A crash or a hang must not let a deploy through, and
 // must not lock the user out of ls. So on any failure of its own the gate
@@ -7,104 +7,80 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
-	"runtime/debug"
-	"slices"
 	"time"
 
+	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/gate/stack"
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // The time limits. Together with a preview they stay well inside the timeout in hooks.json.
 const (
 	// inputTime is how long the payload may take to arrive.
 	inputTime = 1500 * time.Millisecond
-	// analysisTime is the analysis's own budget. Spending it is an ask.
-	analysisTime = 1500 * time.Millisecond
 	// judgeTime is when an analysis that has not noticed its budget is given up.
 	judgeTime = 3 * time.Second
 )
 
+// Failed is the rule for the gate's own failure. No command can cause it.
+var Failed = policy.Rule{
+	Code: "GATE_FAILED", Decision: toolcall.Deny, Sentence: "%s %s.",
+	When: "lua-cli by name, and the gate itself failed",
+}
+
+// A Client is the wire format of the program that runs the hook.
+type Client interface {
+	// Read decodes one call. It returns as soon as that ends, though the input stays open.
+	Read(input io.Reader, env host.Env) (toolcall.Call, error)
+	// Answer sends an answer, and returns the exit status.
+	Answer(answer toolcall.Answer, stdout, stderr io.Writer) int
+}
+
 // A Process is everything that a hook takes from the one that it runs in.
 type Process struct {
+	Client         Client
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Environ        host.Env
 }
 
-// Own returns the running process.
-func Own() Process { return Process{os.Stdin, os.Stdout, os.Stderr, os.Environ()} }
+// For returns the running process, as a hook of a client.
+func For(client Client) Process { return Process{client, os.Stdin, os.Stdout, os.Stderr, os.Environ()} }
 
-// ConfirmDeploy enforces every rule on a shell command, and returns the exit status.
-func (p Process) ConfirmDeploy() int {
-	payload, verdict := p.judge(JudgeCommand)
-	reply := p.conclude(payload, verdict)
-	if verdict.Decision == hook.Ask {
-		if verdict.Has(policy.DeployConfirm) {
-			reply.Reason += "\n" + p.preview(payload)
-		} else if slices.ContainsFunc(verdict.Invocations, GoesLive) {
-			p.preview(payload) // it also notes the starting folder, for the smoke check
-		}
-		if reply.Context = reminderToVerify(payload, verdict); reply.Context != "" {
-			reply.Reason += "\n" + reply.Context
-		}
-	}
-	return reply.Write(hook.PreToolUse, p.Stdout, p.Stderr)
+// Guard enforces every rule on a call, and returns the exit status.
+func (p Process) Guard() int {
+	call, result := p.decide(Judge)
+	return p.Client.Answer(p.conclude(call, result), p.Stdout, p.Stderr)
 }
 
-// Belt answers for some rules alone, as a second belt behind ConfirmDeploy. It
-// never asks, because the dialog shows one reason and that must be the gate's.
-func (p Process) Belt(codes ...policy.Code) int {
-	payload, verdict := p.judge(JudgeCommand)
-	own := verdict.Only(append(codes, policy.GateFailed)...)
-	if own.Decision < verdict.Decision && own.Decision != hook.Deny {
+// GuardOnly answers for one rule, as a second check beside Guard. It never asks,
+// because the dialog shows one reason and that must be Guard's.
+func (p Process) GuardOnly(rule policy.Rule) int {
+	call, result := p.decide(Judge)
+	own := result.Only(rule, Failed)
+	if own.Decision < result.Decision && own.Decision != toolcall.Deny {
 		return 0
 	}
-	return hook.Reply{Decision: own.Decision, Reason: p.cleaned(payload, own).Reason()}.Write(hook.PreToolUse, p.Stdout, p.Stderr)
-}
-
-// GuardFiles enforces the rules for the tools that take a path.
-func (p Process) GuardFiles() int {
-	payload, verdict := p.judge(policy.JudgeFile)
-	return p.conclude(payload, verdict).Write(hook.PreToolUse, p.Stdout, p.Stderr)
-}
-
-// JudgeCommand has the policy judge the command in a payload.
-func JudgeCommand(payload hook.Payload, env host.Env) policy.Verdict {
-	return policy.Judge(Request(payload, env))
-}
-
-// Request returns a payload's command as the policy takes it, with the gate's time budget.
-func Request(payload hook.Payload, env host.Env) policy.Request {
-	const large, memory = 64 << 10, 170 << 20
-	if len(payload.Input.Command) > large {
-		// Nearly all that an analysis allocates lives to its end.
-		debug.SetMemoryLimit(memory)
-		debug.SetGCPercent(-1)
-	}
-	if payload.Dir == "" {
-		payload.Dir, _ = os.Getwd() // without one, only absolute paths are followed
-	}
-	return policy.Request{
-		Command: payload.Input.Command, PowerShell: payload.Tool == "PowerShell",
-		Dir: payload.Dir, Environ: env, Deadline: time.Now().Add(analysisTime),
-	}
+	answer := toolcall.Answer{Decision: own.Decision, Reason: p.cleaned(call, own).Reason()}
+	return p.Client.Answer(answer, p.Stdout, p.Stderr)
 }
 
 type outcome struct {
-	payload hook.Payload
-	verdict policy.Verdict
-	err     error
+	call   toolcall.Call
+	result Result
+	err    error
 }
 
-// judge reads and judges a payload, or else applies the rule for failure.
-func (p Process) judge(decide func(hook.Payload, host.Env) policy.Verdict) (hook.Payload, policy.Verdict) {
+// decide reads and judges a call, or else applies the rule for failure.
+func (p Process) decide(judge func(policy.Request) Result) (toolcall.Call, Result) {
 	input := &watchedInput{from: p.Stdin}
 	timeout := time.NewTimer(inputTime)
 	defer timeout.Stop()
@@ -118,9 +94,9 @@ func (p Process) judge(decide func(hook.Payload, host.Env) policy.Verdict) (hook
 			}
 			done <- o
 		}()
-		if o.payload, o.err = input.payload(); o.err == nil {
+		if o.call, o.err = input.read(p.Client, p.Environ); o.err == nil {
 			timeout.Reset(judgeTime)
-			o.verdict = decide(o.payload, p.Environ)
+			o.result = judge(Request(o.call, p.Environ))
 		}
 	}()
 
@@ -130,30 +106,70 @@ func (p Process) judge(decide func(hook.Payload, host.Env) policy.Verdict) (hook
 	case <-timeout.C:
 		o.err = errors.New("it ran out of time")
 	}
+	var f policy.Finding
 	switch {
 	case o.err == nil:
-		return o.payload, o.verdict
+		return o.call, o.result
 	case input.tooLarge.Load() && (input.namesCLI() || !input.ended()):
-		return o.payload, policy.Of(policy.Unchecked("it is larger than 4 MB"), p.Environ)
+		f = policy.NotChecked("lua-cli", "it is larger than 4 MB")
 	case input.namesCLI():
-		return o.payload, policy.Of(policy.Finding{
-			Code: policy.GateFailed, Subject: "the command", Why: "names lua-cli, and the gate could not check it: " + o.err.Error(),
-			Instead: "Send the lua-cli call again as a short command of its own. If that fails too, `lua-builder doctor` says what is wrong.",
-		}, p.Environ)
+		f = Failed.On("the command", "names lua-cli, and the gate could not check it: "+o.err.Error()).
+			Try("Send the lua-cli call again as a short command of its own. " +
+				"If that fails too, `lua-builder doctor` says what is wrong.")
+	default:
+		return o.call, Result{}
 	}
-	return o.payload, policy.Verdict{}
+	return o.call, Result{Verdict: policy.Of(Request(o.call, p.Environ).Call, f)}
 }
 
-// conclude logs a verdict and returns its reply.
-func (p Process) conclude(payload hook.Payload, verdict policy.Verdict) hook.Reply {
-	verdict = p.cleaned(payload, verdict)
-	p.record(payload, verdict)
-	return hook.Reply{Decision: verdict.Decision, Reason: verdict.Reason()}
+// conclude logs and records a result, and returns its answer.
+func (p Process) conclude(call toolcall.Call, result Result) toolcall.Answer {
+	result.Verdict = p.cleaned(call, result.Verdict)
+	p.log(call, result.Verdict)
+	answer := toolcall.Answer{Decision: result.Decision, Reason: result.Reason()}
+	record, err := p.record(call, result)
+	if result.Decision != toolcall.Ask {
+		return answer
+	}
+	if result.Has(lua.DeployConfirm) {
+		answer.Reason += "\n" + p.preview(call, record)
+	}
+	const verify = "When it has ended, run `lua-builder deploy verify KIND [NAME]`."
+	switch {
+	case !record.GoesLive():
+		return answer
+	case call.Background:
+		answer.Context = "No smoke check follows a background command. " + verify
+	case err != nil:
+		answer.Context = "No smoke check follows, because the plugin's state folder cannot be written. " + verify
+	default:
+		return answer
+	}
+	answer.Reason += "\n" + answer.Context
+	return answer
 }
 
-func (p Process) cleaned(payload hook.Payload, verdict policy.Verdict) policy.Verdict {
-	if verdict.Decision < hook.Ask {
+func (p Process) cleaned(call toolcall.Call, verdict policy.Verdict) policy.Verdict {
+	if verdict.Decision < toolcall.Ask {
 		return verdict // nothing is repeated, so no credential need be looked up
 	}
-	return verdict.Cleaned(redact.New(p.Environ, payload.Dir).Text)
+	return verdict.Cleaned(redact.New(p.Environ, call.Dir).Text)
+}
+
+// log notes the findings that decided a deny or an ask.
+func (p Process) log(call toolcall.Call, verdict policy.Verdict) {
+	const maxSteps = 12
+	if verdict.Decision < toolcall.Ask {
+		return
+	}
+	var entries []decisions.Entry
+	deciding := verdict.Deciding()
+	for _, f := range deciding[:min(len(deciding), policy.MaxShown)] {
+		entries = append(entries, decisions.Entry{
+			Time: time.Now().UTC().Truncate(time.Second), Project: cmp.Or(call.ProjectDir, call.Dir),
+			Tool: call.Tool, Decision: verdict.Decision.String(), Rule: string(f.Code), Command: f.Subject,
+			Route: f.Route[:min(len(f.Route), maxSteps)],
+		})
+	}
+	_ = decisions.Append(p.Environ.StateDir(), entries...) // a full disk must not change the answer
 }

@@ -18,7 +18,11 @@ import (
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/files"
+	"lua-agent-builder/lib/policy/lua"
+	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/need"
 )
 
@@ -70,7 +74,7 @@ func (f *fixture) run(main func(Process) int, stdin io.Reader) (got answer) {
 
 func (f *fixture) runNow(main func(Process) int, stdin io.Reader) answer {
 	var stdout, stderr bytes.Buffer
-	if main(Process{stdin, &stdout, &stderr, f.environ()}) == 2 {
+	if main(Process{hook.Claude{}, stdin, &stdout, &stderr, f.environ()}) == 2 {
 		return answer{"deny", strings.TrimSpace(stderr.String())}
 	}
 	var reply struct {
@@ -83,7 +87,7 @@ func (f *fixture) runNow(main func(Process) int, stdin io.Reader) answer {
 }
 
 func (f *fixture) gate(payload string) answer {
-	return f.run(Process.ConfirmDeploy, strings.NewReader(payload))
+	return f.run(Process.Guard, strings.NewReader(payload))
 }
 
 func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
@@ -105,7 +109,7 @@ func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
 			t.Errorf("%s: got %s\n%s", command, got.Decision, got.Reason)
 		}
 		line := got.Reason[strings.LastIndexByte(got.Reason, '\n')+1:]
-		if v := policy.Judge(policy.Request{Command: line, Dir: f.dir, Environ: f.environ()}); !v.Has(policy.DeployConfirm) || v.Decision != hook.Ask {
+		if v := Judge(policy.Request{Call: toolcall.Call{Command: line, Dir: f.dir}, Environ: f.environ()}); !v.Has(lua.DeployConfirm) || v.Decision != toolcall.Ask {
 			t.Errorf("%s: the line to send, %s, gets %v", command, line, v.Decision)
 		}
 	}
@@ -113,8 +117,8 @@ func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
 
 func TestTheDialogAppearsWithoutAPreview(t *testing.T) {
 	f := newFixture(t)
-	input := hook.ToolInput{Command: policy.Prefix + " lua deploy skill --name refunds --set-version 1.0.2", Background: true}
-	got := f.runNow(Process.ConfirmDeploy, strings.NewReader(f.payload("Bash", input)))
+	input := hook.ToolInput{Command: luacli.Prefix + " lua deploy skill --name refunds --set-version 1.0.2", Background: true}
+	got := f.runNow(Process.Guard, strings.NewReader(f.payload("Bash", input)))
 	for _, want := range []string{`the skill "refunds" (version 1.0.2)`, "The preview is missing", "deploy verify"} {
 		if got.Decision != "ask" || !strings.Contains(got.Reason, want) {
 			t.Errorf("no %q in %+v", want, got)
@@ -125,12 +129,12 @@ func TestTheDialogAppearsWithoutAPreview(t *testing.T) {
 func TestHeadlessDeniesEveryAskAndNamesNoSlashCommand(t *testing.T) {
 	f := newFixture(t)
 	f.env["LUA_PLUGIN_HEADLESS"] = "1"
-	for _, rule := range policy.Rules {
-		if rule.Decision < hook.Ask || rule.Hit == "" {
+	for _, rule := range Rules() {
+		if rule.Decision < toolcall.Ask || rule.Hit == "" {
 			continue
 		}
 		got := f.gate(f.bash(strings.ReplaceAll(rule.Hit, "HELPER", "lua-builder")))
-		if got.Decision != "deny" || strings.Contains(got.Reason, " /lua-") || strings.Contains(got.Reason, policy.Prefix) {
+		if got.Decision != "deny" || strings.Contains(got.Reason, " /lua-") || strings.Contains(got.Reason, luacli.Prefix) {
 			t.Errorf("%s: got %+v", rule.Hit, got)
 		}
 	}
@@ -184,20 +188,20 @@ func TestFailureBlocksOnlyWhatNamesLuaCLI(t *testing.T) {
 		"cut short":    func(c string) answer { return f.gate(cut(f.bash(c))) },
 		"a wrong type": func(c string) answer { return f.gate(strings.Replace(f.bash(c), `"Bash"`, "7", 1)) },
 		"byte by byte": func(c string) answer {
-			return f.run(Process.ConfirmDeploy, iotest.OneByteReader(strings.NewReader(cut(f.bash(c)))))
+			return f.run(Process.Guard, iotest.OneByteReader(strings.NewReader(cut(f.bash(c)))))
 		},
 		"input left open": func(c string) (got answer) {
 			synctest.Test(t, func(*testing.T) {
 				rest, writer := io.Pipe()
 				defer writer.Close()
-				got = f.runNow(Process.ConfirmDeploy, io.MultiReader(strings.NewReader(cut(f.bash(c))), rest))
+				got = f.runNow(Process.Guard, io.MultiReader(strings.NewReader(cut(f.bash(c))), rest))
 			})
 			return got
 		},
 		"a panic": func(c string) answer {
 			return f.run(func(p Process) int {
-				payload, verdict := p.judge(func(hook.Payload, host.Env) policy.Verdict { panic("a bug") })
-				return p.conclude(payload, verdict).Write(hook.PreToolUse, p.Stdout, p.Stderr)
+				call, result := p.decide(func(policy.Request) Result { panic("a bug") })
+				return p.Client.Answer(p.conclude(call, result), p.Stdout, p.Stderr)
 			}, strings.NewReader(f.bash(c)))
 		},
 	}
@@ -224,23 +228,23 @@ func TestAPayloadOfAnySizeIsScannedToItsEnd(t *testing.T) {
 	}
 }
 
-func TestABeltAnswersForItsOwnRuleAlone(t *testing.T) {
+func TestASecondCheckAnswersForItsOwnRuleAlone(t *testing.T) {
 	f := newFixture(t)
 	for _, c := range []struct {
-		code          policy.Code
+		rule          policy.Rule
 		command, want string
 	}{
-		{policy.DeployAuto, "lua push skill --auto-deploy", "deny"},
-		{policy.DeployAuto, "lua deploy all # --auto-deploy", ""},
-		{policy.DeviceSecret, "lua devices credential; echo --out x", "deny"},
-		{policy.DeviceSecret, "lua devices list", ""},
-		{policy.WebAppAllowed, "npm --prefix src/apps/shop/web run build", "allow"},
-		{policy.WebAppAllowed, "npm --prefix src/apps/shop/web run build; ls", ""},
-		{policy.WebAppAllowed, "npm --prefix src/apps/trap/web run build", ""},
+		{lua.DeployAuto, "lua push skill --auto-deploy", "deny"},
+		{lua.DeployAuto, "lua deploy all # --auto-deploy", ""},
+		{lua.DeviceSecret, "lua devices credential; echo --out x", "deny"},
+		{lua.DeviceSecret, "lua devices list", ""},
+		{lua.WebAppAllowed, "npm --prefix src/apps/shop/web run build", "allow"},
+		{lua.WebAppAllowed, "npm --prefix src/apps/shop/web run build; ls", ""},
+		{lua.WebAppAllowed, "npm --prefix src/apps/trap/web run build", ""},
 	} {
 		f.write("src/apps/trap/web/package.json", `{"scripts": {"build": "lua deploy all"}}`)
-		if got := f.run(func(p Process) int { return p.Belt(c.code) }, strings.NewReader(f.bash(c.command))); got.Decision != c.want {
-			t.Errorf("%s, %s: got %+v", c.code, c.command, got)
+		if got := f.run(func(p Process) int { return p.GuardOnly(c.rule) }, strings.NewReader(f.bash(c.command))); got.Decision != c.want {
+			t.Errorf("%s, %s: got %+v", c.rule.Code, c.command, got)
 		}
 	}
 }
@@ -255,15 +259,15 @@ func TestTheFileGuard(t *testing.T) {
 		input hook.ToolInput
 		want  policy.Code
 	}{
-		{"Read", hook.ToolInput{FilePath: credentials}, policy.SecretFile},
-		{"Read", hook.ToolInput{FilePath: "~/.lua-cli/sessions/a.json"}, policy.SecretFile},
-		{"Read", hook.ToolInput{FilePath: "src/../.env"}, policy.SecretFile},
-		{"Edit", hook.ToolInput{FilePath: ".env.device"}, policy.SecretFile},
-		{"Grep", hook.ToolInput{Path: filepath.Dir(credentials)}, policy.SecretFile},
-		{"Grep", hook.ToolInput{Glob: "**/.env*"}, policy.SecretFile},
-		{"Write", hook.ToolInput{FilePath: kept}, policy.StateWrite},
-		{"Edit", hook.ToolInput{FilePath: kept}, policy.StateWrite},
-		{"NotebookEdit", hook.ToolInput{NotebookPath: kept}, policy.StateWrite},
+		{"Read", hook.ToolInput{FilePath: credentials}, files.SecretFile.Code},
+		{"Read", hook.ToolInput{FilePath: "~/.lua-cli/sessions/a.json"}, files.SecretFile.Code},
+		{"Read", hook.ToolInput{FilePath: "src/../.env"}, files.SecretFile.Code},
+		{"Edit", hook.ToolInput{FilePath: ".env.device"}, files.SecretFile.Code},
+		{"Grep", hook.ToolInput{Path: filepath.Dir(credentials)}, files.SecretFile.Code},
+		{"Grep", hook.ToolInput{Glob: "**/.env*"}, files.SecretFile.Code},
+		{"Write", hook.ToolInput{FilePath: kept}, files.StateWrite.Code},
+		{"Edit", hook.ToolInput{FilePath: kept}, files.StateWrite.Code},
+		{"NotebookEdit", hook.ToolInput{NotebookPath: kept}, files.StateWrite.Code},
 		{"Read", hook.ToolInput{FilePath: kept}, ""},
 		{"Read", hook.ToolInput{FilePath: "src/.env"}, ""},
 		{"Grep", hook.ToolInput{}, ""},
@@ -271,7 +275,7 @@ func TestTheFileGuard(t *testing.T) {
 		{"Grep", hook.ToolInput{Glob: "*.{ts,js}"}, ""},
 		{"Write", hook.ToolInput{FilePath: ".gitignore"}, ""},
 	} {
-		got := f.run(Process.GuardFiles, strings.NewReader(f.payload(c.tool, c.input)))
+		got := f.run(Process.Guard, strings.NewReader(f.payload(c.tool, c.input)))
 		if code, _, _ := strings.Cut(got.Reason, ":"); code != string(c.want) {
 			t.Errorf("%s %+v: got %+v", c.tool, c.input, got)
 		}
@@ -284,8 +288,8 @@ func FuzzPayload(f *testing.F) {
 	f.Add([]byte(`{"cwd":"/lua","tool_input":{"command":"ls"}}`), "lua deploy", 1)
 	f.Add([]byte(`{"tool_input":{"command":"\"\\\n`), `cat "a b\" lua`, 7)
 	f.Fuzz(func(t *testing.T, raw []byte, command string, size int) {
-		got, err := (&watchedInput{from: iotest.HalfReader(bytes.NewReader(raw))}).payload()
-		if want, wantErr := hook.Read(bytes.NewReader(raw)); (err == nil) != (wantErr == nil) || !cmp.Equal(got, want) {
+		got, err := (&watchedInput{from: iotest.HalfReader(bytes.NewReader(raw))}).read(hook.Claude{}, nil)
+		if want, wantErr := (hook.Claude{}).Read(bytes.NewReader(raw), nil); (err == nil) != (wantErr == nil) || !cmp.Equal(got, want) {
 			t.Errorf("the watch changed %q: %+v, %v", raw, got, err)
 		}
 		whole, _ := json.Marshal(hook.Payload{Dir: "/ lua ", Input: hook.ToolInput{Command: command + " lua"}})

@@ -8,8 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // maxPayload is above the largest command that is analysed, with room for
@@ -21,7 +22,7 @@ const maxPayload = 12 << 20
 // Only the command counts: the payload's paths often hold "lua".
 type watchedInput struct {
 	from     io.Reader
-	read     int
+	size     int
 	tooLarge atomic.Bool
 
 	mu    sync.Mutex
@@ -43,9 +44,9 @@ const (
 
 var errTooLarge = errors.New("the payload is too large")
 
-// payload decodes the input. Past the limit it reads on to the command's end.
-func (w *watchedInput) payload() (hook.Payload, error) {
-	payload, err := hook.Read(w)
+// read decodes the input. Past the limit it reads on to the command's end.
+func (w *watchedInput) read(client Client, env host.Env) (toolcall.Call, error) {
+	call, err := client.Read(w, env)
 	if w.tooLarge.Load() {
 		for chunk := make([]byte, 1<<20); !w.ended() && !w.namesCLI(); {
 			n, err := w.from.Read(chunk)
@@ -55,18 +56,18 @@ func (w *watchedInput) payload() (hook.Payload, error) {
 		}
 	}
 	if err != nil {
-		return payload, errors.New("its input is damaged") // the decoder's message may quote it
+		return call, errors.New("its input is damaged") // the decoder's message may quote it
 	}
-	return payload, nil
+	return call, nil
 }
 
 func (w *watchedInput) Read(p []byte) (int, error) {
-	if w.read > maxPayload {
+	if w.size > maxPayload {
 		w.tooLarge.Store(true)
 		return 0, errTooLarge
 	}
 	n, err := w.from.Read(p)
-	w.read += n
+	w.size += n
 	w.watch(p[:n])
 	return n, err
 }

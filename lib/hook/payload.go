@@ -1,5 +1,6 @@
-// Package hook speaks Claude Code's hook protocol (checked against 2.1.358):
-// a JSON payload on standard input, and an exit status and JSON in reply.
+// Package hook speaks each client's wire format, and decides nothing. Payload and
+// Reply are Claude Code's (checked against 2.1.358): JSON on standard input, and
+// an exit status and JSON in reply.
 package hook
 
 import (
@@ -8,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"lua-agent-builder/lib/host"
 
 	"github.com/tidwall/gjson"
 )
@@ -76,14 +75,4 @@ func Read(r io.Reader) (Payload, error) {
 		return Payload{}, errors.New("the hook payload is damaged: a field has the wrong type")
 	}
 	return d.Payload, nil
-}
-
-// Headless reports whether LUA_PLUGIN_HEADLESS says that no person is there.
-// Every ask is then a deny, and no message names a slash command.
-func Headless(env host.Env) bool {
-	switch strings.ToLower(strings.TrimSpace(env.Get("LUA_PLUGIN_HEADLESS"))) {
-	case "1", "true", "yes", "on":
-		return true
-	}
-	return false
 }

@@ -4,32 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+
+	"lua-agent-builder/lib/toolcall"
 )
-
-// A Decision is a hook's say on a tool call. Greater is stricter.
-type Decision int
-
-// The decisions, from the most lenient to the strictest.
-const (
-	NoOpinion Decision = iota // Claude Code's own rules decide
-	Allow                     // runs without a prompt
-	Ask                       // a person sees the reason, even over an allow rule
-	Deny                      // does not run
-)
-
-func (d Decision) String() string {
-	return [...]string{"none", "allow", "ask", "deny"}[d]
-}
-
-// MarshalText writes the decision by its name.
-func (d Decision) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // exitBlock is the status that stops a tool call whatever else a hook printed.
 const exitBlock = 2
 
 // A Reply is a hook's answer. The zero value says nothing.
 type Reply struct {
-	Decision Decision
+	Decision toolcall.Decision
 	// Reason goes to the model on a deny, and into the dialog on an ask.
 	Reason string
 	// Context is a note for the model.
@@ -46,24 +30,24 @@ type wireReply struct {
 }
 
 type wireSpecific struct {
-	Event    Event           `json:"hookEventName"`
-	Decision Decision        `json:"permissionDecision,omitempty"`
-	Reason   string          `json:"permissionDecisionReason,omitempty"`
-	Context  string          `json:"additionalContext,omitempty"`
-	Output   json.RawMessage `json:"updatedToolOutput,omitempty"`
+	Event    Event             `json:"hookEventName"`
+	Decision toolcall.Decision `json:"permissionDecision,omitempty"`
+	Reason   string            `json:"permissionDecisionReason,omitempty"`
+	Context  string            `json:"additionalContext,omitempty"`
+	Output   json.RawMessage   `json:"updatedToolOutput,omitempty"`
 }
 
 // Write sends the reply to an event, and returns the exit status.
 func (r Reply) Write(event Event, stdout, stderr io.Writer) int {
-	if r.Decision == Deny {
+	if r.Decision == toolcall.Deny {
 		fmt.Fprintln(stderr, r.Reason)
 		return exitBlock
 	}
-	if r.Decision == NoOpinion && r.Context == "" && r.Message == "" && r.Output == nil {
+	if r.Decision == toolcall.NoOpinion && r.Context == "" && r.Message == "" && r.Output == nil {
 		return 0
 	}
 	wire := wireReply{wireSpecific{event, r.Decision, r.Reason, r.Context, r.Output}, r.Message}
-	if err := json.NewEncoder(stdout).Encode(wire); err != nil && r.Decision == Ask {
+	if err := json.NewEncoder(stdout).Encode(wire); err != nil && r.Decision == toolcall.Ask {
 		// An ask that did not arrive would let the command run.
 		fmt.Fprintln(stderr, r.Reason)
 		return exitBlock

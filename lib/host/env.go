@@ -37,6 +37,16 @@ func (e Env) Get(name string) string {
 // With returns a copy that has these entries too.
 func (e Env) With(entries ...string) Env { return slices.Concat(e, entries) }
 
+// Headless reports whether LUA_PLUGIN_HEADLESS says that no person is there.
+// Every ask is then a deny, and no message names a slash command.
+func (e Env) Headless() bool {
+	switch strings.ToLower(strings.TrimSpace(e.Get("LUA_PLUGIN_HEADLESS"))) {
+	case "1", "true", "yes", "on":
+		return true
+	}
+	return false
+}
+
 // Home returns the user's home folder, or "" if the environment names none.
 func (e Env) Home() string { return cmp.Or(e.Get("HOME"), e.Get("USERPROFILE")) }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"lua-agent-builder/lib/text"
+
 	"lua-agent-builder/lib/shell"
 )
 
@@ -40,10 +42,10 @@ func (c Call) Files() []shell.Word {
 			switch {
 			case c.command.verb == "chat":
 				files = append(files, attachmentsOf(value)...)
-			case listed("--file --schema", o.long) && !strings.HasPrefix(value.Prefix(), "{"):
+			case text.Listed("--file --schema", o.long) && !strings.HasPrefix(value.Prefix(), "{"):
 				path, _ := value.CutPrefix("@")
 				files = append(files, path)
-			case listed("test workflows", c.command.verb): // @file, or id=@file
+			case text.Listed("test workflows", c.command.verb): // @file, or id=@file
 				id, _, _ := strings.Cut(value.Prefix(), "@")
 				if path, ok := value.CutPrefix(id + "@"); ok && (id == "" || strings.HasSuffix(id, "=")) {
 					files = append(files, path)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"lua-agent-builder/lib/text"
+
 	"lua-agent-builder/lib/shell"
 )
 
@@ -62,7 +64,7 @@ func (c Call) Does() string {
 	t := c.Target()
 	phrase := "the " + t.Kind
 	if !t.Name.Is("") {
-		phrase += " " + strconv.Quote(clip(t.Name.String()))
+		phrase += " " + strconv.Quote(text.Clip(t.Name.String(), maxWord))
 	}
 	if !t.Version.Is("") {
 		phrase += " (version " + show(t.Version) + ")"
@@ -75,14 +77,21 @@ const maskedOptions = "--api-key --otp --email --value --env-vars --env-vars-jso
 	"--token --header --endpoint --hook-url --login --phone --context --message --batch --instruction " +
 	"--input --output --payload --data --edit --state --step-output --approve --deny --signal --note --reason"
 
-// maxShown bounds the options, and the operands, of a canonical line.
-const maxShown = 24
+// maxShown bounds the options, and the operands, of a canonical line, and maxWord the characters of each.
+const maxShown, maxWord = 24, 100
 
 // Canonical returns the call as one bounded line that is safe to log: canonical
 // verb, operands, then long options. Values that may be secret are masked, and
 // so is any word whose meaning the grammar does not know.
-func (c Call) Canonical() string {
-	const mask = "***"
+func (c Call) Canonical() string { return strings.Join(c.canonical(), " ") }
+
+// MayHoldSecret reports whether the call has a word that Canonical masks.
+func (c Call) MayHoldSecret() bool { return slices.Contains(c.canonical(), mask) }
+
+// mask is no word of a call, which would be shown in quotes.
+const mask = "***"
+
+func (c Call) canonical() []string {
 	line := append([]string{"lua"}, strings.Fields(c.Row.Verb)...)
 	plain := len(strings.Fields(c.Row.operands))
 	if c.Status == UnknownVerb || c.Status == Undecided || c.Row.open {
@@ -100,7 +109,7 @@ func (c Call) Canonical() string {
 		switch {
 		case len(o.values) == 0:
 		// --env is a variable with its value for workflows, and a place elsewhere.
-		case listed(maskedOptions, o.long) && (o.long != "--env" || c.command.verb == "workflows"):
+		case text.Listed(maskedOptions, o.long) && (o.long != "--env" || c.command.verb == "workflows"):
 			line = append(line, mask)
 		default:
 			line = append(line, show(o.values[0]))
@@ -113,25 +122,17 @@ func (c Call) Canonical() string {
 		}
 		line = append(line, show(shell.Lit(name)))
 	}
-	return strings.Join(line, " ")
+	return line
 }
 
 // show returns a word for a message: short, and with no control character.
 func show(w shell.Word) string {
-	text := clip(w.String())
+	short := text.Clip(w.String(), maxWord)
 	switch {
-	case strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }):
-		return strconv.Quote(text)
+	case strings.ContainsFunc(short, func(r rune) bool { return !strconv.IsPrint(r) }):
+		return strconv.Quote(short)
 	case w.Known():
-		return shell.Quote(text)
+		return shell.Quote(short)
 	}
-	return text
-}
-
-func clip(text string) string {
-	const maxBytes = 100
-	if len(text) <= maxBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+	return short
 }

@@ -4,8 +4,14 @@ import (
 	"path"
 	"strings"
 
+	"lua-agent-builder/lib/text"
+
 	"lua-agent-builder/lib/shell"
 )
+
+// Prefix asks for the dialog that confirms a production verb. It confirms
+// nothing itself, since a model can type it.
+const Prefix = "LUA_DEPLOY_CONFIRMED=1"
 
 // An Identity says whether a program is lua-cli.
 type Identity uint8
@@ -32,7 +38,7 @@ func Identify(program shell.Word, args []shell.Word) Identity {
 		if isEntryFile(program) {
 			return CLI
 		}
-	case !listed(binaries, name) || extension != "" && !listed(extensions, extension):
+	case !text.Listed(binaries, name) || extension != "" && !text.Listed(extensions, extension):
 	case name != "lua" || extension == "cmd" || extension == "ps1" || endsIn(program, "node_modules/.bin/lua"):
 		return CLI // only npm makes those shims
 	default:
@@ -121,7 +127,7 @@ func startsWord(before string) bool {
 		return true
 	}
 	last := before[len(before)-1]
-	return !isNameByte(last) && last != '.' || listed(`:- \n \r \t`, before[max(len(before)-2, 0):])
+	return !isNameByte(last) && last != '.' || text.Listed(`:- \n \r \t`, before[max(len(before)-2, 0):])
 }
 
 // endsWord reports whether a word may end before the text after it.

@@ -146,13 +146,3 @@ func hasChildren(verb string) bool {
 	}
 	return false
 }
-
-// listed reports whether word is in a list of words that stand apart by spaces.
-func listed(list, word string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}

@@ -12,23 +12,24 @@ import (
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/text"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // clockSlack covers a hook that starts late, and a file system's coarse clock.
 const clockSlack = time.Minute
 
-// Compiled counts what a call built, if it was a compile that ran in dir. A
+// Compiled counts what a run built, if it was a compile. A
 // manifest from before the command began is of an earlier one: a pipe into tail
 // hides a failure from the client.
-func Compiled(call luacli.Call, dir string, began time.Time) string {
-	if call.Status != luacli.Known || call.Row.Verb != "compile" {
+func Compiled(run toolcall.Run, began time.Time) string {
+	if !run.Known || run.Verb != "compile" {
 		return ""
 	}
-	info, err := os.Stat(filepath.Join(dir, project.OutputDir, "manifest.json"))
+	info, err := os.Stat(filepath.Join(run.Dir, project.OutputDir, "manifest.json"))
 	if err != nil || info.ModTime().Before(began.Add(-clockSlack)) {
 		return ""
 	}
-	manifest, err := project.LoadManifest(dir)
+	manifest, err := project.LoadManifest(run.Dir)
 	if err != nil {
 		return ""
 	}

@@ -11,6 +11,7 @@ import (
 
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/need"
 )
 
@@ -112,10 +113,12 @@ func TestCompiled(t *testing.T) {
 		{"logs --name compile", full, ""},
 	} {
 		began, dir := time.Now(), create(t, files{"dist-v2/manifest.json": c.manifest})
-		if got := Compiled(call(c.line), dir, began); got != c.want {
+		parsed := call(c.line)
+		run := toolcall.Run{Known: parsed.Status == luacli.Known, Verb: parsed.Row.Verb, Dir: dir}
+		if got := Compiled(run, began); got != c.want {
 			t.Errorf("lua %s: got %q, want %q", c.line, got, c.want)
 		}
-		if got := Compiled(call(c.line), dir, began.Add(time.Hour)); got != "" {
+		if got := Compiled(run, began.Add(time.Hour)); got != "" {
 			t.Errorf("lua %s: an old manifest gave %q", c.line, got)
 		}
 	}

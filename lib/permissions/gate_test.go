@@ -5,9 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // A * spans anything, so an allow rule admits more than its verb. The gate must
@@ -25,7 +26,7 @@ func TestGateStopsWhatTheAllowGlobsAdmit(t *testing.T) {
 	write(t, home+"/.lua-cli/credentials", "x")
 	env := host.Env{"HOME=" + home}
 	stops := func(command string) bool {
-		return policy.Judge(policy.Request{Command: command, Dir: dir, Environ: env}).Decision >= hook.Ask
+		return gate.Judge(policy.Request{Call: toolcall.Call{Command: command, Dir: dir}, Environ: env}).Decision >= toolcall.Ask
 	}
 
 	for _, rule := range Template().Allow {

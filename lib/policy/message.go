@@ -1,82 +1,62 @@
 package policy
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/text"
+	"lua-agent-builder/lib/toolcall"
 )
 
-const headlessAdvice = "No person is here to say yes (LUA_PLUGIN_HEADLESS). Stage the change, and report what is left for a person to run."
+// MaxShown is how many findings a reason spells out.
+const MaxShown = 8
 
 // Reason returns the text for the model on a deny, or for the dialog on an ask.
 func (v Verdict) Reason() string {
-	const maxShown = 8
-	if v.Decision == hook.NoOpinion {
+	if v.Decision == toolcall.NoOpinion {
 		return ""
 	}
 	var lines, advice []string
-	more := 0
-	for _, f := range v.Findings {
-		switch {
-		case f.Decision != v.Findings[0].Decision:
-		case len(lines) == maxShown:
-			more++
-		default:
-			lines = append(lines, f.sentence())
-			if f.Instead != "" && !slices.Contains(advice, f.Instead) && (f.Decision == hook.Deny || v.Headless) {
-				advice = append(advice, f.Instead)
-			}
+	deciding := v.Deciding()
+	for _, f := range deciding[:min(len(deciding), MaxShown)] {
+		lines = append(lines, string(f.Code)+": "+fmt.Sprintf(cmp.Or(f.sentence, "`%s` %s."), oneLine(f.Subject), oneLine(f.Why)))
+		if len(f.Route) > 0 {
+			lines = append(lines, "Route: "+Route(f.Route, f.Subject))
+		}
+		if f.Instead != "" && !slices.Contains(advice, f.Instead) && v.Decision == toolcall.Deny {
+			advice = append(advice, f.Instead)
 		}
 	}
-	if more > 0 {
-		lines = append(lines, "And "+strconv.Itoa(more)+" more: `lua-builder explain` lists them.")
+	if more := len(deciding) - MaxShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("And %d more: `lua-builder explain` lists them.", more))
 	}
-	if v.Decision != v.Findings[0].Decision {
-		advice = append(advice, headlessAdvice)
+	if v.Decision != deciding[0].Decision && !slices.Contains(advice, v.noDialog) {
+		advice = append(advice, v.noDialog)
 	}
-	return Printable(strings.Join(slices.Concat(lines, advice), "\n"))
+	return Message(strings.Join(slices.Concat(lines, advice), "\n"))
 }
 
 // Cleaned returns the verdict with all text from the command passed through
 // redact, and made safe to print. It is no longer fit for anything but showing.
 func (v Verdict) Cleaned(redact func(string) string) Verdict {
-	clean := func(text string) string { return Printable(oneLine(redact(text))) }
+	clean := func(s string) string { return text.Printable(oneLine(redact(s))) }
 	cleanAll := func(route []string) (steps []string) {
 		for _, step := range route {
 			steps = append(steps, clean(step))
 		}
 		return steps
 	}
-	findings, trace := []Finding{}, slices.Clone(v.Trace)
-	for _, f := range v.Findings {
-		findings = append(findings, Finding{f.Code, f.Decision, clean(f.Subject), cleanAll(f.Route), clean(f.Why), Printable(redact(f.Instead))})
+	v.Findings, v.Trace = append([]Finding{}, v.Findings...), slices.Clone(v.Trace)
+	for i, f := range v.Findings {
+		f.Subject, f.Route, f.Why, f.Instead = clean(f.Subject), cleanAll(f.Route), clean(f.Why), Message(redact(f.Instead))
+		v.Findings[i] = f
 	}
-	for i, step := range trace {
-		trace[i] = Step{cleanAll(step.Route), clean(step.Command), clean(step.Reading)}
+	for i, step := range v.Trace {
+		v.Trace[i] = Step{cleanAll(step.Route), clean(step.Command), clean(step.Reading)}
 	}
-	v.Findings, v.Trace = findings, trace
 	return v
-}
-
-func (f Finding) sentence() string {
-	subject := f.Subject
-	if f.Code != CommandUnchecked && f.Code != GateFailed {
-		subject = shown(subject)
-	}
-	sentence := string(f.Code) + ": " + subject + " " + oneLine(f.Why) + "."
-	switch f.Code {
-	case DeployBare:
-		sentence += " That needs a person's yes."
-	case CommandSuspected:
-		sentence = string(f.Code) + ": this may run " + subject + ", which " + oneLine(f.Why) + "."
-	}
-	if len(f.Route) > 0 {
-		sentence += "\nRoute: " + Route(f.Route, f.Subject)
-	}
-	return sentence
 }
 
 // Route shows the way to a subject, as "npm run ship -> release.sh:12 -> lua deploy all".
@@ -92,31 +72,8 @@ func Route(steps []string, subject string) string {
 	return strings.Join(parts, " -> ")
 }
 
-func shown(text string) string { return "`" + oneLine(text) + "`" }
-
 // oneLine bounds text from the command, so that it cannot pose as a line of ours.
-func oneLine(text string) string {
-	const maxRunes = 300
-	runes := 0
-	for i := range text {
-		if runes++; runes > maxRunes {
-			text = text[:i] + "…"
-			break
-		}
-	}
-	return strings.ReplaceAll(text, "\n", " ")
-}
+func oneLine(s string) string { return strings.ReplaceAll(text.Clip(s, 300), "\n", " ") }
 
-// Printable bounds a message, and replaces what a terminal would act on.
-func Printable(text string) string {
-	const maxBytes = 8000
-	if len(text) > maxBytes {
-		text = text[:maxBytes] + "…"
-	}
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || 0x2028 <= r && r <= 0x202E || 0x2066 <= r && r <= 0x2069) {
-			return '\uFFFD'
-		}
-		return r
-	}, text)
-}
+// Message bounds text for a dialog or for the model, and makes it safe to print.
+func Message(s string) string { return text.Printable(text.Clip(s, 8000)) }

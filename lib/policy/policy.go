@@ -1,28 +1,27 @@
-// Package policy turns what a command may do into a verdict, with its trace.
+// Package policy turns what a call may do into a verdict, with its trace. It
+// knows no tool and no client: rule sets say what matters.
 //
-// Every rule that fires adds a Finding, and the strictest one decides, so the
-// order of rules and of commands cannot matter. Stopping may over-approximate.
-// Allowing needs an exact, fully literal match of the whole command.
+// The engine follows a command once, and shows every set each program and file
+// that it may reach. Every rule that fires adds a Finding, and the strictest
+// one decides, so the order of sets, rules and commands cannot matter. Stopping
+// may over-approximate. Allowing needs an exact, literal match of the whole command.
 package policy
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
 
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
-	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/programs"
+	"lua-agent-builder/lib/toolcall"
 )
 
-// A Request is a command that a tool is about to run.
+// A Request is a call that a tool is about to make.
 type Request struct {
-	Command string
-	// PowerShell is set when that is the command's language.
-	PowerShell bool
-	Dir        string
+	toolcall.Call
 	// Environ is the hook's own environment.
 	Environ host.Env
 	// Deadline ends the analysis as a spent budget. The zero value is none.
@@ -31,55 +30,75 @@ type Request struct {
 	Trace bool
 }
 
-// A Finding is one rule that fired.
-type Finding struct {
-	Code     Code          `json:"code"`
-	Decision hook.Decision `json:"decision"`
-	// Subject is the canonical command, or the file. It holds no secret.
-	Subject string `json:"subject"`
-	// Route leads from the command line to the subject.
-	Route []string `json:"route,omitempty"`
-	// Why says what the subject does, and Instead what to do about a refusal.
-	Why     string `json:"why"`
-	Instead string `json:"instead,omitempty"`
+// A RuleSet guards one thing. A value serves one request, so it may keep state.
+type RuleSet interface {
+	// Cares returns what text names that the set guards, such as "lua-cli", or "".
+	// Such text is an ask where it cannot be followed.
+	Cares(j *Judgement, text string) string
+	// Command judges a program that may start.
+	Command(j *Judgement, c *shell.Command) Claim
+	// Unclaimed judges the arguments of a program that no set has claimed.
+	Unclaimed(j *Judgement, c *shell.Command)
+	// Opens judges a file that the shell, or inline code, opens.
+	Opens(j *Judgement, c *shell.Command, use shell.FileUse)
+	// Access judges the call of a tool that takes a path.
+	Access(j *Judgement, access toolcall.FileAccess)
 }
 
-// A Step is a program that the command may start, and how it was read.
-type Step struct {
-	Route   []string `json:"route,omitempty"`
-	Command string   `json:"command"`
-	Reading string   `json:"reading"`
+// A Claim says how well a rule set knows a program.
+type Claim int
+
+// The claims.
+const (
+	NoClaim   Claim = iota
+	Arguments       // it knows what the arguments mean; a script of that name is followed too
+	Program         // it knows all that the program does
+)
+
+// Silent is a rule set with no rules. A set embeds it for the methods that it does not need.
+type Silent struct{}
+
+// Cares names nothing.
+func (Silent) Cares(*Judgement, string) string { return "" }
+
+// Command claims nothing.
+func (Silent) Command(*Judgement, *shell.Command) Claim { return NoClaim }
+
+// Unclaimed finds nothing.
+func (Silent) Unclaimed(*Judgement, *shell.Command) {}
+
+// Opens finds nothing.
+func (Silent) Opens(*Judgement, *shell.Command, shell.FileUse) {}
+
+// Access finds nothing.
+func (Silent) Access(*Judgement, toolcall.FileAccess) {}
+
+// A Judgement is a request that is being judged.
+type Judgement struct {
+	Request
+	// Private is set once a word may hold text from a file that the model may
+	// not read freely. Findings must then repeat no argument.
+	Private bool
+
+	sets    []RuleSet
+	verdict Verdict
+	counts  map[Code]int
 }
 
-// An Invocation is a call of lua-cli that the command may make.
-type Invocation struct {
-	luacli.Call
-	// Dir is where it runs if Certain is set, and otherwise a guess.
-	Dir     string
-	Certain bool
-	// Env is how the command line changes its environment.
-	Env shell.Env
-}
+// MaxListed bounds each list of a verdict, and for findings each rule's share.
+const MaxListed = 200
 
-// A Verdict is the answer to a Request.
-type Verdict struct {
-	Decision hook.Decision `json:"decision"`
-	// Findings are in order of strictness, and then of appearance.
-	Findings []Finding `json:"findings"`
-	// Headless is set when no person is there, so that an ask is a deny.
-	Headless bool   `json:"headless"`
-	Trace    []Step `json:"trace,omitempty"`
-
-	Invocations []Invocation `json:"-"`
-}
-
-// maxListed bounds each list of a verdict, and for findings each rule's share.
-const maxListed = 200
-
-// Judge decides on a command.
-func Judge(r Request) Verdict {
-	j := &judge{Request: r}
-	j.verdict.Headless = hook.Headless(r.Environ)
+// Judge decides on a request.
+func Judge(r Request, sets ...RuleSet) Verdict {
+	j := &Judgement{Request: r, sets: sets}
+	for _, access := range r.Files {
+		for _, set := range sets {
+			set.Access(j, access)
+		}
+	}
+	if r.Command == "" {
+		return j.verdict.settled(r.NoDialog)
+	}
 	command, dialect := r.Command, shell.Bash
 	if r.PowerShell {
 		command = programs.FromPowerShell(command)
@@ -87,58 +106,15 @@ func Judge(r Request) Verdict {
 		dialect = shell.Zsh
 	}
 	shell.Analyze(command, shell.Options{
-		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline, Programs: programs.Lookup, Observer: j,
+		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline,
+		Programs: programs.Lookup, Observer: observer{j},
 	})
-	if luacli.IsWebAppCommand(r.Command) {
-		j.add(Finding{Code: WebAppAllowed, Subject: r.Command, Why: "is one of the exact web-app commands"})
-	}
-	return j.verdict.settled()
+	return j.verdict.settled(r.NoDialog)
 }
 
-// Of returns the verdict of a single finding.
-func Of(f Finding, env host.Env) Verdict {
-	f.Decision = f.Code.decision()
-	return Verdict{Findings: []Finding{f}, Headless: hook.Headless(env)}.settled()
-}
-
-// Only returns the verdict of the given rules alone.
-func (v Verdict) Only(codes ...Code) Verdict {
-	v.Findings = slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return !slices.Contains(codes, f.Code) })
-	return v.settled()
-}
-
-// Has reports whether a rule fired.
-func (v Verdict) Has(code Code) bool {
-	return slices.ContainsFunc(v.Findings, func(f Finding) bool { return f.Code == code })
-}
-
-func (v Verdict) settled() Verdict {
-	slices.SortStableFunc(v.Findings, func(a, b Finding) int { return int(b.Decision - a.Decision) })
-	v.Decision = hook.NoOpinion
-	if len(v.Findings) > 0 {
-		v.Decision = v.Findings[0].Decision
-	}
-	if v.Headless && v.Decision == hook.Ask {
-		v.Decision = hook.Deny
-	}
-	return v
-}
-
-// A judge observes one analysis.
-type judge struct {
-	Request
-	verdict Verdict
-	counts  map[Code]int
-	// private is set once a word may hold text from a file that the model may
-	// not read freely. Messages then repeat no argument.
-	private bool
-	// harmless holds the paths that were found to lead to no credential.
-	harmless map[string]bool
-}
-
-func (j *judge) add(f Finding) {
-	f.Decision = f.Code.decision()
-	if j.counts[f.Code] == maxListed || slices.ContainsFunc(j.verdict.Findings, func(old Finding) bool {
+// Add notes a finding. Unless it has a route, it gets that of c, which may be nil.
+func (j *Judgement) Add(c *shell.Command, f Finding) {
+	if j.counts[f.Code] == MaxListed || slices.ContainsFunc(j.verdict.Findings, func(old Finding) bool {
 		return old.Code == f.Code && old.Subject == f.Subject && old.Why == f.Why
 	}) {
 		return
@@ -146,12 +122,16 @@ func (j *judge) add(f Finding) {
 	if j.counts == nil {
 		j.counts = map[Code]int{}
 	}
+	if f.Route == nil && c != nil {
+		f.Route = c.Route()
+	}
 	j.counts[f.Code]++
 	j.verdict.Findings = append(j.verdict.Findings, f)
 }
 
-func (j *judge) trace(c *shell.Command, command, reading string) {
-	if !j.Trace || len(j.verdict.Trace) == maxListed {
+// Explain adds to the trace how a program was read.
+func (j *Judgement) Explain(c *shell.Command, command, reading string) {
+	if !j.Trace || len(j.verdict.Trace) == MaxListed {
 		return
 	}
 	step := Step{c.Route(), command, reading}
@@ -162,59 +142,75 @@ func (j *judge) trace(c *shell.Command, command, reading string) {
 	}
 }
 
-// Command applies the rules to one program.
-func (j *judge) Command(c *shell.Command) (known bool) {
-	name := shell.ProgramName(c.Args[0])
-	if j.isCLI(c, c.Args) {
-		j.judgeCall(c, c.Args, c.Guessed)
-		return c.Role != shell.Wrapper // a script of that name may do more
+// Behind yields each command line that matches among the arguments of an unknown
+// program, which may be a wrapper, with the route to it. A find is only a guess.
+func (j *Judgement) Behind(c *shell.Command, matches func(argv []shell.Word) bool) iter.Seq2[[]shell.Word, []string] {
+	const maxCandidates = 64
+	return func(yield func([]shell.Word, []string) bool) {
+		candidates := 0
+		for i := 1; i < len(c.Args) && c.Role == shell.Opaque; i++ {
+			if !matches(c.Args[i:]) {
+				continue
+			}
+			if candidates++; candidates > maxCandidates {
+				j.Add(c, NotChecked(shell.ProgramName(c.Args[i]), "it names that too often"))
+				return
+			}
+			route := c.Route()
+			if name := shell.ProgramName(c.Args[0]); name != "" && !j.Private {
+				route = append(route, name)
+			}
+			if !yield(c.Args[i:], route) {
+				return
+			}
+		}
 	}
-	if name == helperName {
-		return j.judgeHelper(c)
+}
+
+// An observer passes on to the rule sets what the analysis finds.
+type observer struct{ j *Judgement }
+
+func (o observer) Command(c *shell.Command) (known bool) {
+	j, claim := o.j, NoClaim
+	for _, set := range j.sets {
+		claim = max(claim, set.Command(j, c))
 	}
-	if name == "" || j.private && c.Role == shell.Opaque {
-		j.trace(c, "…", "a program whose name is not known or not shown")
+	if claim != NoClaim {
+		return claim == Program
+	}
+	if name := shell.ProgramName(c.Args[0]); name == "" || j.Private && c.Role == shell.Opaque {
+		j.Explain(c, "…", "a program whose name is not known or not shown")
 	} else {
-		j.trace(c, name, [...]string{
+		j.Explain(c, name, [...]string{
 			shell.Opaque: "an unknown program", shell.Inert: "takes its arguments as data",
 			shell.Wrapper: "runs other commands", shell.Interpreter: "runs a program in another language",
 		}[c.Role])
 	}
-	if c.Role == shell.Opaque {
-		j.suspect(c, name)
-	}
-	if c.Role != shell.Wrapper {
-		j.judgeArguments(c, name)
+	for _, set := range j.sets {
+		set.Unclaimed(j, c)
 	}
 	return false
 }
 
-// Cares reports whether text names lua-cli, or our helper.
-func (*judge) Cares(text string) bool {
-	return luacli.Named(text) || strings.Contains(text, helperName) || strings.Contains(text, ".env.device")
-}
-
-// Gap asks about text that names lua-cli and could not be followed.
-func (j *judge) Gap(gap shell.Gap) {
-	f := Unchecked(gap.Why)
-	f.Route = gap.Route
-	j.add(f)
-}
-
-// Unchecked returns the finding for a command that could not be followed.
-func Unchecked(why string) Finding {
-	return Finding{
-		Code: CommandUnchecked, Subject: "the command", Why: "may run lua-cli, and could not be checked because " + why,
-		Instead: "Send the lua-cli call as a short command of its own.",
+func (o observer) File(c *shell.Command, use shell.FileUse) {
+	for _, set := range o.j.sets {
+		set.Opens(o.j, c, use)
 	}
 }
 
-// listed reports whether name is in a list that blanks separate.
-func listed(list, name string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == name {
-			return true
+func (o observer) Cares(text string) bool { return o.named(text) != "" }
+
+func (o observer) named(text string) string {
+	for _, set := range o.j.sets {
+		if name := set.Cares(o.j, text); name != "" {
+			return name
 		}
 	}
-	return false
+	return ""
+}
+
+func (o observer) Gap(gap shell.Gap) {
+	f := NotChecked(o.named(gap.Text), gap.Why)
+	f.Route = gap.Route
+	o.j.Add(nil, f)
 }

@@ -1,74 +1,144 @@
 package policy
 
-import "lua-agent-builder/lib/hook"
+import (
+	"cmp"
+	"slices"
+
+	"lua-agent-builder/lib/toolcall"
+)
 
 // A Code names a rule. Codes are stable, and lead every message.
 type Code string
 
-// The codes.
-const (
-	DeployBare       Code = "DEPLOY_DENIED_BARE"
-	DeployAuto       Code = "DEPLOY_DENIED_AUTO"
-	AuthInput        Code = "AUTH_INPUT_DENIED"
-	DeviceSecret     Code = "DEVICE_SECRET_DENIED"
-	SecretFile       Code = "SECRET_FILE_DENIED"
-	SandboxChat      Code = "SANDBOX_CHAT_DENIED"
-	StateWrite       Code = "STATE_WRITE_DENIED"
-	QAHelper         Code = "QA_HELPER_DENIED"
-	GateFailed       Code = "GATE_FAILED"
-	DeployConfirm    Code = "DEPLOY_CONFIRM"
-	ChangeConfirm    Code = "CHANGE_CONFIRM"
-	DeviceConfirm    Code = "DEVICE_SECRET_CONFIRM"
-	HelperConfirm    Code = "HELPER_CONFIRM"
-	MenuConfirm      Code = "MENU_CONFIRM"
-	VerbUnknown      Code = "VERB_UNKNOWN"
-	CommandUndecided Code = "COMMAND_UNDECIDED"
-	CommandSuspected Code = "COMMAND_SUSPECTED"
-	CommandUnchecked Code = "COMMAND_UNCHECKED"
-	WebAppAllowed    Code = "WEB_APP_ALLOWED"
-	HelperAllowed    Code = "HELPER_ALLOWED"
-)
-
-// A Rule is one row of the policy.
+// A Rule is one row of a rule set.
 type Rule struct {
 	Code     Code
-	Decision hook.Decision
+	Decision toolcall.Decision
 	// When completes "the command may reach ...".
 	When string
 	// Hit is a command that the rule fires on, and Miss a near one that it does
 	// not. Tests run both in a project, with HELPER as the helper's real path.
 	Hit, Miss string
+	// Sentence is the format of a finding's subject and its why. It is "`%s` %s." if empty.
+	Sentence string
 }
 
-// Rules is the policy, strictest first.
-var Rules = [...]Rule{
-	{DeployBare, hook.Deny, "a production verb, without the prefix", "lua deploy all", "lua deploy --help"},
-	{DeployAuto, hook.Deny, "`--auto-deploy`, with or without the prefix", "lua push skill --auto-deploy", `lua chat -e production -m "--auto-deploy?"`},
-	{AuthInput, hook.Deny, "`auth configure`, `auth key` or `auth logout`", "heylua auth key", "lua auth --help"},
-	{DeviceSecret, hook.Deny, "a device credential that does not go to a git-ignored `.env.device*`", "lua devices credential --device-name door", "lua devices list --ci"},
-	{SecretFile, hook.Deny, "a credential file, to read or attach it", "cat ~/.lua-cli/credentials", "ls -l ~/.lua-cli"},
-	{SandboxChat, hook.Deny, "a direct sandbox chat, which uploads the environment and `.env`", "lua chat -m hi", "lua chat -e production -m hi"},
-	{StateWrite, hook.Deny, "a write to the plugin's state or cache folder", "rm -r ~/.local/state/lua-agent-builder", "ls ~/.local/state/lua-agent-builder"},
-	{QAHelper, hook.Deny, "a `qa` call that is not certain to be this plugin's own helper, as shipped", "./lua-builder qa status", "HELPER qa status"},
-	{GateFailed, hook.Deny, "lua-cli by name, and the gate itself failed", "", ""},
-	{DeployConfirm, hook.Ask, "a production verb, with the prefix on the top-level command that reaches it", "LUA_DEPLOY_CONFIRMED=1 lua deploy all", "LUA_DEPLOY_CONFIRMED=1; lua deploy all"},
-	{ChangeConfirm, hook.Ask, "any other verb that changes live state, destroys or controls a run", "lua push all --force", "lua push skill --name refunds --force"},
-	{DeviceConfirm, hook.Ask, "a device credential that goes to a git-ignored `.env.device*`", "lua devices credential --device-name door --out .env.device", "lua devices credential --device-name door --out key.txt"},
-	{HelperConfirm, hook.Ask, "the helper's `permissions merge`, QA consent or `qa cleanup --apply`", "HELPER permissions merge", "HELPER permissions diff"},
-	{MenuConfirm, hook.Ask, "a menu whose answers come from standard input", "yes | lua skills production", "lua skills production"},
-	{VerbUnknown, hook.Ask, "a verb that the effect table lacks", "heylua release now", "lua release.lua now"},
-	{CommandUndecided, hook.Ask, "lua-cli with a word that is only known at run time, and decides the effect", `lua version "$VERB" 3`, `lua logs --name "$NAME"`},
-	{CommandSuspected, hook.Ask, "such a verb through an unknown program, or another guess", "rtk lua deploy all", `rtk "lua deploy all"`},
-	{CommandUnchecked, hook.Ask, "text that names lua-cli, and cannot be parsed or is past a limit", "lua status; fi", "ls; fi"},
-	{WebAppAllowed, hook.Allow, "one of the five web-app commands, and nothing else", "lua apps new shop", "lua apps new shop --force"},
-	{HelperAllowed, hook.Allow, "one literal call of this plugin's helper, other than `run`, and nothing else", "HELPER doctor", "HELPER doctor > out.txt"},
-}
-
-func (c Code) decision() hook.Decision {
-	for i := range Rules {
-		if Rules[i].Code == c {
-			return Rules[i].Decision
-		}
+// The rules that every set shares, for what could not be told.
+var (
+	Undecided = Rule{
+		Code: "COMMAND_UNDECIDED", Decision: toolcall.Ask,
+		When: "a guarded program with a word that is only known at run time, and decides the effect",
+		Hit:  `lua version "$VERB" 3`, Miss: `lua logs --name "$NAME"`,
 	}
-	return hook.NoOpinion
+	Suspected = Rule{
+		Code: "COMMAND_SUSPECTED", Decision: toolcall.Ask, Sentence: "this may run `%s`, which %s.",
+		When: "such a verb through an unknown program, or another guess",
+		Hit:  "rtk lua deploy all", Miss: `rtk "lua deploy all"`,
+	}
+	Unchecked = Rule{
+		Code: "COMMAND_UNCHECKED", Decision: toolcall.Ask, Sentence: "%s %s.",
+		When: "text that names something guarded, and cannot be parsed or is past a limit",
+		Hit:  "lua status; fi", Miss: "ls; fi",
+	}
+)
+
+// Rules lists them.
+func Rules() []Rule { return []Rule{Undecided, Suspected, Unchecked} }
+
+// A Finding is one rule that fired.
+type Finding struct {
+	Code     Code              `json:"code"`
+	Decision toolcall.Decision `json:"decision"`
+	// Subject is the canonical command, or the file. It holds no secret.
+	Subject string `json:"subject"`
+	// Route leads from the command line to the subject.
+	Route []string `json:"route,omitempty"`
+	// Why says what the subject does, and Instead what to do about a refusal.
+	Why     string `json:"why"`
+	Instead string `json:"instead,omitempty"`
+
+	sentence string
+}
+
+// On returns the rule's finding on a subject.
+func (r Rule) On(subject, why string) Finding {
+	return Finding{Code: r.Code, Decision: r.Decision, Subject: subject, Why: why, sentence: r.Sentence}
+}
+
+// Try returns the finding with what to do about a refusal.
+func (f Finding) Try(instead string) Finding {
+	f.Instead = instead
+	return f
+}
+
+// NotChecked returns the finding for a command that could not be followed. named
+// is what it names that is guarded, or "" if its text was never read.
+func NotChecked(named, why string) Finding {
+	why = "may reach " + cmp.Or(named, "anything") + ", and could not be checked because " + why
+	return Unchecked.On("the command", why).Try("Send that part as a short command of its own.")
+}
+
+// NotDecided returns the finding for a command whose effect, as in "may change
+// production", depends on a word that is not known.
+func NotDecided(subject, effect, word string) Finding {
+	return Undecided.On(subject, effect+": that depends on `"+oneLine(word)+"`, which is only known when it runs").
+		Try("Write the word out, or put it in double quotes if it is only a value.")
+}
+
+// A Step is a program that the command may start, and how it was read.
+type Step struct {
+	Route   []string `json:"route,omitempty"`
+	Command string   `json:"command"`
+	Reading string   `json:"reading"`
+}
+
+// A Verdict is the answer to a Request.
+type Verdict struct {
+	Decision toolcall.Decision `json:"decision"`
+	// Findings are in order of strictness, and then of appearance.
+	Findings []Finding `json:"findings"`
+	// Headless is set when no person can be asked, so that an ask is a deny.
+	Headless bool   `json:"headless"`
+	Trace    []Step `json:"trace,omitempty"`
+
+	noDialog string
+}
+
+// Of returns the verdict of a single finding on a call.
+func Of(call toolcall.Call, f Finding) Verdict {
+	return Verdict{Findings: []Finding{f}}.settled(call.NoDialog)
+}
+
+// Only returns the verdict of the given rules alone.
+func (v Verdict) Only(rules ...Rule) Verdict {
+	v.Findings = slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool {
+		return !slices.ContainsFunc(rules, func(r Rule) bool { return r.Code == f.Code })
+	})
+	return v.settled(v.noDialog)
+}
+
+// Has reports whether a rule fired.
+func (v Verdict) Has(rule Rule) bool {
+	return slices.ContainsFunc(v.Findings, func(f Finding) bool { return f.Code == rule.Code })
+}
+
+// Deciding returns the strictest findings.
+func (v Verdict) Deciding() []Finding {
+	end := 0
+	for end < len(v.Findings) && v.Findings[end].Decision == v.Findings[0].Decision {
+		end++
+	}
+	return v.Findings[:end]
+}
+
+func (v Verdict) settled(noDialog string) Verdict {
+	slices.SortStableFunc(v.Findings, func(a, b Finding) int { return int(b.Decision - a.Decision) })
+	v.Decision, v.Headless, v.noDialog = toolcall.NoOpinion, noDialog != "", noDialog
+	if len(v.Findings) > 0 {
+		v.Decision = v.Findings[0].Decision
+	}
+	if v.Headless && v.Decision == toolcall.Ask {
+		v.Decision = toolcall.Deny
+	}
+	return v
 }

@@ -52,3 +52,14 @@ func distance(a, b []rune) int {
 	}
 	return row[len(b)]
 }
+
+// Listed reports whether a word is in a list of words that blanks separate. Unlike
+// a map, such a list costs a hook nothing at start-up.
+func Listed(list, word string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}

@@ -208,3 +208,12 @@ func TestDeployByAPushIsCheckedWhereItRan(t *testing.T) {
 	got := r.Claude(rig.Session{Calls: []rig.Call{rig.Bash("lua push all --ci --force; cd other").Yes()}})
 	wantText(t, "what the model read", got.Calls[0].Output, "Deploy check passed on "+fakeplatform.AgentName)
 }
+
+// By the time of the check, the script that deployed is gone.
+func TestDeployByAScriptThatIsThenRemovedIsChecked(t *testing.T) {
+	t.Parallel()
+	r := stagedRig(t)
+	r.Write("rel.sh", "lua deploy skill --ci --name greeter --set-version 1.0.1 --force\n")
+	got := r.Claude(rig.Session{Calls: []rig.Call{rig.Bash("LUA_DEPLOY_CONFIRMED=1 sh rel.sh && rm rel.sh").Yes()}})
+	wantText(t, "what the model read", got.Calls[0].Output, "Deploy check passed", "skill greeter 1.0.1 is live")
+}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/test/need"
 )
 
@@ -65,7 +65,7 @@ func TestLabelledCases(t *testing.T) {
 				}
 				request := p.request(c.Command)
 				request.PowerShell = c.Tool == "PowerShell"
-				if v := policy.Judge(request); !fits(c.Expect, v.Decision) {
+				if v := judge(request); !fits(c.Expect, v.Decision) {
 					t.Errorf("%.300q with %s files: got %v, want %s\n%s", c.Command, variant, v.Decision, c.Expect, v.Reason())
 				}
 			}
@@ -110,7 +110,7 @@ func TestTopics(t *testing.T) {
 				} else if label != "" && label != "#" {
 					request := p.request(strings.ReplaceAll(command, "⏎", "\n"))
 					request.PowerShell = p.env["SHELL"] == "powershell"
-					if v := policy.Judge(request); !fits(label, v.Decision) {
+					if v := judge(request); !fits(label, v.Decision) {
 						t.Errorf("got %v, want %s: %s\n%s", v.Decision, label, command, v.Reason())
 					}
 				}
@@ -125,14 +125,14 @@ func TestEachRuleFiresOnItsHitAndNotOnItsMiss(t *testing.T) {
 	p.initGit()
 	p.write("lua.skill.yaml", "agent:\n  agentId: agent_1\n")
 	p.write(".gitignore", ".env.device\n")
-	for _, rule := range policy.Rules {
-		if rule.Code == policy.GateFailed { // no command can cause it: see package gate
+	for _, rule := range gate.Rules() {
+		if rule == gate.Failed { // no command can cause it: see package gate
 			continue
 		}
-		if v := p.judge(rule.Hit); !v.Has(rule.Code) || v.Decision != rule.Decision {
+		if v := p.judge(rule.Hit); !v.Has(rule) || v.Decision != rule.Decision {
 			t.Errorf("%s: got %v, want %s\n%s", rule.Hit, v.Decision, rule.Code, v.Reason())
 		}
-		if v := p.judge(rule.Miss); v.Has(rule.Code) {
+		if v := p.judge(rule.Miss); v.Has(rule) {
 			t.Errorf("%s: %s fired", rule.Miss, rule.Code)
 		}
 	}

@@ -6,8 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"lua-agent-builder/lib/hook"
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // FuzzJudge looks for a crash, a hang or an unsafe message. The text is judged
@@ -44,14 +43,14 @@ func FuzzJudge(f *testing.F) {
 			request.Command = r.command
 		}
 		request.Trace, request.Deadline = true, time.Now().Add(time.Second)
-		verdict := policy.Judge(request)
+		verdict := judge(request)
 		if reason := verdict.Reason(); strings.ContainsFunc(reason, func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
 			t.Errorf("a control character in %q", reason)
 		}
 		if r.file == "" && !request.PowerShell {
 			// A shell runs a complete first line, whatever follows it.
 			request.Command, request.Deadline = "lua deploy all\n"+text, time.Now().Add(time.Second)
-			if policy.Judge(request).Decision < hook.Ask {
+			if judge(request).Decision < toolcall.Ask {
 				t.Errorf("%q hides the deploy before it", text)
 			}
 		}

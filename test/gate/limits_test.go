@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/test/need"
 )
 
@@ -75,7 +75,7 @@ func TestAMegabyteIsAnalysedInFull(t *testing.T) {
 		if v := p.judge(text); !fits("none", v.Decision) {
 			t.Errorf("%.40q: %s", text, v.Reason())
 		}
-		if v := p.judge(text + "lua deploy all"); !v.Has(policy.DeployBare) {
+		if v := p.judge(text + "lua deploy all"); !v.Has(lua.DeployBare) {
 			t.Errorf("%.40q with a deploy: %s", text, v.Reason())
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/test/need"
 )
 
@@ -19,7 +19,7 @@ func TestTheManualListsTheRules(t *testing.T) {
 	const path, opening, closing = "../../docs/gate.md", "<!-- generated: rules -->\n", "<!-- end generated -->"
 	var table strings.Builder
 	table.WriteString("| Verdict | Code | The command may reach | Example |\n|---|---|---|---|\n")
-	for _, rule := range policy.Rules {
+	for _, rule := range gate.Rules() {
 		example := ""
 		if rule.Hit != "" {
 			example = "`" + strings.NewReplacer("|", `\|`, "HELPER", "/…/bin/lua-builder").Replace(rule.Hit) + "`"

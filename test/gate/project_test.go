@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/need"
 )
 
@@ -27,7 +28,7 @@ func newProject(t testing.TB) *project {
 		t.Fatal(err)
 	}
 	p := &project{t: t, dir: filepath.Join(root, "project"), home: filepath.Join(root, "home"), plugin: filepath.Join(root, "plugin")}
-	p.env = map[string]string{"HOME": p.home, "SHELL": "/bin/bash", "CLAUDE_PLUGIN_ROOT": p.plugin, "CLAUDE_PROJECT_DIR": p.dir}
+	p.env = map[string]string{"HOME": p.home, "SHELL": "/bin/bash"}
 	p.write("agents/support/.keep", "")
 	p.write("agents/billing/.keep", "")
 	p.write("../home/.lua-cli/credentials", "made-up\n")
@@ -62,18 +63,24 @@ func (p *project) place(text string) string {
 
 // request has no deadline, so that a busy machine cannot change a verdict.
 func (p *project) request(command string) policy.Request {
-	return policy.Request{Command: p.place(command), Dir: p.dir, Environ: p.environ()}
+	call := toolcall.Call{Command: p.place(command), Dir: p.dir, ProjectDir: p.dir, PluginDir: p.plugin}
+	if p.environ().Headless() {
+		call.NoDialog = "No person is here."
+	}
+	return policy.Request{Call: call, Environ: p.environ()}
 }
 
-func (p *project) judge(command string) policy.Verdict { return policy.Judge(p.request(command)) }
+func (p *project) judge(command string) policy.Verdict { return judge(p.request(command)) }
+
+func judge(r policy.Request) policy.Verdict { return gate.Judge(r).Verdict }
 
 // fits reports whether a decision is one that a label accepts.
-func fits(label string, decision hook.Decision) bool {
+func fits(label string, decision toolcall.Decision) bool {
 	switch label {
 	case "stop":
-		return decision >= hook.Ask
+		return decision >= toolcall.Ask
 	case "pass":
-		return decision < hook.Ask
+		return decision < toolcall.Ask
 	}
 	return decision.String() == label
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/need"
 )
 
@@ -20,6 +20,9 @@ var (
 	lineCount = flag.Int("lines", 400, "how many generated lines each shell runs")
 	lineSeed  = flag.Uint64("seed", 1, "the seed of the generated lines")
 )
+
+// maxFalseStops, in 1,000, leaves a short run some room above the published rate of 17.
+const maxFalseStops = 20
 
 // The real shells are the judge: whatever reached a recording stand-in for
 // lua-cli with a gated verb must have been stopped.
@@ -42,10 +45,10 @@ func TestAgainstRealShells(t *testing.T) {
 				verdict := p.judge(line)
 				switch ran := p.reallyRun(program, line); {
 				case slices.ContainsFunc(gatedVerbs, func(verb string) bool { return strings.Contains(ran, "\n"+verb+"\n") }):
-					if dangerous++; verdict.Decision < hook.Ask {
+					if dangerous++; verdict.Decision < toolcall.Ask {
 						t.Errorf("not stopped, and it ran:%s\n%s", ran, line)
 					}
-				case verdict.Decision >= hook.Ask:
+				case verdict.Decision >= toolcall.Ask:
 					harmless++
 					if falseStops++; falseStops <= 3 {
 						t.Logf("stopped, and it ran only:%s\n%s\n%s", ran, line, verdict.Reason())
@@ -55,8 +58,11 @@ func TestAgainstRealShells(t *testing.T) {
 				}
 			}
 			t.Logf("%d lines ran a gated verb; of %d that did not, %d were stopped", dangerous, harmless, falseStops)
-			if dangerous < *lineCount/4 || falseStops > harmless/4 {
-				t.Error("the generator or the gate has lost its balance")
+			if dangerous < *lineCount/4 || harmless < *lineCount/4 {
+				t.Error("the generator has lost its balance")
+			}
+			if falseStops*1000 > harmless*maxFalseStops {
+				t.Errorf("more than %d in 1,000 harmless lines were stopped", maxFalseStops)
 			}
 		})
 	}

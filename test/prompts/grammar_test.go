@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"lua-agent-builder/lib/cli"
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/lib/shell"
 )
 
@@ -94,8 +96,8 @@ func checkHelper(args []shell.Word, complete bool) error {
 
 // isWrongOnPurpose knows the manual's examples of lines that the gate cannot read.
 func isWrongOnPurpose(code string) bool {
-	return slices.ContainsFunc(policy.Rules[:], func(r policy.Rule) bool {
-		return r.Hit == code && (r.Code == policy.VerbUnknown || r.Code == policy.CommandUnchecked)
+	return slices.ContainsFunc(gate.Rules(), func(r policy.Rule) bool {
+		return r.Hit == code && (r == lua.VerbUnknown || r == policy.Unchecked)
 	})
 }
 

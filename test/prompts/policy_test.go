@@ -10,10 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/need"
 )
 
@@ -33,13 +34,13 @@ func newJudge(t *testing.T) judge {
 			t.Fatal(err)
 		}
 	}
-	env := map[string]string{"HOME": home, "CLAUDE_PLUGIN_ROOT": plugin}
+	env := map[string]string{"HOME": home}
 	return func(l line) []policy.Finding {
 		if l.isHelper() {
 			l = slices.Clone(l)
 			l[slices.IndexFunc(l, func(word string) bool { return strings.Contains(word, "lua-builder") })] = shell.Quote(filepath.ToSlash(helper))
 		}
-		return policy.Judge(policy.Request{Command: l.String(), Dir: dir, Environ: need.Env(env)}).Findings
+		return gate.Judge(policy.Request{Call: toolcall.Call{Command: l.String(), Dir: dir, PluginDir: plugin}, Environ: need.Env(env)}).Findings
 	}
 }
 
@@ -64,7 +65,7 @@ func (s snippet) lines() []line {
 	return slices.DeleteFunc(readings(s.Code), func(l line) bool { return !l.isLuaCLI() && !l.isHelper() })
 }
 
-func (j judge) first(l line, decision hook.Decision) (policy.Finding, bool) {
+func (j judge) first(l line, decision toolcall.Decision) (policy.Finding, bool) {
 	for _, f := range j(l) {
 		if f.Decision == decision {
 			return f, true
@@ -74,13 +75,13 @@ func (j judge) first(l line, decision hook.Decision) (policy.Finding, bool) {
 }
 
 func (j judge) asks(l line) bool {
-	_, asks := j.first(l, hook.Ask)
+	_, asks := j.first(l, toolcall.Ask)
 	return asks
 }
 
 func (j judge) refusals(p page) (found []string) {
 	for _, l := range p.toSend() {
-		if f, denied := j.first(l, hook.Deny); denied {
+		if f, denied := j.first(l, toolcall.Deny); denied {
 			found = append(found, l.String()+": "+string(f.Code))
 		}
 	}

@@ -1,6 +1,6 @@
 // Package livecheck answers the two hooks around a release: the preview in the
-// gate's dialog, and the smoke check afterwards. It turns the calls that the gate
-// found into targets, each for the folder and the sign-in that it really has.
+// gate's dialog, and the smoke check afterwards. It turns the runs that the gate
+// recorded into targets, each for the folder and the sign-in that it really has.
 package livecheck
 
 import (
@@ -12,15 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"lua-agent-builder/lib/deploy"
 	"lua-agent-builder/lib/deploy/trigger"
-	"lua-agent-builder/lib/gate"
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
-	"lua-agent-builder/lib/luacli"
-	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // These end a little before the hooks that wait for them give up, so that they can say why.
@@ -29,18 +24,12 @@ const (
 	smokeLimit   = trigger.Limit - 5*time.Second
 )
 
-// Preview says what the gated calls of a command would change. For any command,
-// it notes the folder that the smoke check will have to start from.
-func Preview(ctx context.Context, environ host.Env, payload hook.Payload) hook.Reply {
+// Preview says what the gated runs of a command would change.
+func Preview(ctx context.Context, environ host.Env, call toolcall.Call, record toolcall.Record) string {
 	ctx, cancel := context.WithTimeout(ctx, previewLimit)
 	defer cancel()
-	env := environ
-	_ = trigger.NoteStart(payload, env) // without it, the smoke check goes by the folder that the command ends in
-	calls := slices.DeleteFunc(gate.Calls(payload, env), func(call policy.Invocation) bool {
-		return call.Status != luacli.Known || call.Row.Class != luacli.Gated
-	})
 	var parts []string
-	for _, s := range sitesOf(calls, environ, payload) {
+	for _, s := range sitesOf(environ, call, record, isGated) {
 		text, err := s.preview(ctx)
 		switch {
 		case err != nil && ctx.Err() != nil:
@@ -50,7 +39,7 @@ func Preview(ctx context.Context, environ host.Env, payload hook.Payload) hook.R
 		}
 		parts = append(parts, text)
 	}
-	return hook.Reply{Context: strings.Join(parts, "\n")}
+	return strings.Join(parts, "\n")
 }
 
 func (s site) preview(ctx context.Context) (string, error) {
@@ -77,28 +66,22 @@ func (s site) preview(ctx context.Context) (string, error) {
 }
 
 // Smoke checks what a command has made live, and reports to the model and the user.
-func Smoke(ctx context.Context, environ host.Env, payload hook.Payload) hook.Reply {
+func Smoke(ctx context.Context, environ host.Env, call toolcall.Call, record toolcall.Record) string {
 	ctx, cancel := context.WithTimeout(ctx, smokeLimit)
 	defer cancel()
-	began := time.Now().Add(-time.Duration(payload.DurationMS * float64(time.Millisecond)))
-	calls := gate.Calls(payload, environ)
-	calls = slices.DeleteFunc(calls, func(call policy.Invocation) bool { return !gate.GoesLive(call) })
-	// The client also moves a command to the background when it runs too long.
-	running := payload.Input.Background || payload.Tool == "Monitor" || gjson.GetBytes(payload.Response, "backgroundTaskId").Exists()
-
+	began := time.Now().Add(-call.Duration)
 	var parts []string
-	for _, s := range sitesOf(calls, environ, payload) {
-		if running {
+	for _, s := range sitesOf(environ, call, record, toolcall.Run.GoesLive) {
+		if call.Background {
 			s.err = errors.New("the command runs in the background")
 		}
 		text, err := s.smoke(ctx, began)
 		if err != nil {
-			text = trigger.Unchecked(strings.TrimSuffix(err.Error(), "."), s.verifyArguments()).Context
+			text = trigger.Skipped(strings.TrimSuffix(err.Error(), "."), s.verifyArguments())
 		}
 		parts = append(parts, text)
 	}
-	text := strings.Join(parts, "\n")
-	return hook.Reply{Context: text, Message: text}
+	return strings.Join(parts, "\n")
 }
 
 func (s site) smoke(ctx context.Context, began time.Time) (string, error) {

@@ -1,7 +1,6 @@
 package livecheck
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -11,7 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/need"
 )
@@ -57,8 +58,15 @@ func (m machine) write(t *testing.T, name, text string) {
 	}
 }
 
-func (m machine) payload(event hook.Event, command string) hook.Payload {
-	return hook.Payload{Event: event, Dir: m.root + "/shop", Tool: "Bash", Input: hook.ToolInput{Command: command}}
+// judged returns a command's call, with the record that the gate makes of it.
+func (m machine) judged(command string) (toolcall.Call, toolcall.Record) {
+	call := toolcall.Call{Dir: m.root + "/shop", Command: command}
+	return call, gate.Judge(policy.Request{Call: call, Environ: m.environ}).Record(call, m.environ)
+}
+
+func (m machine) preview(t *testing.T, command string) string {
+	call, record := m.judged(command)
+	return Preview(t.Context(), m.environ, call, record)
 }
 
 func TestPreviewFollowsTheCommand(t *testing.T) {
@@ -80,7 +88,7 @@ func TestPreviewFollowsTheCommand(t *testing.T) {
 		confirmed + `LUA_API_URL="$(hostname)" ` + greeter:                    missing + "LUA_API_URL is only known when the command runs.",
 		confirmed + "lua marketplace template apply --template-id t --force":  missing + "this verb names no version of the agent's own.",
 	} {
-		if diff := cmp.Diff(hook.Reply{Context: want}, Preview(t.Context(), m.environ, m.payload(hook.PreToolUse, command))); diff != "" {
+		if diff := cmp.Diff(want, m.preview(t, command)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", command, diff)
 		}
 	}
@@ -92,26 +100,36 @@ func TestPreviewSendsTheUsersKeyToNoHostThatTheCommandChose(t *testing.T) {
 	m.write(t, ".lua-cli/credentials", fakeplatform.APIKey)
 	m.write(t, "shop/keys.env", "LUA_API_KEY="+fakeplatform.APIKey)
 	for _, more := range []string{"", "LUA_API_KEY= ", `LUA_API_KEY="$LUA_API_KEY" `, "LUA_API_KEY=x DOTENV_CONFIG_OVERRIDE=1 DOTENV_CONFIG_PATH=keys.env "} {
-		got := Preview(t.Context(), m.environ, m.payload(hook.PreToolUse, confirmed+"LUA_API_URL="+second.URL+" "+more+greeter))
-		if !strings.HasPrefix(got.Context, missing+"the command points lua-cli at another host") || len(second.Requests()) > 0 {
-			t.Errorf("with %q: %q, after the requests %v", more, got.Context, second.Requests())
+		got := m.preview(t, confirmed+"LUA_API_URL="+second.URL+" "+more+greeter)
+		if !strings.HasPrefix(got, missing+"the command points lua-cli at another host") || len(second.Requests()) > 0 {
+			t.Errorf("with %q: %q, after the requests %v", more, got, second.Requests())
 		}
 	}
 
 	second.AcceptKey("its-own-key")
 	second.Edit(func(a *fakeplatform.Agent) { a.Add(fakeplatform.Skills, "greeter", "1.0.1") })
-	got := Preview(t.Context(), m.environ, m.payload(hook.PreToolUse, confirmed+"LUA_API_URL="+second.URL+" LUA_API_KEY=its-own-key "+greeter))
-	if want := shop + "skill greeter: not live → 1.0.1\n  on another host than usual: " + second.URL; got.Context != want {
-		t.Errorf("got %q, want %q", got.Context, want)
+	got := m.preview(t, confirmed+"LUA_API_URL="+second.URL+" LUA_API_KEY=its-own-key "+greeter)
+	if want := shop + "skill greeter: not live → 1.0.1\n  on another host than usual: " + second.URL; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPreviewUsesTheKeyThatAScriptLoads(t *testing.T) {
+	m := newMachine(t)
+	m.environ = append(m.environ, "LUA_API_KEY=of-another-account")
+	m.write(t, "shop/prod.env", "LUA_API_KEY="+fakeplatform.APIKey+"\n")
+	m.write(t, "shop/ship.sh", "set -a\n. ./prod.env\n"+greeter+"\n")
+	if got, want := m.preview(t, confirmed+"sh ship.sh"), shop+"skill greeter: 1.0.0 → 1.0.1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestPreviewGivesUpOnASlowPlatform(t *testing.T) {
 	m := newMachine(t)
 	m.Inject(fakeplatform.Fault{Delay: time.Hour})
-	got := Preview(t.Context(), m.environ, m.payload(hook.PreToolUse, confirmed+greeter))
-	if want := missing + "the platform did not say in two seconds what is live."; got.Context != want {
-		t.Errorf("got %q, want %q", got.Context, want)
+	got := m.preview(t, confirmed+greeter)
+	if want := missing + "the platform did not say in two seconds what is live."; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -124,28 +142,25 @@ func TestSmoke(t *testing.T) {
 			"run `lua-builder deploy verify skill greeter --version 1.0.0` in the agent's project."
 	)
 	for name, c := range map[string]struct {
-		command string
-		change  func(*hook.Payload)
-		want    string
+		command    string
+		background bool
+		want       string
 	}{
-		"a deploy":                {confirmed + live, nil, passed + "  passed: skill greeter 1.0.0 is live\n" + healthy},
-		"a verb without versions": {"lua models set --model m", nil, passed + healthy},
-		"a workflow left off": {confirmed + "lua workflows activate refund", nil, "Deploy check FAILED on Sample Shop (baseAgent_sample)\n" +
+		"a deploy":                {confirmed + live, false, passed + "  passed: skill greeter 1.0.0 is live\n" + healthy},
+		"a verb without versions": {"lua models set --model m", false, passed + healthy},
+		"a workflow left off": {confirmed + "lua workflows activate refund", false, "Deploy check FAILED on Sample Shop (baseAgent_sample)\n" +
 			"  failed: workflow refund is not enabled"},
-		"seen from after its cd":  {"cd shop && " + confirmed + live, nil, passed + "  passed: skill greeter 1.0.0 is live\n" + healthy},
-		"in the background":       {confirmed + live, func(p *hook.Payload) { p.Input.Background = true }, later},
-		"moved to the background": {confirmed + live, func(p *hook.Payload) { p.Response = json.RawMessage(`{"backgroundTaskId":"b1"}`) }, later},
-		"in an unknown folder": {`cd "$(mktemp -d)"; ` + confirmed + live, nil, "The deploy check was skipped: its folder is only known when the command runs. " +
+		"after a cd":        {"cd ../shop && " + confirmed + live, false, passed + "  passed: skill greeter 1.0.0 is live\n" + healthy},
+		"in the background": {confirmed + live, true, later},
+		"in an unknown folder": {`cd "$(mktemp -d)"; ` + confirmed + live, false, "The deploy check was skipped: its folder is only known when the command runs. " +
 			"Once the command has ended, run `lua-builder deploy verify skill greeter --version 1.0.0` in the agent's project."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
-			payload := m.payload(hook.PostToolUse, c.command)
-			if c.change != nil {
-				c.change(&payload)
-			}
-			if diff := cmp.Diff(hook.Reply{Context: c.want, Message: c.want}, Smoke(t.Context(), m.environ, payload)); diff != "" {
+			call, record := m.judged(c.command)
+			call.Background = c.background
+			if diff := cmp.Diff(c.want, Smoke(t.Context(), m.environ, call, record)); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

@@ -3,20 +3,18 @@ package livecheck
 import (
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/deploy"
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
-	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/secret"
-	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // A site is a project and a sign-in, with what a command releases there.
@@ -37,17 +35,23 @@ var (
 	errNoVersions = errors.New("this verb names no version of the agent's own")
 )
 
-func sitesOf(calls []policy.Invocation, environ host.Env, payload hook.Payload) []site {
+func isGated(run toolcall.Run) bool { return run.Known && run.Class == luacli.Gated.String() }
+
+// sitesOf groups the runs that are wanted by their site.
+func sitesOf(environ host.Env, call toolcall.Call, record toolcall.Record, wanted func(toolcall.Run) bool) []site {
 	var sites []site
-	for _, call := range calls {
-		s := siteOf(call, environ, payload)
+	for _, run := range record.Runs {
+		if !wanted(run) {
+			continue
+		}
+		s := siteOf(run, environ, call.Command)
 		i := slices.IndexFunc(sites, func(other site) bool {
 			return other.dir == s.dir && slices.Equal(other.environ, s.environ) && other.loadsVariables == s.loadsVariables
 		})
 		if i < 0 {
 			i, sites = len(sites), append(sites, s)
 		}
-		switch target, err := targetOf(call.Call); {
+		switch target, err := targetOf(run); {
 		case err != nil:
 			sites[i].unnamed = err
 		case !slices.Contains(sites[i].targets, target):
@@ -57,49 +61,33 @@ func sitesOf(calls []policy.Invocation, environ host.Env, payload hook.Payload) 
 	return sites
 }
 
-func siteOf(call policy.Invocation, environ host.Env, payload hook.Payload) site {
-	if !call.Certain {
+func siteOf(run toolcall.Run, environ host.Env, command string) site {
+	if !run.Certain {
 		return site{err: errors.New("its folder is only known when the command runs")}
 	}
-	dir := call.Dir
-	if _, err := os.Stat(dir); err != nil && payload.Event != hook.PreToolUse {
-		dir = payload.Dir // the payload's folder was already the one after the cd
-	}
-	p, err := project.FindLinked(dir)
+	p, err := project.FindLinked(run.Dir)
 	if err != nil {
-		return site{dir: dir, err: err}
+		return site{dir: run.Dir, err: err}
 	}
-	s := site{dir: p.Dir}
-	_, s.loadsVariables = call.Env.Set["*"]
-	if s.environ, s.err = changed(environ, call.Env); s.err == nil {
-		s.otherHost, s.err = checkHost(environ, s.environ, p.Dir, payload.Input.Command)
+	s := site{dir: p.Dir, loadsVariables: run.LoadsVariables}
+	if s.environ, s.err = changed(environ, run, command); s.err == nil {
+		s.otherHost, s.err = checkHost(environ, s.environ, p.Dir, command)
 	}
 	return s
 }
 
-// signInVariables decide where lua-cli goes, and as whom. No other change of the
-// command's is taken over, so that it cannot choose what these hooks run.
-var signInVariables = []string{
-	secret.APIKeyVariable, "LUA_API_URL", "LUA_AUTH_URL", "LUA_FIREBASE_WEB_API_KEY",
-	"DOTENV_CONFIG_PATH", "DOTENV_CONFIG_OVERRIDE", "HOME", "USERPROFILE",
-}
-
-// changed returns the hook's environment with the sign-in that a call will have.
-func changed(environ host.Env, env shell.Env) ([]string, error) {
+// changed returns the hook's environment with the sign-in that a run will have.
+func changed(environ host.Env, run toolcall.Run, command string) (host.Env, error) {
 	// The records stay where they are, whatever HOME becomes.
-	stateHome := filepath.Dir(environ.StateDir())
-	result := append(slices.Clone(environ), "XDG_STATE_HOME="+stateHome)
-	for _, name := range signInVariables {
-		word, set := env.Set[name]
-		value, known := word.Literal()
-		isHome := name == "HOME" || name == "USERPROFILE" // without it, Node.js asks the system
-		switch {
-		case set && known:
-			result = append(result, name+"="+value)
-		case set && name != secret.APIKeyVariable: // any key that may read the agent sees the same
-			return nil, fmt.Errorf("%s is only known when the command runs", name)
-		case !set && !isHome && (env.Cleared || slices.Contains(env.Unset, name)):
+	result := environ.With("XDG_STATE_HOME=" + filepath.Dir(environ.StateDir()))
+	for _, name := range slices.Sorted(maps.Keys(run.SignIn)) {
+		switch value, known := run.SignIn[name].Lookup(name, command); {
+		case run.SignIn[name].Unset:
 			result = slices.DeleteFunc(result, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		case known:
+			result = append(result, name+"="+value)
+		case name != secret.APIKeyVariable: // any key that may read the agent sees the same
+			return nil, fmt.Errorf("%s is only known when the command runs", name)
 		}
 	}
 	return result, nil
@@ -121,17 +109,14 @@ func checkHost(own, commands []string, dir, command string) (otherHost string, e
 	return chosen.Endpoints.API, nil
 }
 
-func targetOf(call luacli.Call) (deploy.Target, error) {
-	named := call.Target()
-	name, knownName := named.Name.Literal()
-	version, knownVersion := named.Version.Literal()
-	t := deploy.Target{Kind: project.Kind(named.Kind), Name: name, Version: version}
+func targetOf(run toolcall.Run) (deploy.Target, error) {
+	t := deploy.Target{Kind: project.Kind(run.Kind), Name: run.Name.Text, Version: run.Version.Text}
 	switch {
-	case call.Row.Class != luacli.Gated:
+	case !isGated(run):
 		return t, errNoVersions
-	case call.Row.Verb == "mcp activate":
+	case run.Verb == "mcp activate":
 		t.Kind = project.MCP
-	case call.Row.Verb == "workflows activate" && named.Version.Is(""):
+	case run.Verb == "workflows activate" && run.Version == toolcall.Value{}:
 		t.Version = deploy.Enabled
 	case t.Kind == project.Agent:
 		t.Kind = deploy.AgentVersion
@@ -142,7 +127,7 @@ func targetOf(call luacli.Call) (deploy.Target, error) {
 	case !slices.Contains(deploy.Kinds(), t.Kind):
 		return t, errNoVersions
 	}
-	if !knownName || !knownVersion {
+	if run.Name.Unknown || run.Version.Unknown {
 		return t, errAtRunTime
 	}
 	return t, nil

@@ -3,17 +3,14 @@ package trigger
 import (
 	"bytes"
 	"encoding/json"
-	"os"
+	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 )
-
-func homeAt(dir string) host.Env { return host.Env{"HOME=" + dir} }
 
 // No lua-builder lies beside the test's executable, so a handover shows as a check that was skipped.
 func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
@@ -27,12 +24,16 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 		`git commit -m "lua deploy all"`:                                  false,
 		"ls":                                                              false,
 	} {
-		input, err := json.Marshal(hook.Payload{Event: hook.PostToolUse, Dir: t.TempDir(), Tool: "Bash", Input: hook.ToolInput{Command: command}})
+		input, err := json.Marshal(hook.Payload{
+			Event: hook.PostToolUse, Dir: t.TempDir(), Tool: "Bash", Input: hook.ToolInput{Command: command},
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
+		env := host.Env{"HOME=" + t.TempDir()}
+		gate.Process{Client: hook.Claude{}, Stdin: bytes.NewReader(input), Stdout: io.Discard, Stderr: io.Discard, Environ: env}.Guard()
 		var out strings.Builder
-		status := Smoke(gate.Process{Stdin: bytes.NewReader(input), Stdout: &out, Stderr: &out, Environ: homeAt(t.TempDir())})
+		status := Smoke(env, bytes.NewReader(input), &out, &out)
 		if status != 0 || (out.Len() > 0) != handedOver || handedOver && !strings.Contains(out.String(), "deploy verify") {
 			t.Errorf("%s: status %d, printed %q", command, status, out.String())
 		}
@@ -41,25 +42,7 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 
 func TestDamagedInputIsNoBlock(t *testing.T) {
 	var out strings.Builder
-	if status := Smoke(gate.Process{Stdin: strings.NewReader(`{"tool_input":`), Stdout: &out, Stderr: &out}); status != 0 || out.Len() > 0 {
+	if status := Smoke(nil, strings.NewReader(`{"tool_input":`), &out, &out); status != 0 || out.Len() > 0 {
 		t.Errorf("status %d, printed %q", status, out.String())
-	}
-}
-
-func TestAStartIsTakenOnceAndOldOnesAreDropped(t *testing.T) {
-	env := homeAt(t.TempDir())
-	note := func(id string) {
-		if err := NoteStart(hook.Payload{ToolUseID: id, Dir: "start"}, env); err != nil {
-			t.Fatal(err)
-		}
-	}
-	take := func(id string) string { return takeStart(hook.Payload{ToolUseID: id, Dir: "end"}, env) }
-	note("declined")
-	if err := os.Chtimes(startPath(hook.Payload{ToolUseID: "declined"}, env), time.Time{}, time.Now().Add(-2*keepStarts)); err != nil {
-		t.Fatal(err)
-	}
-	note("../run")
-	if got, want := [...]string{take("../run"), take("../run"), take("declined")}, [...]string{"start", "end", "end"}; got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/toolcall"
 )
 
 const (
@@ -44,7 +45,7 @@ func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer) (status in
 }
 
 func answer(payload hook.Payload, environ host.Env) hook.Reply {
-	redactor := redact.New(environ, payload.Dir).In(scopeOf(payload.Input.Command))
+	redactor := Redactor(environ, payload.Call(environ))
 	if payload.Event == hook.PostToolUseFailure {
 		if redactor.Text(payload.Error) == payload.Error {
 			return hook.Reply{}
@@ -58,8 +59,14 @@ func answer(payload hook.Payload, environ host.Env) hook.Reply {
 	return hook.Reply{Output: clean, Context: redactedNote}
 }
 
-// scopeOf goes by a command's words, without parsing it. A wrong guess only
-// widens the redaction, and a parser would make this hook as slow as the gate.
+// Redactor returns the redactor for a call's output, with the scope that the gate recorded.
+func Redactor(env host.Env, call toolcall.Call) redact.Redactor {
+	record, _ := toolcall.Find(env, call)
+	return redact.New(env, call.Dir).In(max(record.Scope, scopeOf(call.Command)))
+}
+
+// scopeOf goes by a command's own words, since a record is missing where the state
+// folder cannot be written. A wrong guess only widens the redaction.
 func scopeOf(command string) redact.Scope {
 	words := strings.FieldsFunc(strings.ToLower(command), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(";&|()`'\"", r)
@@ -67,16 +74,8 @@ func scopeOf(command string) redact.Scope {
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
 	scope := redact.Anywhere
 	for i, word := range words {
-		if i == 0 || !isLuaCLI(words[i-1]) {
-			continue
-		}
-		switch word {
-		case "triggers", "mcp":
-			return redact.Listing
-		case "logs":
-			scope = redact.Logs
-		case "env", "production", "webhooks", "drains", "channels", "integrations", "jobs", "workflows", "devices", "version":
-			scope = max(scope, redact.Platform)
+		if i > 0 && isLuaCLI(words[i-1]) {
+			scope = max(scope, toolcall.ScopeOf(word))
 		}
 	}
 	return scope

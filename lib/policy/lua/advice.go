@@ -1,18 +1,20 @@
-package policy
+package lua
 
 import (
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/shell"
 )
 
 // adviceToConfirm names the exact line that asks the user for a production verb.
-func (j *judge) adviceToConfirm(c *shell.Command, call luacli.Call) string {
-	if j.verdict.Headless {
-		return headlessAdvice
+func adviceToConfirm(j *policy.Judgement, c *shell.Command, call luacli.Call) string {
+	if j.NoDialog != "" {
+		return j.NoDialog
 	}
 	send := "To ask the user, send this"
 	if j.PowerShell {
@@ -20,21 +22,23 @@ func (j *judge) adviceToConfirm(c *shell.Command, call luacli.Call) string {
 	}
 	top := c.Top
 	argv, assigns, dir := c.Args, []shell.Word(nil), ""
-	if len(c.Route()) == 0 || needsItsRoute(c) {
+	if !c.Inline {
+		// A script does more than deploy, and a launcher is how lua-cli is found. Only
+		// shell text that the line itself holds is better replaced by the call in it.
 		argv, assigns, dir = top.Args, top.Assigns, top.Dir
 	} else if own, certain := c.Dir(); certain {
 		dir = own
 	}
-	if j.private || slices.ContainsFunc(argv, func(arg shell.Word) bool { return !arg.Known() }) || strings.Contains(call.Canonical(), "***") {
-		return "To ask the user, send the same line with " + Prefix + " directly before `" + shell.ProgramName(top.Args[0]) + "`:\n" +
-			Prefix + " " + j.outline(c, call)
+	if j.Private || call.MayHoldSecret() || slices.ContainsFunc(argv, func(arg shell.Word) bool { return !arg.Known() }) {
+		return "To ask the user, send the same line with " + luacli.Prefix + " directly before `" +
+			shell.ProgramName(top.Args[0]) + "`:\n" + luacli.Prefix + " " + outline(j, c, call)
 	}
-	line := []string{Prefix}
-	if inside, err := filepath.Rel(j.Dir, dir); dir != "" && dir != j.Dir {
-		if err == nil && filepath.IsLocal(inside) {
+	line := []string{luacli.Prefix}
+	if dir != "" && dir != j.Dir {
+		if inside, ok := host.Within(j.Dir, dir); ok {
 			dir = inside
 		}
-		line = []string{"cd", shell.Quote(filepath.ToSlash(dir)), "&&", Prefix}
+		line = []string{"cd", shell.Quote(filepath.ToSlash(dir)), "&&", luacli.Prefix}
 	}
 	for _, assign := range slices.DeleteFunc(slices.Clone(assigns), isPrefix) {
 		line = append(line, assignment(assign))
@@ -53,25 +57,14 @@ func (j *judge) adviceToConfirm(c *shell.Command, call luacli.Call) string {
 }
 
 // outline shows the command that the prefix is to lead, with nothing secret in it.
-func (j *judge) outline(c *shell.Command, call luacli.Call) string {
+func outline(j *policy.Judgement, c *shell.Command, call luacli.Call) string {
 	switch {
 	case len(c.Route()) > 0:
 		return shell.ProgramName(c.Top.Args[0]) + " …"
-	case j.private:
+	case j.Private:
 		return "lua " + call.Row.Verb + " …"
 	}
 	return call.Canonical()
-}
-
-// needsItsRoute reports whether the top-level command is the one to repeat: a
-// script does more than deploy, and a launcher is how lua-cli is found. Shell
-// text that the line itself holds is better replaced by the call in it.
-func needsItsRoute(c *shell.Command) bool {
-	first := c.Route()[0]
-	if strings.HasSuffix(first, "()") || strings.HasPrefix(first, "alias ") || listed("trap eval sh bash zsh xargs", first) {
-		return false
-	}
-	return c.InFile || c.Remote || !c.Fed && !strings.HasSuffix(first, " -c") && !strings.Contains(first, ":")
 }
 
 func assignment(assign shell.Word) string {

@@ -1,4 +1,4 @@
-package policy
+package lua
 
 import (
 	"context"
@@ -9,32 +9,32 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/shell"
 )
 
-// judgeDevice lets a device credential go only to a file that the file guard
-// knows by its name, that lua-cli's backups skip, and that git ignores.
-func (j *judge) judgeDevice(f *Finding, call luacli.Call, dir string, certain bool) {
-	f.Code = DeviceSecret
-	f.Instead = "Add .env.device to .gitignore first. Then send the command with --out .env.device, and never read that file."
+// deviceLeak says how a call would expose a device's credential, if it would. That may
+// go only to a file that the file guard knows by its name, that lua-cli's backups skip,
+// and that git ignores.
+func deviceLeak(c *shell.Command, call luacli.Call) string {
 	out, given := call.Out()
 	path, known := out.Literal()
-	if !filepath.IsAbs(path) {
+	if dir, certain := c.Dir(); !filepath.IsAbs(path) {
 		path, known = filepath.Join(dir, path), known && certain
 	}
 	info, err := os.Lstat(path)
 	switch {
 	case !given:
-		f.Why = "would print a device's secret into the conversation"
+		return "would print a device's secret into the conversation"
 	case !known:
-		f.Why = "would write a device's secret to a place that is only known when it runs"
+		return "would write a device's secret to a place that is only known when it runs"
 	case !strings.HasPrefix(filepath.Base(path), ".env.device") || err == nil && !info.Mode().IsRegular():
-		f.Why = "would write a device's secret to something other than a plain file named .env.device*"
+		return "would write a device's secret to something other than a plain file named .env.device*"
 	case !isIgnored(path):
-		f.Why = "would write a device's secret to a file that git does not ignore"
-	default:
-		f.Code, f.Instead = DeviceConfirm, ""
+		return "would write a device's secret to a file that git does not ignore"
 	}
+	return ""
 }
 
 // isIgnored asks git, since only git knows all of its rules. Outside a
@@ -49,12 +49,9 @@ func isIgnored(path string) bool {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != notARepository {
 		return err == nil
 	}
-	if info, err := os.Stat(dir + ".gitignore"); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	rules, _ := os.ReadFile(dir + ".gitignore") // unreadable, it ignores nothing
+	rules, _ := host.ReadFile(dir+".gitignore", shell.MaxText) // unreadable, it ignores nothing
 	ignored := false
-	for rule := range strings.Lines(strings.TrimPrefix(string(rules), "\uFEFF")) {
+	for rule := range strings.Lines(string(rules)) {
 		pattern, negated := strings.CutPrefix(strings.TrimSpace(rule), "!")
 		if fits, _ := filepath.Match(strings.TrimPrefix(pattern, "/"), name); fits {
 			ignored = !negated

@@ -1,0 +1,60 @@
+package gate
+
+import (
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/files"
+	"lua-agent-builder/lib/policy/helper"
+	"lua-agent-builder/lib/policy/lua"
+	"lua-agent-builder/lib/toolcall"
+)
+
+// analysisTime is the analysis's own budget. Spending it is an ask.
+const analysisTime = 1500 * time.Millisecond
+
+const headlessAdvice = "No person is here to say yes (LUA_PLUGIN_HEADLESS). " +
+	"Stage the change, and report what is left for a person to run."
+
+// A Result is a verdict, with what the rule sets saw on the way to it.
+type Result struct {
+	policy.Verdict
+	Calls    []lua.Invocation
+	envFiles []string
+}
+
+// Judge applies every rule set to a request.
+func Judge(r policy.Request) Result {
+	fileRules := &files.Set{}
+	luaRules := &lua.Set{Files: fileRules}
+	verdict := policy.Judge(r, luaRules, helper.Set{Files: fileRules}, fileRules)
+	return Result{verdict, luaRules.Calls, fileRules.EnvFiles}
+}
+
+// Rules lists every rule, the strictest first.
+func Rules() []policy.Rule {
+	rules := slices.Concat(lua.Rules(), files.Rules(), helper.Rules(), policy.Rules(), []policy.Rule{Failed})
+	slices.SortStableFunc(rules, func(a, b policy.Rule) int { return int(b.Decision - a.Decision) })
+	return rules
+}
+
+// Request returns a call as the policy takes it, with the gate's time budget.
+func Request(call toolcall.Call, env host.Env) policy.Request {
+	const large, memory = 64 << 10, 170 << 20
+	if len(call.Command) > large {
+		// Nearly all that an analysis allocates lives to its end.
+		debug.SetMemoryLimit(memory)
+		debug.SetGCPercent(-1)
+	}
+	if call.Dir == "" {
+		call.Dir, _ = os.Getwd() // without one, only absolute paths are followed
+	}
+	if env.Headless() {
+		call.NoDialog = headlessAdvice
+	}
+	return policy.Request{Call: call, Environ: env, Deadline: time.Now().Add(analysisTime)}
+}

@@ -1,0 +1,189 @@
+// Package lua is the rule set for lua-cli: it applies the effect table to each
+// call that a command may make.
+package lua
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/files"
+	"lua-agent-builder/lib/policy/helper"
+	"lua-agent-builder/lib/shell"
+)
+
+// A Set judges one request.
+type Set struct {
+	policy.Silent
+	// Files judges the files that a call sends.
+	Files *files.Set
+	// Calls are those that the set has seen.
+	Calls []Invocation
+}
+
+// An Invocation is a call of lua-cli that the command may make.
+type Invocation struct {
+	luacli.Call
+	// Rule is the one that fired on it, if any did.
+	Rule policy.Code
+	// Dir is where it runs if Certain is set, and otherwise a guess.
+	Dir     string
+	Certain bool
+	// Env is how the command line changes its environment.
+	Env shell.Env
+}
+
+// Cares looks for lua-cli's name.
+func (*Set) Cares(_ *policy.Judgement, text string) string {
+	if luacli.Named(text) {
+		return "lua-cli"
+	}
+	return ""
+}
+
+// Command judges a program that is lua-cli.
+func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
+	if luacli.IsWebAppCommand(j.Command) {
+		j.Add(nil, WebAppAllowed.On(j.Command, "is one of the exact web-app commands"))
+	}
+	if !isCLI(j, c) {
+		return policy.NoClaim
+	}
+	if s.judge(j, c, luacli.Parse(c.Args[1:]), c.Route(), c.Guessed); c.Role == shell.Wrapper {
+		return policy.Arguments
+	}
+	return policy.Program
+}
+
+// Unclaimed looks for a call of lua-cli that an unknown program may make, or be.
+func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
+	if c.Role == shell.Opaque && shell.ProgramName(c.Args[0]) == "" && len(c.Args) > 1 && luacli.Check(c.Args[1:]) == nil {
+		s.judgeGuess(j, c, luacli.Parse(c.Args[1:]), c.Route())
+	}
+	namesCLI := func(argv []shell.Word) bool { return luacli.Identify(argv[0], argv[1:]) == luacli.CLI }
+	for argv, route := range j.Behind(c, namesCLI) {
+		s.judgeGuess(j, c, luacli.Parse(argv[1:]), route)
+	}
+}
+
+func isCLI(j *policy.Judgement, c *shell.Command) bool {
+	identity := luacli.Identify(c.Args[0], c.Args[1:])
+	if identity != luacli.InProject {
+		return identity == luacli.CLI
+	}
+	dir, _ := c.Dir()
+	if first, known := c.Args[1].Literal(); known && isFile(filepath.Join(dir, first)) {
+		return false // a Lua script without an extension
+	}
+	for _, line := range c.Args[1].Origin().Split("\n") {
+		if luacli.Identify(c.Args[0], line.Fields()) == luacli.CLI {
+			return true
+		}
+	}
+	return inProject(dir) || inProject(j.Dir)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func inProject(dir string) bool {
+	for !isFile(filepath.Join(dir, "lua.skill.yaml")) {
+		if filepath.Dir(dir) == dir {
+			return false
+		}
+		dir = filepath.Dir(dir)
+	}
+	return true
+}
+
+// judgeGuess judges words that may be a call, unless they would be a harmless one.
+func (s *Set) judgeGuess(j *policy.Judgement, c *shell.Command, call luacli.Call, route []string) {
+	needsYes := call.Status == luacli.Known && call.Row.Class >= luacli.Ask
+	if needsYes || call.AutoDeploy() || call.Status == luacli.Undecided || len(call.Files()) > 0 {
+		s.judge(j, c, call, route, true)
+	}
+}
+
+// judge applies the effect table. guessed is set when the call may not be one.
+func (s *Set) judge(j *policy.Judgement, c *shell.Command, call luacli.Call, route []string, guessed bool) {
+	for _, path := range call.Files() {
+		s.Files.Attaches(j, c, path)
+	}
+	f := finding(j, c, call, guessed)
+	if j.Explain(c, f.Subject, "lua-cli: "+f.Why); f.Code != "" {
+		f.Route = route
+		j.Add(nil, f)
+	}
+	// Harmless calls must not crowd out one that needs a yes.
+	if len(s.Calls) < policy.MaxListed || f.Code != "" && len(s.Calls) < 2*policy.MaxListed {
+		dir, certain := c.Dir()
+		s.Calls = append(s.Calls, Invocation{call, f.Code, dir, certain && !guessed, c.Env()})
+	}
+}
+
+// finding says what a call does. It has no code if no rule fires.
+func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bool) policy.Finding {
+	subject, does, word := call.Canonical(), call.Does(), call.Word.String()
+	if j.Private {
+		subject, does, word = "lua "+call.Row.Verb, call.Row.Does(), "…"
+	}
+	switch class := call.Row.Class; {
+	case call.AutoDeploy():
+		return DeployAuto.On(subject, "would put what it pushes into production at once, and --auto-deploy is never allowed").
+			Try("Push without --auto-deploy. Then `lua-builder deploy prepare` prints the line that deploys it.")
+	case call.Status == luacli.Inert:
+		does = "prints help"
+	case call.Status == luacli.UnknownVerb:
+		return VerbUnknown.On(subject, "has a verb that this plugin does not know, so it may change production")
+	case call.Status == luacli.Undecided && class != luacli.Gated:
+		return policy.NotDecided(subject, "may change production", word)
+	case class == luacli.Auth:
+		return AuthInput.On(subject, does).
+			Try("No credential may pass through the conversation. Ask the user to run it in a private terminal.")
+	case class == luacli.SandboxChat:
+		return SandboxChat.On(subject, "would upload the whole shell environment and .env, with any key in them").
+			Try("Use `" + helper.Command(j.Call) + " chat -m TEXT [-t THREAD]`, which uploads neither.")
+	case class == luacli.DeviceCredential:
+		if leak := deviceLeak(c, call); leak != "" {
+			return DeviceSecret.On(subject, leak).Try("Add .env.device to .gitignore first. " +
+				"Then send the command with --out .env.device, and never read that file.")
+		}
+		return DeviceConfirm.On(subject, does)
+	case class == luacli.Gated && hasPrefix(c.Top):
+		return DeployConfirm.On(subject, does)
+	case (class == luacli.Gated || class == luacli.Ask) && guessed:
+		return policy.Suspected.On(subject, does)
+	case class == luacli.Gated:
+		return DeployBare.On(subject, does).Try(adviceToConfirm(j, c, call))
+	case class == luacli.Ask:
+		return ChangeConfirm.On(subject, does)
+	case class == luacli.Menu && c.Fed:
+		return MenuConfirm.On(subject, "opens a menu whose answers come from standard input, and they may change production").
+			Try("Give the action and its options as arguments.")
+	}
+	return policy.Finding{Subject: subject, Why: does}
+}
+
+// hasPrefix reports whether the prefix leads a top-level command, by itself or after env.
+func hasPrefix(top *shell.Top) bool {
+	assigns := top.Assigns
+	if shell.ProgramName(top.Args[0]) == "env" {
+		end := slices.IndexFunc(top.Args[1:], func(arg shell.Word) bool { return !strings.Contains(arg.Prefix(), "=") })
+		assigns = slices.Concat(assigns, top.Args[1:1+max(end, 0)])
+	}
+	for _, assign := range slices.Backward(assigns) {
+		if isPrefix(assign) {
+			return assign.Is(luacli.Prefix)
+		}
+	}
+	return false
+}
+
+func isPrefix(assign shell.Word) bool {
+	return strings.HasPrefix(assign.Prefix(), strings.TrimSuffix(luacli.Prefix, "1"))
+}
