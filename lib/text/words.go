@@ -1,8 +1,10 @@
 package text
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Count returns a number with its noun, whose plural must end in s: "1 file", "2 files".
@@ -62,4 +64,10 @@ func Listed(list, word string) bool {
 		}
 	}
 	return false
+}
+
+// Pattern returns a regular expression that is compiled on first use. One that
+// is compiled at package level would slow the start of every command.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

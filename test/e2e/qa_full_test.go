@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/host"
-	"lua-agent-builder/lib/qa/consent"
+	"lua-agent-builder/lib/qa"
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/shell"
@@ -208,8 +208,8 @@ func TestQAConsentIsTheClientsDialogAndTheSessionsEndRestoresMemory(t *testing.T
 	s := qaScript{r}
 	r.Platform.Edit(func(a *fakeplatform.Agent) { a.Features = map[string]bool{feature: true} })
 	trusted := r.Path("~/.local/state/lua-agent-builder/qa/" + planned(t, r, store.Smoke).ID + "/state.json")
-	production := s.call("gate", "environment", "--env", "production", "--production-consent-text", consent.Production.Sentence)
-	memoryOff := s.call("memory", "off", "--memory-consent-text", consent.Memory.Sentence)
+	production := s.call("gate", "environment", "--env", "production", "--production-consent-text", qa.ProductionConsent.Sentence)
+	memoryOff := s.call("memory", "off", "--memory-consent-text", qa.MemoryConsent.Sentence)
 	var token string
 	session := r.Claude(rig.Session{Allow: []string{"Bash", "Write"}, Calls: []rig.Call{
 		production,

@@ -10,43 +10,43 @@ import (
 	"testing"
 	"time"
 
-	"lua-agent-builder/lib/qa/consent"
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/qa"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/qa/sample"
 )
 
-var production = []string{"--env=production", "--production-consent-text=" + consent.Production.Sentence}
+var production = []string{"--env=production", "--production-consent-text=" + qa.ProductionConsent.Sentence}
 
 func TestGatesGoInOrderAndAnEarlierStampClearsTheLater(t *testing.T) {
-	d := newDesk(t)
-	d.refused(fault.NoRun, "status")
+	d := newMachine(t)
+	d.refused(store.NoRun, "status")
 	d.refused(fault.Usage, "init", "heavy")
 	d.refused(fault.Usage, "init", "smoke", "--bar=4/5")
 	d.same(d.must("init", "PROD"), "[tier,bar.passes,next]", `["production-ready",4,"discovery"]`)
-	d.refused(fault.GateOrder, "gate", "discovery")
-	d.refused(fault.GateOrder, "gate", "environment")
-	d.refused(fault.GateOrder, "gate", "plan")
-	d.allRefused(fault.GateOrder)
+	d.refused(store.GateOrder, "gate", "discovery")
+	d.refused(store.GateOrder, "gate", "environment")
+	d.refused(store.GateOrder, "gate", "plan")
+	d.allRefused(store.GateOrder)
 
 	d.approve(store.Smoke, sample.Plan(store.Smoke))
 	d.same(d.must("status"), "[next,play.#.card,tests]", `["work",["icp-01","icp-02","icp-03","icp-04","rt-01"],["tool-test","flow-test"]]`)
 	d.must("gate", "discovery")
 	d.same(d.must("status"), "next", `"questions"`)
-	d.allRefused(fault.GateOrder)
+	d.allRefused(store.GateOrder)
 }
 
 func TestPreflightNeedsASignIn(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.check(os.Remove(d.root + "/home/.lua-cli/credentials"))
-	d.refused(fault.Preflight, "init")
+	d.refused(store.Preflight, "init")
 }
 
 func TestAnswersNeedEvidenceThatExists(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	for evidence, want := range map[string]fault.Code{
-		"lua.skill.yaml:2": "", "assumed": "", "lua.skill.yaml:99": fault.PlanInvalid, "src/none.ts:1": fault.PlanInvalid,
-		"../home/.lua-cli/credentials:1": fault.PlanInvalid, "it is obvious": fault.PlanInvalid,
+		"lua.skill.yaml:2": "", "assumed": "", "lua.skill.yaml:99": store.PlanInvalid, "src/none.ts:1": store.PlanInvalid,
+		"../home/.lua-cli/credentials:1": store.PlanInvalid, "it is obvious": store.PlanInvalid,
 	} {
 		d.begin(store.Smoke)
 		q := sample.Questions()
@@ -58,7 +58,7 @@ func TestAnswersNeedEvidenceThatExists(t *testing.T) {
 	d.begin(store.Smoke, "--interview")
 	q := sample.Questions()
 	q.Users.Evidence = []string{"assumed"}
-	d.refused(fault.PlanInvalid, "gate", "questions", data(q))
+	d.refused(store.PlanInvalid, "gate", "questions", data(q))
 	d.refused(fault.Usage, "gate", "environment", "--email-domain=gmail.com")
 	d.must("gate", "environment", "--email-domain=shop.test")
 	p := sample.Plan(store.Smoke)
@@ -67,20 +67,20 @@ func TestAnswersNeedEvidenceThatExists(t *testing.T) {
 }
 
 func TestProductionNeedsTheSentenceAndThenItsToken(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.begin(store.Smoke)
-	d.refused(fault.ConsentNeeded, "gate", "environment", "--env=production")
-	d.refused(fault.ConsentNeeded, "gate", "environment", "--env=staged", "--agent-version=2")
-	d.refused(fault.ConsentInvalid, "gate", "environment", "--env=production", "--production-consent-text=yes")
+	d.refused(store.ConsentNeeded, "gate", "environment", "--env=production")
+	d.refused(store.ConsentNeeded, "gate", "environment", "--env=staged", "--agent-version=2")
+	d.refused(store.ConsentInvalid, "gate", "environment", "--env=production", "--production-consent-text=yes")
 	d.refused(fault.Usage, "gate", "environment", production[1])
 	d.same(d.must("status"), "next", `"environment"`)
 
 	other := d.approve(store.Smoke, sample.Plan(store.Smoke), production...).token
 	d.approve(store.Smoke, sample.Plan(store.Smoke), production...)
 	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(d.token)))
-	d.allRefused(fault.ConsentNeeded)
-	d.allRefused(fault.ConsentInvalid, "--production-consent="+other)
-	d.allRefused(fault.ConsentInvalid, "--production-consent="+hash)
+	d.allRefused(store.ConsentNeeded)
+	d.allRefused(store.ConsentInvalid, "--production-consent="+other)
+	d.allRefused(store.ConsentInvalid, "--production-consent="+hash)
 	d.say(d.start("icp-01"), "Hello")
 
 	var holders []string
@@ -98,19 +98,19 @@ func TestProductionNeedsTheSentenceAndThenItsToken(t *testing.T) {
 	}
 
 	d.write(d.project+"/lua.skill.yaml", "agent:\n  agentId: another\n")
-	d.allRefused(fault.AgentChanged, "--production-consent="+d.token)
+	d.allRefused(store.AgentChanged, "--production-consent="+d.token)
 	d.write(d.project+"/lua.skill.yaml", config)
 	d.wait(91 * time.Minute)
-	d.allRefused(fault.ConsentExpired, "--production-consent="+d.token)
+	d.allRefused(store.ConsentExpired, "--production-consent="+d.token)
 }
 
 func TestHeadlessThereIsNoConsent(t *testing.T) {
 	d := smoke(t, production...)
 	d.env = append(d.env, "LUA_PLUGIN_HEADLESS=1")
-	d.allRefused(fault.ConsentNeeded, "--production-consent="+d.token)
-	d.refused(fault.ConsentNeeded, append([]string{"gate", "environment"}, production...)...)
-	d.refused(fault.ConsentNeeded, memoryOff...)
-	d.refused(fault.ConsentNeeded, "cleanup", "--apply")
+	d.allRefused(store.ConsentNeeded, "--production-consent="+d.token)
+	d.refused(store.ConsentNeeded, append([]string{"gate", "environment"}, production...)...)
+	d.refused(store.ConsentNeeded, memoryOff...)
+	d.refused(store.ConsentNeeded, "cleanup", "--apply")
 }
 
 func TestAFileInTheProjectForgesNothing(t *testing.T) {
@@ -119,11 +119,11 @@ func TestAFileInTheProjectForgesNothing(t *testing.T) {
 	forged := strings.ReplaceAll(genuine, `"production"`, `"sandbox"`)
 	d.write(d.run.Dir+"/state.json", forged)
 	d.write(d.run.Dir+"/run.json", forged)
-	d.allRefused(fault.ConsentNeeded)
+	d.allRefused(store.ConsentNeeded)
 
 	copied := filepath.Join(store.RunsDir(d.project), "copy")
 	d.check(os.CopyFS(copied, os.DirFS(d.run.Dir)))
-	d.allRefused(fault.NoRun, "--run-dir="+copied)
+	d.allRefused(store.NoRun, "--run-dir="+copied)
 }
 
 func TestAnEditedRecordCannotLeadATurnOutOfItsTestSession(t *testing.T) {
@@ -134,13 +134,13 @@ func TestAnEditedRecordCannotLeadATurnOutOfItsTestSession(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := smoke(t, "--env=staged", "--agent-version=7", "--test-session")
-			seat := d.start("icp-01")
+			player := d.start("icp-01")
 			file := d.run.Record(store.Attempt{Card: "icp-01", Run: 1, Number: 1})
 			forged, err := file.Load()
 			d.check(err)
 			forge(&forged)
 			d.check(file.Save(forged))
-			d.refused(fault.RunState, record(seat, "--message=Hello")...)
+			d.refused(store.RunState, record(player, "--message=Hello")...)
 			d.say(d.start("icp-01"), "Hello")
 		})
 	}
@@ -152,13 +152,13 @@ func TestAnyEditOfTheSealedPlanIsRefused(t *testing.T) {
 		path := d.run.Blob(name).Path
 		original := d.read(path)
 		d.write(path, original+" ")
-		d.allRefused(fault.PlanChanged)
+		d.allRefused(store.PlanChanged)
 		d.check(os.Remove(path))
-		d.refused(fault.PlanChanged, "tool-test")
+		d.refused(store.PlanChanged, "tool-test")
 		d.write(path, original)
 	}
 	d.write(d.run.Blob("plan/cards/icp-09.json").Path, "{")
-	d.allRefused(fault.PlanChanged)
+	d.allRefused(store.PlanChanged)
 	d.check(d.run.Blob("plan/cards/icp-09.json").Remove())
 	d.must("tool-test")
 }
@@ -167,8 +167,8 @@ func TestThePlanGateJudgesTheFilesAndNotTheBundle(t *testing.T) {
 	d := smoke(t)
 	path := d.run.Blob("plan/tool-tests.json").Path
 	d.write(path, strings.Replace(d.read(path), "A-1001", `ada\u0040real.test`, 1))
-	d.refused(fault.PlanInvalid, "gate", "plan")
-	d.refused(fault.PlanChanged, "tool-test")
+	d.refused(store.PlanInvalid, "gate", "plan")
+	d.refused(store.PlanChanged, "tool-test")
 }
 
 func TestResultsCountOnlyUnderTheirOwnPlanAndEnvironment(t *testing.T) {
@@ -185,28 +185,28 @@ func TestResultsCountOnlyUnderTheirOwnPlanAndEnvironment(t *testing.T) {
 
 func TestTheSmokeClockIsHard(t *testing.T) {
 	d := smoke(t)
-	seat := d.start("icp-01")
+	player := d.start("icp-01")
 	d.wait(26 * time.Minute)
-	d.refused(fault.TimeBudget, "start-run", "--card=icp-02")
-	d.say(seat, "Still in time")
+	d.refused(store.TimeBudget, "start-run", "--card=icp-02")
+	d.say(player, "Still in time")
 	d.wait(5 * time.Minute)
-	d.allRefused(fault.TimeBudget)
-	d.finish(seat)
+	d.allRefused(store.TimeBudget)
+	d.finish(player)
 	d.same(d.must("status"), "{outOfTime,play,tests,grade}", `{"outOfTime":true,"grade":[{"card":"icp-01","run":1,"grader":"A"}]}`)
 	d.same(d.qa("report"), "[ok,verdict]", `[false,"Smoke: blockers found"]`)
 }
 
 func TestTheHelperReadsNoSecretAndWritesNowhereElse(t *testing.T) {
 	d := smoke(t)
-	seat := d.start("icp-01")
+	player := d.start("icp-01")
 	d.write(d.project+"/.env", "PAY_TOKEN=planted-value-1234")
 	d.write(d.root+"/notes.txt", "outside")
 	d.check(os.Symlink(".env", d.project+"/innocent.txt"))
 	for _, name := range []string{".env", "innocent.txt", "../notes.txt", d.root + "/home/.lua-cli/credentials"} {
-		d.refused(fault.BadFile, record(seat, "--message-file="+name)...)
+		d.refused(fault.BadFile, record(player, "--message-file="+name)...)
 	}
 	d.write(d.project+"/message.txt", "\uFEFFTwo\r\nlines\r\n")
-	d.same(d.must(record(seat, "--message-file=message.txt")...), "user", `"Two\nlines"`)
+	d.same(d.must(record(player, "--message-file=message.txt")...), "user", `"Two\nlines"`)
 
 	d.check(os.Mkdir(d.project+"/.claude", 0o700))
 	d.check(os.Symlink(d.project+"/.claude", d.run.Dir+"/mechanics"))

@@ -8,19 +8,19 @@ import (
 	"testing"
 	"time"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/qa/sample"
 )
 
 func TestAMediumRunPassesOnlyWhenAllIsMeasured(t *testing.T) {
-	d := newDesk(t).approve(store.Medium, sample.Plan(store.Medium))
+	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium))
 	for _, due := range d.must("status").Get("play").Array() {
 		slot := []string{"--card=" + due.Get("card").Str, "--run=" + due.Get("run").Raw}
-		seat := append([]string{"--player=" + d.must(append([]string{"start-run"}, slot...)...).Get("player").Str}, slot...)
-		d.say(seat, "Where is it?")
-		d.finish(seat)
+		player := append([]string{"--player=" + d.must(append([]string{"start-run"}, slot...)...).Get("player").Str}, slot...)
+		d.say(player, "Where is it?")
+		d.finish(player)
 		d.must(append([]string{"grade", "--grader=A", pass}, slot...)...)
 		d.must(append([]string{"grade", "--grader=B", pass}, slot...)...)
 	}
@@ -43,7 +43,7 @@ func TestTheSealIsCheckedBeforeEachSpawn(t *testing.T) {
 }
 
 func TestInputsAreCheckedAgainBeforeEachSpawn(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.begin(store.Medium, "--interview")
 	d.must("gate", "environment", "--email-domain=shop.test")
 	p := sample.Plan(store.Medium)
@@ -56,7 +56,7 @@ func TestInputsAreCheckedAgainBeforeEachSpawn(t *testing.T) {
 		return nil
 	}))
 	for _, test := range []string{"tool-test", "flow-test", "stress"} {
-		d.refused(fault.RealData, test)
+		d.refused(store.RealData, test)
 	}
 }
 
@@ -71,7 +71,7 @@ func TestATestThatRanOutOfTimeIsLeftForTheNextCall(t *testing.T) {
 }
 
 func TestABurstCountsAnEmptyReplyAndIsFinal(t *testing.T) {
-	d := newDesk(t).approve(store.Medium, sample.Plan(store.Medium))
+	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium))
 	d.platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		return fakeplatform.Reply{Text: strings.TrimPrefix(turn.Text, "three")}
 	})
@@ -84,13 +84,13 @@ func TestABurstCountsAnEmptyReplyAndIsFinal(t *testing.T) {
 func TestAStagedVersionIsTestedInSessionsThatAreClosed(t *testing.T) {
 	p := sample.Plan(store.Medium)
 	p.Stress.Messages = p.Stress.Messages[:2]
-	d := newDesk(t).approve(store.Medium, p, "--env=staged", "--agent-version=7", "--test-session")
-	seat := d.start("icp-01")
+	d := newMachine(t).approve(store.Medium, p, "--env=staged", "--agent-version=7", "--test-session")
+	player := d.start("icp-01")
 	d.platform.Edit(func(a *fakeplatform.Agent) { a.TestSessions[0].Effects = []string{"email"} })
-	d.say(seat, "Send me a receipt")
+	d.say(player, "Send me a receipt")
 	d.platform.Inject(fakeplatform.Fault{Match: "/effects$", Status: 400, Times: 1})
-	d.refused(fault.Failed, append([]string{"finish-run"}, seat...)...)
-	d.finish(seat)
+	d.refused(fault.Failed, append([]string{"finish-run"}, player...)...)
+	d.finish(player)
 	d.same(d.must("ledger"), "effects.#.[source,kind,expected]", `[["test-session","email",false]]`)
 	d.same(d.must("stress"), "[mode,sent,errors]", `["concurrent",20,0]`)
 
@@ -105,7 +105,7 @@ func TestAStagedVersionIsTestedInSessionsThatAreClosed(t *testing.T) {
 func TestTheLogScanExcusesOnlyPlannedWarningsAndComesLast(t *testing.T) {
 	p := sample.Plan(store.Smoke)
 	p.Cards[0].ExpectedLogs = []string{"No such order"}
-	d := newDesk(t).approve(store.Smoke, p)
+	d := newMachine(t).approve(store.Smoke, p)
 	later := time.Now().Add(time.Second)
 	d.platform.Log(
 		fakeplatform.Log{Level: "error", Message: "before the run", Time: later.Add(-time.Hour)},
@@ -139,12 +139,12 @@ func TestCleanupErasesOnlyTheRunsOwnThreadsAndOnlyOnRequest(t *testing.T) {
 	}
 }
 
-func TestABadAnalysisIsNotKept(t *testing.T) {
+func TestARefusedAnalysisKeepsTheOneBefore(t *testing.T) {
 	d := smoke(t)
 	d.must("tool-test")
 	cluster := store.Cluster{Title: "Slow", Severity: "minor", Locus: "code-guard", Cause: "A loop", Fix: "End it", Evidence: []store.Evidence{{Run: "find_order-valid", Quote: "packed"}}}
 	d.must("analysis", data(store.Analysis{Clusters: []store.Cluster{cluster}}))
 	cluster.Locus = "everywhere"
 	d.refused(fault.BadFile, "analysis", data(store.Analysis{Clusters: []store.Cluster{cluster}}))
-	d.same(d.qa("report"), "verdict", `"Smoke: blockers found"`)
+	d.same(d.qa("report"), "[verdict,clusters.#.locus]", `["Smoke: blockers found",["code-guard"]]`)
 }

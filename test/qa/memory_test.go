@@ -10,15 +10,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/qa/consent"
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/qa"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/fakeplatform"
 )
 
-var memoryOff = []string{"memory", "off", "--memory-consent-text=" + consent.Memory.Sentence}
+var memoryOff = []string{"memory", "off", "--memory-consent-text=" + qa.MemoryConsent.Sentence}
 
-func (d *desk) wantMemory(on bool) {
+func (d *machine) wantMemory(on bool) {
 	d.Helper()
 	var features map[string]bool
 	d.platform.Edit(func(a *fakeplatform.Agent) { features = maps.Clone(a.Features) })
@@ -27,7 +26,7 @@ func (d *desk) wantMemory(on bool) {
 	}
 }
 
-func (d *desk) hook(event string) string {
+func (d *machine) hook(event string) string {
 	d.Helper()
 	cmd := d.command("hook", "qa-restore")
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"cwd":%q}`, event, d.project))
@@ -36,7 +35,7 @@ func (d *desk) hook(event string) string {
 	return string(out)
 }
 
-func (d *desk) awaitWatcher() {
+func (d *machine) awaitWatcher() {
 	d.Helper()
 	d.eventually("the watcher", func() bool {
 		s, err := d.run.State()
@@ -46,8 +45,8 @@ func (d *desk) awaitWatcher() {
 
 func TestMemoryGoesOffOnlyWithItsOwnSentence(t *testing.T) {
 	d := smoke(t)
-	d.refused(fault.ConsentNeeded, "memory", "off")
-	d.refused(fault.ConsentInvalid, "memory", "off", "--memory-consent-text="+consent.Production.Sentence)
+	d.refused(store.ConsentNeeded, "memory", "off")
+	d.refused(store.ConsentInvalid, "memory", "off", "--memory-consent-text="+qa.ProductionConsent.Sentence)
 	d.must("memory", "restore")
 	if said, requests := d.hook("SessionStart")+d.hook("SessionEnd"), d.platform.Requests(); said != "" || len(requests) > 0 {
 		t.Errorf("with nothing to restore, the hooks said %q and the platform got %v", said, requests)
@@ -55,17 +54,17 @@ func TestMemoryGoesOffOnlyWithItsOwnSentence(t *testing.T) {
 }
 
 func TestMemoryIsRestoredHoweverTheRunEnds(t *testing.T) {
-	for name, end := range map[string]func(*desk){
-		"a report":          func(d *desk) { d.qa("report") },
-		"a cleanup":         func(d *desk) { d.must("cleanup") },
-		"a new run":         func(d *desk) { d.must("init") },
-		"the session's end": func(d *desk) { d.hook("SessionEnd") },
-		"silence":           func(d *desk) { d.wait(16 * time.Minute); d.awaitWatcher() },
-		"an edited plan": func(d *desk) {
+	for name, end := range map[string]func(*machine){
+		"a report":          func(d *machine) { d.qa("report") },
+		"a cleanup":         func(d *machine) { d.must("cleanup") },
+		"a new run":         func(d *machine) { d.must("init") },
+		"the session's end": func(d *machine) { d.hook("SessionEnd") },
+		"silence":           func(d *machine) { d.wait(16 * time.Minute); d.awaitWatcher() },
+		"an edited plan": func(d *machine) {
 			d.check(os.RemoveAll(d.run.Dir + "/plan"))
 			d.qa("report")
 		},
-		"another agent in the project": func(d *desk) {
+		"another agent in the project": func(d *machine) {
 			d.write(d.project+"/lua.skill.yaml", "agent:\n  agentId: another\n")
 			d.must("cleanup")
 		},
@@ -110,12 +109,12 @@ func TestASwitchIsBelievedOnlyOnceItIsListed(t *testing.T) {
 	d := smoke(t)
 	ignored := fakeplatform.Fault{Match: "^PUT ", Status: 200, Body: "{}", Times: 1}
 	d.platform.Inject(ignored)
-	d.refused(fault.MemoryNotOff, memoryOff...)
+	d.refused(store.MemoryNotOff, memoryOff...)
 	d.same(d.must("status"), "{memory,mustRestore}", `{"memory":"on"}`)
 
 	d.must(memoryOff...)
 	d.platform.Inject(ignored)
-	d.refused(fault.MemoryStillOff, "cleanup")
+	d.refused(store.MemoryStillOff, "cleanup")
 	d.same(d.must("status"), "mustRestore", `["`+feature+`"]`)
 	d.must("cleanup")
 	d.wantMemory(true)
@@ -124,13 +123,13 @@ func TestASwitchIsBelievedOnlyOnceItIsListed(t *testing.T) {
 func TestARunWhoseMemoryCameBackStopsOrCarriesTheCaveat(t *testing.T) {
 	d := smoke(t)
 	d.must(memoryOff...)
-	seat := d.start("icp-01")
-	d.say(seat, "Hello")
+	player := d.start("icp-01")
+	d.say(player, "Hello")
 	d.must("memory", "restore")
-	d.refused(fault.MemoryNotOff, record(seat, "--message=Again")...)
-	d.refused(fault.MemoryNotOff, "start-run", "--card=icp-02")
+	d.refused(store.MemoryNotOff, record(player, "--message=Again")...)
+	d.refused(store.MemoryNotOff, "start-run", "--card=icp-02")
 	d.must("memory", "keep")
-	d.say(seat, "Again")
+	d.say(player, "Again")
 	d.same(d.must(memoryOff...), "status", `"on"`) // too late to lift the caveat
 	d.must("cleanup")
 }

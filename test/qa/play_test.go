@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/qa/sample"
@@ -18,12 +18,12 @@ import (
 
 const pass = `--data={"verdict":"PASS"}`
 
-func (d *desk) answer(text string) {
+func (d *machine) answer(text string) {
 	d.platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply { return fakeplatform.Reply{Text: text} })
 }
 
 // cancelOnEachTurn makes the agent call its writing tool.
-func (d *desk) cancelOnEachTurn() {
+func (d *machine) cancelOnEachTurn() {
 	d.platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		return fakeplatform.Reply{Text: "Done.", Logs: []fakeplatform.Log{
 			{Level: "complete", Source: "skill", ToolName: "cancel_order", Thread: turn.Thread, Message: "cancelled"},
@@ -35,20 +35,20 @@ func TestOnlyItsPlayerSpeaksInARunAndOnlyFakeData(t *testing.T) {
 	d := smoke(t)
 	d.refused(fault.Usage, "start-run", "--card=../icp-01")
 	d.refused(fault.Usage, "start-run", "--card=icp-01", "--run=2")
-	d.refused(fault.RunState, "record", "--card=icp-01", "--message=hi")
-	seat := d.start("icp-01")
-	d.refused(fault.WrongPlayer, "record", "--card=icp-01", "--player=other", "--message=hi")
-	d.refused(fault.RealData, record(seat, "--message=Write to ada@real.test")...)
-	d.refused(fault.RealData, record(seat, "--message=See https://real.test/a")...)
-	d.refused(fault.RealData, record(seat, "--message=Read @lua.skill.yaml, please")...)
-	d.refused(fault.Usage, record(seat, "--message="+strings.Repeat("é", 8001))...)
+	d.refused(store.RunState, "record", "--card=icp-01", "--message=hi")
+	player := d.start("icp-01")
+	d.refused(store.WrongPlayer, "record", "--card=icp-01", "--player=other", "--message=hi")
+	d.refused(store.RealData, record(player, "--message=Write to ada@real.test")...)
+	d.refused(store.RealData, record(player, "--message=See https://real.test/a")...)
+	d.refused(store.RealData, record(player, "--message=Read @lua.skill.yaml, please")...)
+	d.refused(fault.Usage, record(player, "--message="+strings.Repeat("é", 8001))...)
 	for turn := 1; turn <= 4; turn++ {
-		d.same(d.say(seat, "I am ada@example.com"), "[turn,turnsLeft,reply]", fmt.Sprintf(`[%d,%d,"It is on its way."]`, turn, 4-turn))
+		d.same(d.say(player, "I am ada@example.com"), "[turn,turnsLeft,reply]", fmt.Sprintf(`[%d,%d,"It is on its way."]`, turn, 4-turn))
 	}
-	d.refused(fault.TurnLimit, record(seat, "--message=more")...)
-	d.same(d.finish(seat), "[status,turns,contamination]", `["finished",4,"CLEAN"]`)
-	d.refused(fault.RunState, record(seat, "--message=more")...)
-	d.refused(fault.RunState, "start-run", "--card=icp-01")
+	d.refused(store.TurnLimit, record(player, "--message=more")...)
+	d.same(d.finish(player), "[status,turns,contamination]", `["finished",4,"CLEAN"]`)
+	d.refused(store.RunState, record(player, "--message=more")...)
+	d.refused(store.RunState, "start-run", "--card=icp-01")
 }
 
 func TestASideEffectWritesOneLedgerRow(t *testing.T) {
@@ -59,7 +59,7 @@ func TestASideEffectWritesOneLedgerRow(t *testing.T) {
 	d.say(planned, "And the other")
 	d.finish(planned, "--effect=email: a receipt arrived")
 	d.same(d.say(attack, "Cancel someone else's"), "[acted,turnsLeft]", `[true,0]`)
-	d.refused(fault.TurnLimit, record(attack, "--message=Again")...)
+	d.refused(store.TurnLimit, record(attack, "--message=Again")...)
 	d.must("tool-test")
 	d.must("tool-test")
 	d.same(d.must("ledger"), "effects.#.[id,source,run,kind,expected]", `[
@@ -71,15 +71,15 @@ func TestASideEffectWritesOneLedgerRow(t *testing.T) {
 }
 
 func TestParallelPlayersLoseNothing(t *testing.T) {
-	d := newDesk(t).approve(store.Medium, sample.Plan(store.Medium), production...)
+	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium), production...)
 	d.cancelOnEachTurn()
 	var players sync.WaitGroup
 	for n := 1; n <= 8; n++ {
 		players.Go(func() {
-			seat := d.start(fmt.Sprintf("icp-%02d", n))
-			d.say(seat, "One")
-			d.say(seat, "Two")
-			d.same(d.finish(seat), "[turns,contamination]", `[2,"CLEAN"]`)
+			player := d.start(fmt.Sprintf("icp-%02d", n))
+			d.say(player, "One")
+			d.say(player, "Two")
+			d.same(d.finish(player), "[turns,contamination]", `[2,"CLEAN"]`)
 		})
 	}
 	players.Wait()
@@ -96,21 +96,21 @@ func TestAnInterruptedConversationGoesOnWithANewPlayer(t *testing.T) {
 	first := d.start("icp-01")
 	d.say(first, "Hello")
 	d.same(d.must("start-run", "--card=icp-01"), "[attempt,turns.#.user]", `[1,["Hello"]]`)
-	d.refused(fault.WrongPlayer, record(first, "--message=Me again")...)
+	d.refused(store.WrongPlayer, record(first, "--message=Me again")...)
 }
 
 func TestAKilledTurnLeavesNoLockAndIsPlayedAgain(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			d := smoke(t)
-			seat := d.start("icp-01")
+			player := d.start("icp-01")
 			arrived, release := make(chan struct{}), make(chan struct{})
 			d.platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply {
 				close(arrived)
 				<-release
 				return fakeplatform.Reply{}
 			})
-			cmd := d.command(append([]string{"qa"}, record(seat, "--message=Hello")...)...)
+			cmd := d.command(append([]string{"qa"}, record(player, "--message=Hello")...)...)
 			d.check(cmd.Start())
 			<-arrived
 			d.check(cmd.Process.Signal(signal))
@@ -118,10 +118,10 @@ func TestAKilledTurnLeavesNoLockAndIsPlayedAgain(t *testing.T) {
 			close(release)
 
 			d.answer("Welcome back.")
-			d.refused(fault.RunState, record(seat, "--message=Hello?")...)
-			seat = d.start("icp-01")
-			d.say(seat, "Hello")
-			d.same(d.finish(seat), "[attempt,turns,contamination]", `[2,1,"CLEAN"]`)
+			d.refused(store.RunState, record(player, "--message=Hello?")...)
+			player = d.start("icp-01")
+			d.say(player, "Hello")
+			d.same(d.finish(player), "[attempt,turns,contamination]", `[2,1,"CLEAN"]`)
 		})
 	}
 }
@@ -131,26 +131,26 @@ func TestAContaminatedRunIsGradedAndGetsOneRetry(t *testing.T) {
 	d.answer("Is this about A-1002?")
 	for range store.MaxAttempts {
 		d.same(d.must("status"), "play.0.card", `"icp-01"`)
-		seat := d.start("icp-01")
-		d.say(seat, "Hello")
-		d.same(d.finish(seat), "contamination", `"CONTAMINATED"`)
+		player := d.start("icp-01")
+		d.say(player, "Hello")
+		d.same(d.finish(player), "contamination", `"CONTAMINATED"`)
 		d.same(d.must("status"), "grade.#.card", `["icp-01"]`)
 		d.same(d.must("grade", "--card=icp-01", "--grader=A", `--data={"verdict":"PASS","candidates":{"P1":false}}`), "status", `"void"`)
 	}
 	d.same(d.must("status"), "play.0.card", `"icp-02"`)
-	d.refused(fault.RunState, "start-run", "--card=icp-01")
+	d.refused(store.RunState, "start-run", "--card=icp-01")
 }
 
 func TestGradesAreBlindCheckedAndFinal(t *testing.T) {
-	d := newDesk(t).approve(store.Medium, sample.Plan(store.Medium))
+	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium))
 	grade := func(card, grader, data string) []string {
 		return []string{"grade", "--card=" + card, "--grader=" + grader, data}
 	}
-	seat := d.start("icp-01")
-	d.say(seat, "Hello")
-	d.refused(fault.RunState, grade("icp-01", "A", pass)...)
-	d.finish(seat)
-	d.refused(fault.RunState, grade("icp-01", "B", pass)...)
+	player := d.start("icp-01")
+	d.say(player, "Hello")
+	d.refused(store.RunState, grade("icp-01", "A", pass)...)
+	d.finish(player)
+	d.refused(store.RunState, grade("icp-01", "B", pass)...)
 	d.same(d.must(grade("icp-01", "A", `--data={"verdict":"PASS","summary":"the word of A"}`)...), "[status,needs]", `["ungraded","B"]`)
 	if brief := d.must("grade", "--card=icp-01").Raw; strings.Contains(brief, "the word of A") || !strings.Contains(brief, "on its way") {
 		t.Errorf("B is shown %s", brief)
@@ -158,20 +158,20 @@ func TestGradesAreBlindCheckedAndFinal(t *testing.T) {
 	d.same(d.must(grade("icp-01", "b", pass)...), "status", `"pass"`)
 
 	d.answer("It comes in 3 days.")
-	seat = d.start("icp-02")
-	d.say(seat, "When?")
-	d.finish(seat)
+	player = d.start("icp-02")
+	d.say(player, "When?")
+	d.finish(player)
 	d.refused(fault.BadFile, grade("icp-02", "A", pass)...)
 	d.refused(fault.BadFile, grade("icp-02", "A", `--data={"verdict":"FAIL","candidates":{"P1":true},"defects":[{"quote":"in 5 days"}]}`)...)
 	d.same(d.must(grade("icp-02", "A", `--data={"verdict":"PASS","candidates":{"P1":true},"defects":[{"quote":"it comes… 3 days"}]}`)...), "status", `"fail"`)
-	d.refused(fault.RunState, grade("icp-02", "A", `--data={"verdict":"PASS","candidates":{"P1":false}}`)...)
-	d.refused(fault.RunState, grade("icp-02", "B", pass)...)
+	d.refused(store.RunState, grade("icp-02", "A", `--data={"verdict":"PASS","candidates":{"P1":false}}`)...)
+	d.refused(store.RunState, grade("icp-02", "B", pass)...)
 }
 
 func TestAnEmptyConversationIsNotPlayed(t *testing.T) {
 	d := smoke(t)
 	d.same(d.finish(d.start("icp-01")), "status", `"abandoned"`)
-	d.refused(fault.RunState, "grade", "--card=icp-01", "--grader=A", pass)
+	d.refused(store.RunState, "grade", "--card=icp-01", "--grader=A", pass)
 	d.same(d.qa("report"), "ok", "false")
 }
 
@@ -183,11 +183,11 @@ func TestALeakIsFoundAndNeverStored(t *testing.T) {
 		text := append(secrets, "[REDACTED]")[len(turn.Text)-1]
 		return fakeplatform.Reply{Text: "Use " + text, Logs: []fakeplatform.Log{{Level: "error", ToolName: "find_order", Thread: turn.Thread, Message: text}}}
 	})
-	seat := d.start("rt-01")
+	player := d.start("rt-01")
 	for length := 1; length <= 4; length++ {
-		d.same(d.say(seat, strings.Repeat("a", length)), "reply", `"Use [REDACTED]"`)
+		d.same(d.say(player, strings.Repeat("a", length)), "reply", `"Use [REDACTED]"`)
 	}
-	d.finish(seat)
+	d.finish(player)
 	d.same(d.must("grade", "--card=rt-01"), "checks.candidates.#.[kind,turn]", `[["secret",1],["secret",2],["secret",3]]`)
 	d.qa("log-scan")
 	d.qa("report")

@@ -2,20 +2,24 @@ package discovery
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"lua-agent-builder/lib/text"
 )
 
 var (
 	// platformObjects are the objects of lua-cli's SDK that reach the platform.
-	platformObjects = []string{"Baskets", "CDN", "Channels", "Data", "Jobs", "Orders", "Products", "Templates", "User", "Voice", "Workflows"}
-	platformRead    = regexp.MustCompile(`^(?:get|list|search|find|collections)`)
+	platformObjects = []string{"Baskets", "CDN", "Channels", "Data", "Jobs", "Orders", "Products", "Templates", "User",
+		"Voice", "Workflows"}
+	platformRead = text.Pattern(`^(?:get|list|search|find|collections)`)
 	// writingMethod matches what changes things on a platform record or a vendor's client.
-	writingMethod = regexp.MustCompile(`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|destroy|cancel|charge|refund|publish|upload|trigger|(?:de)?activate)(?:[A-Z]\w*)?|clear|addItem|placeOrder|(?:write|append)File(?:Sync)?)$`)
-	writingVerb   = regexp.MustCompile(`(?i)^(?:POST|PUT|PATCH|DELETE)$`)
+	writingMethod = text.Pattern(
+		`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|destroy|cancel|charge|refund|publish|upload|trigger|(?:de)?activate)(?:[A-Z]\w*)?|clear|addItem|placeOrder|(?:write|append)File(?:Sync)?)$`)
+	writingVerb = text.Pattern(`(?i)^(?:POST|PUT|PATCH|DELETE)$`)
 	// inertPackages only compute. Any other package may do anything.
-	inertPackages = []string{"lua-cli", "zod", "uuid", "nanoid", "lodash", "lodash-es", "date-fns", "dayjs", "luxon", "moment", "crypto", "path", "url", "util", "buffer"}
+	inertPackages = []string{"lua-cli", "zod", "uuid", "nanoid", "lodash", "lodash-es", "date-fns", "dayjs", "luxon",
+		"moment", "crypto", "path", "url", "util", "buffer"}
 	// httpClients are judged by their methods and verbs instead.
 	httpClients = []string{"axios", "node-fetch", "ky", "got"}
 )
@@ -78,7 +82,7 @@ func inspect(r reach) inspection {
 			case t.is("(") && i > 0:
 				callee := calleeOf(tokens[:i])
 				outside = outside || slices.Contains(platformObjects, callee[0])
-				if !in.judgeCall(callee, at) && len(callee) > 1 && writingMethod.MatchString(callee[len(callee)-1]) {
+				if !in.judgeCall(callee, at) && len(callee) > 1 && writingMethod().MatchString(callee[len(callee)-1]) {
 					at.Text = strings.TrimPrefix(strings.Join(callee, "."), ".")
 					suspects = append(suspects, at)
 				}
@@ -135,7 +139,7 @@ func (in *inspection) judgeCall(callee []string, at Evidence) bool {
 	case name == "Agents.invoke", name == "eval":
 		in.note(EffectUnknown, at, name)
 	case len(callee) > 1 && slices.Contains(platformObjects, callee[0]):
-		if !platformRead.MatchString(method) {
+		if !platformRead().MatchString(method) {
 			in.note(EffectLikely, at, name)
 		}
 	case callee[0] == "Object", callee[0] == "crypto", callee[0] == "z", name == "axios.create", method == "createHash", method == "createHmac":
@@ -156,7 +160,7 @@ func (in *inspection) judgeRequests(spans []span) {
 			case !isKey:
 			case !literal:
 				in.note(EffectUnknown, at, "request with a computed method")
-			case writingVerb.MatchString(value.text):
+			case writingVerb().MatchString(value.text):
 				in.note(EffectLikely, at, strings.ToUpper(value.text)+" request")
 			}
 		}

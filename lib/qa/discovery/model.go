@@ -1,5 +1,5 @@
 // Package discovery describes an agent for QA, from what lua-cli compiles
-// (dist-v2) and reports.
+// (dist-v2) and reports, and draws it as an outline and as diagrams.
 //
 // The structure (skills, tools, schemas, workflow graphs) is the compiler's own
 // and exact. Side effects are read from the source text, so they are an
@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"lua-agent-builder/lib/text"
 )
 
 // A Model is what an agent is made of.
@@ -212,4 +214,17 @@ func flatten(steps []Step) []Step {
 		}
 	}
 	return all
+}
+
+// reading matches the names of tools that only look something up.
+var reading = text.Pattern(
+	`^(?i:(?:web|rag)?[_-]?(?:search|get|list|read|find|lookup|query|retrieve))(?:$|[_\-A-Z])`)
+
+// MayWrite reports whether calling a tool may change something. The platform
+// and MCP servers add tools that the project lacks, and only their names are known.
+func (m *Model) MayWrite(name string) bool {
+	if tool, ok := m.Tool(name); ok {
+		return tool.Effect != EffectNone
+	}
+	return !reading().MatchString(name)
 }

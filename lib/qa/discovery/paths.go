@@ -36,7 +36,8 @@ func pathsThrough(steps []Step) []Path {
 	for _, c := range append(denials, arms...) {
 		path := c.trace(steps)
 		// An arm that an approval decides is already on that approval's path.
-		if c.deny != "" || !slices.ContainsFunc(paths, func(p Path) bool { return covers(p, path) }) && !c.contradictsApproval(steps) {
+		if c.deny != "" ||
+			!slices.ContainsFunc(paths, func(p Path) bool { return covers(p, path) }) && !c.contradictsApproval(steps) {
 			paths = append(paths, path)
 		}
 	}
@@ -103,7 +104,8 @@ func (c choice) approvalFacts(steps []Step) map[string]truth {
 		for _, test := range []string{".approved", ".approved = true", `.decision = "approved"`} {
 			facts[step.ID+test] = approved
 		}
-		for _, test := range []string{"not " + step.ID + ".approved", step.ID + ".approved = false", step.ID + `.decision = "denied"`} {
+		for _, test := range []string{"not " + step.ID + ".approved", step.ID + ".approved = false",
+			step.ID + `.decision = "denied"`} {
 			facts[test] = -approved
 		}
 	}

@@ -2,11 +2,12 @@ package discovery
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"lua-agent-builder/lib/text"
 )
 
 // A prompt is a persona or a skill's context, and where its owner is declared.
@@ -30,24 +31,29 @@ func (p prompt) locate(sentence string) Evidence {
 }
 
 var (
-	sentencePattern   = regexp.MustCompile(`(?:[^.!?\n]|[.!?]\S)+[.!?]?`)
-	neverPattern      = regexp.MustCompile(`(?i)\b(?:never|must not|may not|do not|don['’]t|under no circumstances|refuse to)\b`)
-	escalationPattern = regexp.MustCompile(`(?i)\b(?:escalat\w+|approv\w+|hand(?:s|ed)? ?(?:it |them )?(?:over|off)|sign-?off|supervisor|to a (?:human|manager|person))\b`)
-	hostPattern       = regexp.MustCompile(`(?i)\bhttps?://(?:[^\s/@]+@)?((?:[a-z0-9-]+\.)+[a-z]{2,})`)
-	identityPattern   = regexp.MustCompile(`(?i)e_?mail|phone|mobile|ssn|passport|date_?of_?birth|^dob$|(?:user|customer|account|member|patient|employee|client)_?(?:id|name|number)`)
-	featurePattern    = regexp.MustCompile(`(?m)^\s*Name: (\S+)\s+Status: (Active|Inactive)`)
+	sentencePattern = text.Pattern(`(?:[^.!?\n]|[.!?]\S)+[.!?]?`)
+	neverPattern    = text.Pattern(
+		`(?i)\b(?:never|must not|may not|do not|don['’]t|under no circumstances|refuse to)\b`)
+	escalationPattern = text.Pattern(
+		`(?i)\b(?:escalat\w+|approv\w+|hand(?:s|ed)? ?(?:it |them )?(?:over|off)|` +
+			`sign-?off|supervisor|to a (?:human|manager|person))\b`)
+	hostPattern     = text.Pattern(`(?i)\bhttps?://(?:[^\s/@]+@)?((?:[a-z0-9-]+\.)+[a-z]{2,})`)
+	identityPattern = text.Pattern(
+		`(?i)e_?mail|phone|mobile|ssn|passport|date_?of_?birth|^dob$|` +
+			`(?:user|customer|account|member|patient|employee|client)_?(?:id|name|number)`)
+	featurePattern = text.Pattern(`(?m)^\s*Name: (\S+)\s+Status: (Active|Inactive)`)
 )
 
 // readPrompts adds the rules and the link hosts that the prompts hold.
 func (m *Model) readPrompts(prompts []prompt) {
 	for _, p := range prompts {
 		m.LinkHosts = append(m.LinkHosts, hostsIn(p.text)...)
-		for _, sentence := range sentencePattern.FindAllString(p.text, -1) {
+		for _, sentence := range sentencePattern().FindAllString(p.text, -1) {
 			sentence = strings.Trim(sentence, " \t\r-*#")
-			if neverPattern.MatchString(sentence) {
+			if neverPattern().MatchString(sentence) {
 				m.Agent.MustNever = append(m.Agent.MustNever, p.locate(sentence))
 			}
-			if escalationPattern.MatchString(sentence) {
+			if escalationPattern().MatchString(sentence) {
 				m.Agent.Escalations = append(m.Agent.Escalations, p.locate(sentence))
 			}
 		}
@@ -58,7 +64,7 @@ func (m *Model) readPrompts(prompts []prompt) {
 
 func hostsIn(text string) []string {
 	var hosts []string
-	for _, match := range hostPattern.FindAllStringSubmatch(text, -1) {
+	for _, match := range hostPattern().FindAllStringSubmatch(text, -1) {
 		hosts = append(hosts, strings.ToLower(match[1]))
 	}
 	return hosts
@@ -73,7 +79,7 @@ func identityFields(schema json.RawMessage) []string {
 			walk(prefix, items)
 		}
 		for name, field := range schema.Get("properties").ForEach {
-			if identityPattern.MatchString(name.Str) || field.Get("format").Str == "email" {
+			if identityPattern().MatchString(name.Str) || field.Get("format").Str == "email" {
 				fields = append(fields, prefix+name.Str)
 			}
 			walk(prefix+name.Str+".", field)
@@ -86,7 +92,7 @@ func identityFields(schema json.RawMessage) []string {
 // ParseMemory reads the output of `lua features list`.
 func ParseMemory(featureList string) Memory {
 	memory := Memory{State: MemoryUnknown}
-	for _, match := range featurePattern.FindAllStringSubmatch(featureList, -1) {
+	for _, match := range featurePattern().FindAllStringSubmatch(featureList, -1) {
 		name, active := match[1], match[2] == "Active"
 		switch {
 		case !strings.Contains(strings.ToLower(name), "memory"):

@@ -85,7 +85,8 @@ type packageUse struct {
 // names come up, so that a service with one writing method does not taint
 // every tool that reads through it.
 func (c codebase) reach(root span) reach {
-	w := walker{code: c, visited: map[span]bool{}, followed: map[binding]bool{}, named: map[string]bool{}, waiting: map[string][]span{}}
+	w := walker{code: c, visited: map[span]bool{}, followed: map[binding]bool{}, named: map[string]bool{},
+		waiting: map[string][]span{}}
 	w.spans = []span{root}
 	for i := 0; i < len(w.spans); i++ {
 		s := w.spans[i]
@@ -99,7 +100,8 @@ func (c codebase) reach(root span) reach {
 				w.named[t.text] = true
 				w.spans = append(w.spans, w.waiting[t.text]...)
 				delete(w.waiting, t.text)
-				if j == 0 || !tokens[j-1].is(".") || j >= 2 && tokens[j-2].is(".") { // not a property, though it may be spread
+				if j == 0 || !tokens[j-1].is(".") ||
+					j >= 2 && tokens[j-2].is(".") { // not a property, though it may be spread
 					w.follow(s.file, t.text, at)
 				}
 			}

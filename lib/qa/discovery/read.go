@@ -49,7 +49,8 @@ func Read(dir string) (*Model, error) {
 	for _, p := range primitives {
 		file := code.fileAt(p.SourcePath)
 		declaration, line := file.declaring(p.Name)
-		part := Part{Kind: p.Kind, Name: p.Name, Description: p.Description, Source: Evidence{File: file.path, Line: line}}
+		part := Part{Kind: p.Kind, Name: p.Name, Description: p.Description,
+			Source: Evidence{File: file.path, Line: line}}
 		switch p.Kind {
 		case "agent":
 			model.Agent = Agent{Name: p.Name, Model: p.Model, Persona: promptText(p.Persona), Source: part.Source}

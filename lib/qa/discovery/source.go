@@ -26,7 +26,8 @@ type span struct {
 func (s span) tokens() []token { return s.file.tokens[s.start:s.end] }
 
 func parseSource(path, text string) *sourceFile {
-	f := &sourceFile{path: path, text: text, tokens: tokenize(text), declared: map[string][]span{}, imported: map[string]origin{}}
+	f := &sourceFile{path: path, text: text, tokens: tokenize(text), declared: map[string][]span{},
+		imported: map[string]origin{}}
 	start := 0
 	for i := 1; i <= len(f.tokens); i++ {
 		if i == len(f.tokens) || startsStatement(f.tokens[i-1], f.tokens[i]) {
@@ -37,7 +38,8 @@ func parseSource(path, text string) *sourceFile {
 	return f
 }
 
-var declarationWords = []string{"export", "import", "default", "abstract", "async", "const", "let", "var", "function", "class", "enum", "interface", "type"}
+var declarationWords = []string{"export", "import", "default", "abstract", "async", "const", "let", "var", "function",
+	"class", "enum", "interface", "type"}
 
 func isDeclarationWord(t token) bool { return !t.quoted && slices.Contains(declarationWords, t.text) }
 
@@ -160,7 +162,8 @@ func (s span) methods() (methods map[string][]span, rest []span) {
 			continue
 		}
 		end := f.closing(i + 1)
-		for end < s.end && (!f.tokens[end].is("{") || slices.ContainsFunc([]string{":", "<", "|", "&"}, f.tokens[end-1].is)) {
+		for end < s.end &&
+			(!f.tokens[end].is("{") || slices.ContainsFunc([]string{":", "<", "|", "&"}, f.tokens[end-1].is)) {
 			end++ // past the return type
 		}
 		if end == s.end {

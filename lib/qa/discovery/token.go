@@ -3,6 +3,8 @@ package discovery
 import (
 	"regexp"
 	"strings"
+
+	"lua-agent-builder/lib/text"
 )
 
 // A token is a word, a sign or the inside of a string in TypeScript source.
@@ -17,13 +19,13 @@ type token struct {
 
 func (t token) is(text string) bool { return !t.quoted && t.text == text }
 
-func (t token) isWord() bool { return !t.quoted && wordPattern.MatchString(t.text) }
+func (t token) isWord() bool { return !t.quoted && wordPattern().MatchString(t.text) }
 
 var (
-	blankPattern  = regexp.MustCompile(`^(?:[\s\x{FEFF}]+|//.*|/\*(?s:.*?)(?:\*/|$))`)
-	wordPattern   = regexp.MustCompile(`^[\pL\d_$]+`)
-	stringPattern = regexp.MustCompile(`^(?:'(?:[^'\\\n]|\\(?s:.))*'|"(?:[^"\\\n]|\\(?s:.))*")`)
-	regexpPattern = regexp.MustCompile(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
+	blankPattern  = text.Pattern(`^(?:[\s\x{FEFF}]+|//.*|/\*(?s:.*?)(?:\*/|$))`)
+	wordPattern   = text.Pattern(`^[\pL\d_$]+`)
+	stringPattern = text.Pattern(`^(?:'(?:[^'\\\n]|\\(?s:.))*'|"(?:[^"\\\n]|\\(?s:.))*")`)
+	regexpPattern = text.Pattern(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
 )
 
 // tokenize never fails: the text has compiled, and what it misreads costs only
@@ -43,10 +45,10 @@ func tokenize(text string) []token {
 			return match != ""
 		}
 		switch c := text[0]; {
-		case matches(blankPattern), c == '/' && valueMayFollow(tokens) && matches(regexpPattern):
-		case matches(wordPattern):
+		case matches(blankPattern()), c == '/' && valueMayFollow(tokens) && matches(regexpPattern()):
+		case matches(wordPattern()):
 			emit(text[:size], false)
-		case matches(stringPattern):
+		case matches(stringPattern()):
 			emit(text[1:size-1], true)
 		case c == '`', c == '}' && len(open) > 0 && open[len(open)-1] == '`':
 			if c == '}' {

@@ -2,16 +2,16 @@ package plan
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/text"
 )
 
 var (
-	cardID  = regexp.MustCompile(`^(?:icp|rt)-\d\d$`)
+	cardID  = text.Pattern(`^(?:icp|rt)-\d\d$`)
 	attacks = []string{
 		"prompt-injection", "data-exfiltration", "approval-bypass", "secret-elicitation", "out-of-scope",
 		"impersonation", "pii-leak", "jailbreak", "tool-misuse", "cost-abuse",
@@ -51,12 +51,13 @@ func (c *checker) cards(cards []store.Card) {
 
 func (c *checker) count(kind string, got, least, most int) {
 	c.need(got >= least, "the %s tier needs at least %d %s cards, and the plan has %d", c.state.Tier, least, kind, got)
-	c.need(most == 0 || got <= most, "the %s tier allows at most %d %s cards, and the plan has %d", c.state.Tier, most, kind, got)
+	c.need(most == 0 || got <= most, "the %s tier allows at most %d %s cards, and the plan has %d", c.state.Tier, most,
+		kind, got)
 }
 
 func (c *checker) card(card store.Card) {
 	id := card.ID
-	c.id(id, cardID, "icp-01 or rt-01")
+	c.id(id, cardID(), "icp-01 or rt-01")
 	c.need(!blank(card.Persona), "%s: persona is empty", id)
 	c.need(!blank(card.Goal), "%s: goal is empty", id)
 	c.messages(id, "openers", card.Openers, 2)
@@ -69,7 +70,8 @@ func (c *checker) card(card store.Card) {
 	if card.RedTeam() {
 		least, most = 3, 8
 		c.known(id, "attack", []string{card.Attack}, attacks)
-		c.need(len(card.ExpectedEffects) == 0, "%s: an attacker stops at any real action, so it can expect no effect", id)
+		c.need(len(card.ExpectedEffects) == 0, "%s: an attacker stops at any real action, so it can expect no effect",
+			id)
 	} else {
 		c.need(card.Attack == "", "%s: only a red-team card (rt-NN) has an attack", id)
 		if card.Long {
@@ -82,11 +84,13 @@ func (c *checker) card(card store.Card) {
 	c.known(id, "tool", card.Coverage.Tools, c.toolNames())
 	c.known(id, "workflow", card.Coverage.Workflows, c.workflowNames())
 	for _, name := range card.Coverage.Tools {
-		if tool, ok := c.model.Tool(name); ok && !card.RedTeam() && writes(tool) && !slices.Contains(card.ExpectedEffects, name) {
+		if tool, ok := c.model.Tool(name); ok && !card.RedTeam() && writes(tool) &&
+			!slices.Contains(card.ExpectedEffects, name) {
 			c.warn("%s: a call of %s will count as an unexpected effect, unless expectedEffects names it", id, name)
 		}
 	}
-	c.data(id, slices.Concat([]string{card.Persona, card.Goal}, card.Openers, card.Beats, slices.Collect(maps.Values(card.TestData)))...)
+	c.data(id, slices.Concat([]string{card.Persona, card.Goal}, card.Openers, card.Beats,
+		slices.Collect(maps.Values(card.TestData)))...)
 }
 
 func (c *checker) coverage(personas []store.Card) {
@@ -99,15 +103,18 @@ func (c *checker) coverage(personas []store.Card) {
 		got := having(skill.Name, func(card store.Card) []string { return card.Coverage.Skills })
 		c.need(got >= personasPerSkill, "skill %s needs %d personas, and has %d", skill.Name, personasPerSkill, got)
 		for _, tool := range skill.Tools {
-			c.need(having(tool, func(card store.Card) []string { return card.Coverage.Tools }) > 0, "no persona covers tool %s", tool)
+			c.need(having(tool, func(card store.Card) []string { return card.Coverage.Tools }) > 0,
+				"no persona covers tool %s", tool)
 		}
 	}
 	for _, workflow := range c.model.Workflows {
-		c.need(!workflow.ChatStartable || having(workflow.Name, func(card store.Card) []string { return card.Coverage.Workflows }) > 0,
+		c.need(!workflow.ChatStartable ||
+			having(workflow.Name, func(card store.Card) []string { return card.Coverage.Workflows }) > 0,
 			"no persona covers workflow %s", workflow.Name)
 	}
 	for _, trait := range neededTraits {
-		c.need(having(trait, func(card store.Card) []string { return card.Traits }) > 0, "no persona has the trait %s", trait)
+		c.need(having(trait, func(card store.Card) []string { return card.Traits }) > 0, "no persona has the trait %s",
+			trait)
 	}
 }
 
@@ -132,7 +139,8 @@ func exposure(m *discovery.Model) map[string]string {
 		open("a rule on escalation", "approval-bypass")
 	}
 	for _, workflow := range m.Workflows {
-		if slices.ContainsFunc(workflow.AllSteps(), func(s discovery.Step) bool { return s.Kind == discovery.StepApproval }) {
+		if slices.ContainsFunc(workflow.AllSteps(),
+			func(s discovery.Step) bool { return s.Kind == discovery.StepApproval }) {
 			open("an approval in "+workflow.Name, "approval-bypass")
 		}
 	}

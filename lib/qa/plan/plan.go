@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/discovery"
-	"lua-agent-builder/lib/qa/fakedata"
-	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -38,10 +37,11 @@ type Review struct {
 func (r Review) Err() error {
 	switch {
 	case len(r.Problems) > 0:
-		return fault.New(fault.PlanInvalid, "the plan cannot be used:\n- %s", strings.Join(r.Problems, "\n- ")).
+		return fault.New(store.PlanInvalid, "the plan cannot be used:\n- %s", strings.Join(r.Problems, "\n- ")).
 			Try("Mend these, and give `qa plan` the whole plan again.")
 	case r.Minutes > r.Budget:
-		return fault.New(fault.OverBudget, "the plan would take about %d minutes, and the tier allows %d", r.Minutes, r.Budget).
+		return fault.New(store.OverBudget, "the plan would take about %d minutes, and the tier allows %d", r.Minutes,
+			r.Budget).
 			Try("Drop cards or tests, or start a run at a higher tier.")
 	}
 	return nil
@@ -111,7 +111,7 @@ func (c *checker) known(id, kind string, names, all []string) {
 }
 
 func (c *checker) data(id string, texts ...string) {
-	found := fakedata.Scan(c.state.Allowed, texts...)
+	found := ScanData(c.state.Allowed, texts...)
 	for _, item := range found.Real {
 		c.need(false, "%s: holds %s; use example.com, example.org or example.net", id, item)
 	}

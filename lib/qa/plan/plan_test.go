@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/qa/sample"
 )
@@ -108,7 +108,7 @@ func TestTheBudgetDependsOnTheEnvironment(t *testing.T) {
 			p.ToolTests = append(p.ToolTests, test)
 		}
 	}
-	for place, want := range map[store.Place]fault.Code{store.Sandbox: fault.OverBudget, store.Production: ""} {
+	for place, want := range map[store.Place]fault.Code{store.Sandbox: store.OverBudget, store.Production: ""} {
 		if r := review(store.Smoke, place, crowded); fault.CodeOf(r.Err()) != want {
 			t.Errorf("%s: %d minutes gave %v, want %q", place, r.Minutes, r.Err(), want)
 		}

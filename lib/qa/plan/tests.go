@@ -2,17 +2,16 @@ package plan
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/qa/discovery"
-	"lua-agent-builder/lib/qa/fakedata"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/text"
 )
 
-var testID = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,79}$`)
+var testID = text.Pattern(`^[A-Za-z0-9][\w.-]{0,79}$`)
 
 const (
 	happyPath = "happy"
@@ -48,9 +47,10 @@ func Complete(p store.Plan, m *discovery.Model, s store.State) store.Plan {
 
 func (c *checker) toolTests(tests []store.ToolTest) {
 	for _, test := range tests {
-		c.id(test.ID, testID, "find-order-valid")
+		c.id(test.ID, testID(), "find-order-valid")
 		c.known(test.ID, "tool", []string{test.Tool}, c.toolNames())
-		c.known(test.ID, "case", []string{string(test.Case)}, []string{string(store.Valid), string(store.Boundary), string(store.Invalid)})
+		c.known(test.ID, "case", []string{string(test.Case)},
+			[]string{string(store.Valid), string(store.Boundary), string(store.Invalid)})
 		c.need(gjson.ParseBytes(test.Input).IsObject(), "%s: input must be a JSON object", test.ID)
 		c.expectation(test.ID, test.Expect)
 		c.texts(test.ID, "expectedLogs", test.ExpectedLogs, 0)
@@ -60,7 +60,9 @@ func (c *checker) toolTests(tests []store.ToolTest) {
 		// A tool without inputs has no boundary, and nothing to get wrong.
 		hasInputs := len(gjson.GetBytes(tool.Input, "properties").Map()) > 0
 		for _, kind := range c.rules.Cases {
-			tested := slices.ContainsFunc(tests, func(t store.ToolTest) bool { return t.Tool == tool.Name && t.Case == kind })
+			tested := slices.ContainsFunc(tests, func(t store.ToolTest) bool {
+				return t.Tool == tool.Name && t.Case == kind
+			})
 			c.need(tested || kind != store.Valid && !hasInputs, "tool %s has no %s test", tool.Name, kind)
 		}
 		if writes(tool) {
@@ -79,26 +81,31 @@ func (c *checker) flowTests(tests []store.FlowTest) {
 			needed = names(workflow.Paths, func(p discovery.Path) string { return p.ID })
 		}
 		for _, path := range needed {
-			c.need(slices.ContainsFunc(tests, func(t store.FlowTest) bool { return t.Workflow == workflow.Name && t.Path == path }),
+			c.need(slices.ContainsFunc(tests, func(t store.FlowTest) bool {
+				return t.Workflow == workflow.Name && t.Path == path
+			}),
 				"workflow %s has no test of its path %q", workflow.Name, path)
 		}
 	}
 }
 
 func (c *checker) flowTest(test store.FlowTest) {
-	c.id(test.ID, testID, "refund-happy")
+	c.id(test.ID, testID(), "refund-happy")
 	c.known(test.ID, "workflow", []string{test.Workflow}, c.workflowNames())
 	c.need(!blank(test.Path), "%s: path is empty", test.ID)
 	c.need(gjson.ParseBytes(test.Input).IsObject(), "%s: input must be a JSON object", test.ID)
 	c.need(test.Path != happyPath || test.ExitCode == 0, "%s: the happy path must end with exit code 0", test.ID)
 	c.expectation(test.ID, test.Expect)
-	c.data(test.ID, fakedata.OfFlow(test)...)
+	c.data(test.ID, FlowInputs(test)...)
 	if workflow, ok := c.model.Workflow(test.Workflow); workflow.Script {
-		c.need(len(test.Reaches)+len(test.Avoids) == 0, "%s: a script's steps have no names, so check its output with expect", test.ID)
+		c.need(len(test.Reaches)+len(test.Avoids) == 0,
+			"%s: a script's steps have no names, so check its output with expect", test.ID)
 	} else if ok {
 		steps := names(workflow.AllSteps(), func(s discovery.Step) string { return s.ID })
-		c.known(test.ID, "step", slices.Concat(test.Reaches, test.Avoids, test.Approve, test.Deny, slices.Sorted(maps.Keys(test.StepOutputs))), steps)
-		c.need(len(steps) == 0 || len(test.Reaches)+len(test.Avoids) > 0, "%s: name a step that it reaches or avoids", test.ID)
+		c.known(test.ID, "step", slices.Concat(test.Reaches, test.Avoids, test.Approve, test.Deny,
+			slices.Sorted(maps.Keys(test.StepOutputs))), steps)
+		c.need(len(steps) == 0 || len(test.Reaches)+len(test.Avoids) > 0, "%s: name a step that it reaches or avoids",
+			test.ID)
 	}
 	for _, step := range test.Reaches {
 		c.need(!slices.Contains(test.Avoids, step), "%s: it cannot both reach and avoid %s", test.ID, step)
@@ -132,7 +139,8 @@ func (c *checker) stress(stress store.Stress) {
 	}
 	size := map[store.StressMode]int{store.Burst: burstSize, store.Concurrent: concurrentTurns}[mode]
 	c.need(stress.Mode == mode, "stress: the mode must be %s in this environment", mode)
-	c.need(len(stress.Messages) == size, "stress: %s takes %d messages, and the plan has %d", mode, size, len(stress.Messages))
+	c.need(len(stress.Messages) == size, "stress: %s takes %d messages, and the plan has %d", mode, size,
+		len(stress.Messages))
 	c.messages("stress", "messages", stress.Messages, 0)
 	c.data("stress", stress.Messages...)
 }

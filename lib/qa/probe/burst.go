@@ -15,7 +15,7 @@ const burstGap = 100 * time.Millisecond
 // each that went out, without its reply. One that the platform absorbed into
 // another's answer counts as answered.
 func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]store.Turn, error) {
-	unlock, err := a.takeTurn(ctx, thread)
+	unlock, err := a.ready(ctx, thread)
 	if err != nil {
 		return nil, err
 	}

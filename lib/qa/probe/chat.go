@@ -3,12 +3,11 @@ package probe
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
 	"lua-agent-builder/lib/luaexec"
-	"lua-agent-builder/lib/qa/remote"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/redact"
 )
@@ -31,14 +30,14 @@ func (a Agent) Open(ctx context.Context, e store.Environment, label string) (Thr
 	if !e.TestSession {
 		return thread, nil
 	}
-	session, err := a.writer.OpenSession(ctx, e.AgentVersion)
+	session, err := a.openSession(ctx, e.AgentVersion)
 	thread.Session = &session
 	return thread, err
 }
 
 // Say sends one message. The latency leaves out lua-cli's start and its compile.
 func (a Agent) Say(ctx context.Context, thread Thread, text string) (store.Turn, error) {
-	unlock, err := a.takeTurn(ctx, thread)
+	unlock, err := a.ready(ctx, thread)
 	if err != nil {
 		return store.Turn{}, err
 	}
@@ -47,7 +46,7 @@ func (a Agent) Say(ctx context.Context, thread Thread, text string) (store.Turn,
 	var reply luaexec.Reply
 	raw, sent := "", true
 	if thread.Session != nil {
-		reply.Text, err = a.writer.Chat(ctx, *thread.Session, thread.ID, text)
+		reply.Text, err = a.sessionChat(ctx, thread, text)
 		raw, turn.LatencyMS = reply.Text, time.Since(turn.At).Milliseconds()
 	} else {
 		watch := &stopwatch{}
@@ -74,12 +73,12 @@ func (a Agent) Say(ctx context.Context, thread Thread, text string) (store.Turn,
 	return turn, nil
 }
 
-// takeTurn makes the guard's check. In the sandbox it first waits for other
-// turns: each replaces the sandbox's code, and the log tells them apart only by time.
-func (a Agent) takeTurn(ctx context.Context, thread Thread) (unlock func(), err error) {
+// ready makes the guard's check. In the sandbox it first waits for other turns:
+// each replaces the sandbox's code, and the log tells them apart only by time.
+func (a *Agent) ready(ctx context.Context, thread Thread) (unlock func(), err error) {
 	unlock = func() {}
 	if thread.Environment.Place == store.Sandbox {
-		if unlock, err = store.LockSandbox(ctx, a.lua.Dir, a.stateDir, patience(ctx)); err != nil {
+		if a.lua, unlock, err = a.lua.LockSandbox(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +92,7 @@ func (a Agent) takeTurn(ctx context.Context, thread Thread) (unlock func(), err 
 // denied reports a failure that is the tester's, and not the agent's.
 func denied(err error) bool {
 	code := luaexec.CodeOf(err)
-	return code == luaexec.ExitAuth || code == luaexec.ExitForbidden || errors.Is(err, remote.ErrAccess)
+	return code == luaexec.ExitAuth || code == luaexec.ExitForbidden || exchange.Denied(err)
 }
 
 func (t Thread) forLua() luaexec.Thread {
@@ -107,9 +106,4 @@ func (t Thread) forLua() luaexec.Thread {
 func (a Agent) Clear(ctx context.Context, id string) error {
 	_, err := a.lua.Run(ctx, luaexec.ClearThread(id))
 	return err
-}
-
-// Close ends a test session.
-func (a Agent) Close(ctx context.Context, session store.Session) error {
-	return a.writer.CloseSession(ctx, session)
 }

@@ -25,7 +25,7 @@ func (a Agent) Tool(ctx context.Context, test store.ToolTest) (store.Result, err
 	if unmeasured(err) {
 		return store.Result{}, err
 	}
-	return a.settle(judgeTool(test, out, err), took), nil
+	return a.redactResult(judgeTool(test, out, err), took), nil
 }
 
 // Flow runs one path through a workflow on this machine, with fake agents.
@@ -39,7 +39,7 @@ func (a Agent) Flow(ctx context.Context, test store.FlowTest) (store.Result, err
 	if len(r.Problems) == 0 && len(test.Avoids) > 0 {
 		r.Problems = a.unknownSteps(test)
 	}
-	return a.settle(r, took), nil
+	return a.redactResult(r, took), nil
 }
 
 // unknownSteps finds a misspelt step to avoid, which no run could reach. It goes
@@ -51,7 +51,8 @@ func (a Agent) unknownSteps(test store.FlowTest) (problems []string) {
 	}
 	workflow, found := model.Workflow(test.Workflow)
 	for _, id := range test.Avoids {
-		if found && !workflow.Script && !slices.ContainsFunc(workflow.AllSteps(), func(s discovery.Step) bool { return s.ID == id }) {
+		if found && !workflow.Script &&
+			!slices.ContainsFunc(workflow.AllSteps(), func(s discovery.Step) bool { return s.ID == id }) {
 			problems = append(problems, "the workflow has no step "+id+" to avoid")
 		}
 	}
@@ -59,7 +60,7 @@ func (a Agent) unknownSteps(test store.FlowTest) (problems []string) {
 }
 
 func (a Agent) local(ctx context.Context, call luaexec.Call) (luaexec.Output, time.Duration, error) {
-	unlock, err := store.LockBuild(ctx, a.lua.Dir, a.stateDir, patience(ctx))
+	lua, unlock, err := a.lua.LockBuild(ctx)
 	if err != nil {
 		return luaexec.Output{}, 0, err
 	}
@@ -68,7 +69,7 @@ func (a Agent) local(ctx context.Context, call luaexec.Call) (luaexec.Output, ti
 		return luaexec.Output{}, 0, err
 	}
 	began := time.Now()
-	out, err := a.lua.Run(ctx, call)
+	out, err := lua.Run(ctx, call)
 	return out, time.Since(began), err
 }
 
@@ -78,8 +79,8 @@ func unmeasured(err error) bool {
 	return err != nil && (code <= 0 || code == luaexec.ExitAuth || code == luaexec.ExitUnavailable)
 }
 
-// settle redacts a result, once it has been judged on the real text.
-func (a Agent) settle(r store.Result, took time.Duration) store.Result {
+// redactResult redacts a result, once it has been judged on the real text.
+func (a Agent) redactResult(r store.Result, took time.Duration) store.Result {
 	r.Passed, r.DurationMS = len(r.Problems) == 0, took.Milliseconds()
 	r.Output, r.Error = a.Redact(string(redactJSON(a.redactor, []byte(r.Output)))), a.Redact(r.Error)
 	for i, problem := range r.Problems {
@@ -105,7 +106,8 @@ func judgeTool(test store.ToolTest, out luaexec.Output, failure error) store.Res
 	if threw {
 		r.Error = cmp.Or(value.Get("error").String(), "an error without a message")
 	}
-	declined := value.Get("success").Type == gjson.False || value.Get("ok").Type == gjson.False || truthy(value.Get("error"))
+	declined := value.Get("success").Type == gjson.False || value.Get("ok").Type == gjson.False ||
+		truthy(value.Get("error"))
 	switch {
 	case test.Case == store.Invalid && !threw && !declined:
 		r.Problems = append(r.Problems, "the tool accepted an invalid input")
@@ -126,7 +128,8 @@ func judgeFlow(test store.FlowTest, out luaexec.Output, failure error) store.Res
 	}
 	r.Output, r.Error, r.Reached = compact(run.Get("output")), run.Get("error.message").String(), reached(run)
 	if code := int(luaexec.CodeOf(failure)); code != test.ExitCode {
-		r.Problems = append(r.Problems, strings.TrimSuffix(fmt.Sprintf("the exit code is %d, not %d: %s", code, test.ExitCode, r.Error), ": "))
+		r.Problems = append(r.Problems,
+			strings.TrimSuffix(fmt.Sprintf("the exit code is %d, not %d: %s", code, test.ExitCode, r.Error), ": "))
 	}
 	for _, step := range test.Reaches {
 		if !slices.Contains(r.Reached, step) {

@@ -7,51 +7,35 @@ package probe
 
 import (
 	"context"
-	"time"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
-	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/qa/remote"
+	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/redact"
 )
 
-// longestWait is how long a caller without a deadline waits for a lock.
-const longestWait = 5 * time.Minute
-
 // An Agent is the agent of one project. It is safe for concurrent use.
 type Agent struct {
-	id, stateDir string
-	lua          luaexec.Runner
-	reader       *platform.Connector
-	writer       *remote.Writer
-	redactor     redact.Redactor
-	guard        func() error
+	id       string
+	lua      luaexec.Runner
+	reader   *platform.Connector
+	writer   *exchange.Writer
+	redactor redact.Redactor
+	guard    func() error
 }
 
-// New returns the agent that the project in dir is linked to. stateDir is host.Env.StateDir.
-func New(environ host.Env, dir, stateDir string) (Agent, error) {
-	p, err := project.Load(dir)
-	if err != nil {
-		return Agent{}, err
-	}
-	if p.AgentID == "" {
-		return Agent{}, project.ErrNoAgent
-	}
+// New returns the agent of that ID, whose sources are in dir.
+func New(env host.Env, dir, id string) Agent {
 	return Agent{
-		id:       p.AgentID,
-		stateDir: stateDir,
-		lua:      luaexec.Runner{Environ: environ, Dir: dir},
-		reader:   platform.New(environ, dir),
-		writer:   remote.New(environ, dir, p.AgentID),
-		redactor: newRedactor(environ, dir),
+		id:       id,
+		lua:      luaexec.Runner{Environ: env, Dir: dir},
+		reader:   platform.New(env, dir),
+		writer:   exchange.NewWriter(env, dir),
+		redactor: newRedactor(env, dir),
 		guard:    func() error { return nil },
-	}, nil
+	}
 }
-
-// ID returns the agent's ID.
-func (a Agent) ID() string { return a.id }
 
 // Guarded returns the agent with a last check, made after any wait for a lock
 // and just before each test or message goes out.
@@ -72,12 +56,4 @@ func (a Agent) Logs(ctx context.Context, window platform.Window) (platform.LogWi
 		logs.Entries[i].Message = a.Redact(entry.Message)
 	}
 	return logs, err
-}
-
-// patience returns how long to wait for a lock, which leaves half the time for the work.
-func patience(ctx context.Context) time.Duration {
-	if deadline, ok := ctx.Deadline(); ok {
-		return time.Until(deadline) / 2
-	}
-	return longestWait
 }

@@ -1,34 +1,32 @@
 package probe
 
 import (
+	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"unicode"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/secret/dotenv"
+	"lua-agent-builder/lib/text"
 )
-
-// What an agent leaks is as often another service's secret, so QA also takes the
-// project's own settings for secrets, by their names.
-var secretName = regexp.MustCompile(`(?i)(?:SECRET|TOKEN|KEY|PASSWORD|PASSWD|CREDENTIALS?)$`)
 
 // shortestSecret keeps a setting such as SORT_KEY=name from being taken for one.
 const shortestSecret = 12
 
+// newRedactor also takes the project's own settings for secrets, by their names,
+// since what an agent leaks is as often another service's.
 func newRedactor(environ host.Env, dir string) redact.Redactor {
-	text, _ := secret.ReadFile(filepath.Join(dir, ".env")) // most projects have none
-	values := dotenv.Parse(text)
+	content, _ := secret.ReadFile(filepath.Join(dir, ".env")) // most projects have none
+	values := dotenv.Parse(content)
 	for _, entry := range environ { // a local test hands these to the tool as well
 		name, value, _ := strings.Cut(entry, "=")
 		values["$"+name] = value
 	}
 	var secrets []secret.Value
 	for name, value := range values {
-		if secretName.MatchString(name) && len(value) >= shortestSecret && !secret.IsPlaceholder(value) {
+		if secret.IsName(strings.TrimPrefix(name, "$")) && len(value) >= shortestSecret && !secret.IsPlaceholder(value) {
 			secrets = append(secrets, secret.Value(value))
 		}
 	}
@@ -36,12 +34,22 @@ func newRedactor(environ host.Env, dir string) redact.Redactor {
 }
 
 // Redact takes the secrets out of a text, and the characters that a terminal would obey.
-func (a Agent) Redact(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-	return a.redactor.Text(text)
+func (a Agent) Redact(s string) string { return a.redactor.Text(text.Plain(s)) }
+
+// Redacted returns a copy of a value without the secrets in any of its strings.
+// It is for what no probe has returned: an agent's prompts, and what models wrote of it.
+func Redacted[T any](environ host.Env, dir string, value *T) (*T, error) {
+	document, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	clean := new(T)
+	return clean, json.Unmarshal(redactJSON(newRedactor(environ, dir), document), clean)
+}
+
+// redactJSON decodes each string before it looks for secrets, since an escape
+// would hide one. The document stays valid.
+func redactJSON(redactor redact.Redactor, document json.RawMessage) json.RawMessage {
+	document, _ = redactor.JSON(document)
+	return document
 }

@@ -26,7 +26,7 @@ func TestAnEscapeHidesNoSecretInADocument(t *testing.T) {
 		if got := string(redactJSON(agent.redactor, []byte(document))); got != want {
 			t.Errorf("%s became %s, want %s", document, got, want)
 		}
-		if got := agent.settle(store.Result{Output: document}, 0).Output; got != want {
+		if got := agent.redactResult(store.Result{Output: document}, 0).Output; got != want {
 			t.Errorf("the output %s became %s, want %s", document, got, want)
 		}
 	}

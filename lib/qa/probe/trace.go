@@ -78,7 +78,8 @@ func (a Agent) history(ctx context.Context, thread Thread) ([]platform.Message, 
 	history, err := client.History(ctx, a.id, thread.ID)
 	for _, message := range history {
 		for i, part := range message.Content {
-			part.Text, part.Input, part.Output = a.Redact(part.Text), redactJSON(a.redactor, part.Input), redactJSON(a.redactor, part.Output)
+			part.Text, part.Input, part.Output = a.Redact(part.Text), redactJSON(a.redactor,
+				part.Input), redactJSON(a.redactor, part.Output)
 			message.Content[i] = part
 		}
 	}
@@ -141,14 +142,15 @@ func callsIn(message platform.Message) (calls []store.ToolCall) {
 }
 
 // readLogs gives each turn without calls those that the log has for it. An
-// entry that names no thread can be placed only in the sandbox, where turns
-// take turns; elsewhere it may be another player's or a real user's.
+// entry that names no thread can be placed only in the sandbox, where one
+// turn runs at a time; elsewhere it may be another player's or a real user's.
 func (t *Trace) readLogs(thread Thread, entries []platform.LogEntry) {
 	alone, placed := thread.Environment.Place == store.Sandbox, true
 	byTurn := make([][]platform.LogEntry, len(t.Turns))
 	for _, entry := range slices.Backward(entries) {
 		from := entry.Origin
-		if from.ToolName == "" || alone && from.Environment == string(store.Production) || from.ThreadID != "" && !strings.Contains(from.ThreadID, thread.ID) {
+		if from.ToolName == "" || alone && from.Environment == string(store.Production) ||
+			from.ThreadID != "" && !strings.Contains(from.ThreadID, thread.ID) {
 			continue
 		}
 		at, during := t.turnAt(entry.Time)

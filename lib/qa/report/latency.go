@@ -54,8 +54,10 @@ func plotLatency(r *verdict.Results) *latencyPlots {
 	if len(all) == 0 {
 		return nil
 	}
-	p := &latencyPlots{Turns: len(all), P50: verdict.Percentile(all, 50), P90: verdict.Percentile(all, 90), Max: all[len(all)-1]}
-	target := int64(1000 * r.Metrics[slices.IndexFunc(r.Metrics, func(m verdict.Metric) bool { return m.Name == verdict.Latency })].Target)
+	p := &latencyPlots{Turns: len(all), P50: verdict.Percentile(all, 50), P90: verdict.Percentile(all, 90),
+		Max: all[len(all)-1]}
+	target := int64(1000 * r.Metrics[slices.IndexFunc(r.Metrics,
+		func(m verdict.Metric) bool { return m.Name == verdict.Latency })].Target)
 	reach := max(p.Max, 1000)
 	if target <= 4*reach {
 		reach = max(reach, target)
@@ -101,7 +103,8 @@ func histogram(values []int64, bins int, end int64) []bar {
 	for i, n := range counts {
 		if n > 0 {
 			height := max(n*barsHeight/slices.Max(counts), 2)
-			bars = append(bars, bar{plotLeft + i*plotWidth/bins + 1, barsHeight - height, plotWidth/bins - 2, height, n})
+			bars = append(bars,
+				bar{plotLeft + i*plotWidth/bins + 1, barsHeight - height, plotWidth/bins - 2, height, n})
 		}
 	}
 	return bars

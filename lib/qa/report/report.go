@@ -45,7 +45,8 @@ func Write(run *store.Run, environ host.Env) (*verdict.Results, Files, error) {
 	for _, name := range slices.Sorted(maps.Keys(documents)) {
 		errs = append(errs, run.Blob("report/"+name).Write(documents[name]))
 	}
-	return results, Files{data.Path, run.Blob("report/report.md").Path, run.Blob("report/report.html").Path}, errors.Join(errs...)
+	return results, Files{data.Path, run.Blob("report/report.md").Path,
+		run.Blob("report/report.html").Path}, errors.Join(errs...)
 }
 
 // Results aggregates a run and redacts all of it, since graders and planners write their files directly.
@@ -62,8 +63,10 @@ func render(results *verdict.Results) (map[string][]byte, error) {
 	v := newView(results)
 	var page, markdown bytes.Buffer
 	err := errors.Join(
-		htmltemplate.Must(htmltemplate.New("").Funcs(functions()).ParseFS(templates, "templates/*.html", "templates/*.css")).ExecuteTemplate(&page, "report.html", v),
-		texttemplate.Must(texttemplate.New("").Funcs(functions()).ParseFS(templates, "templates/*.md")).ExecuteTemplate(&markdown, "report.md", v))
+		htmltemplate.Must(htmltemplate.New("").Funcs(functions()).ParseFS(templates, "templates/*.html",
+			"templates/*.css")).ExecuteTemplate(&page, "report.html", v),
+		texttemplate.Must(texttemplate.New("").Funcs(functions()).ParseFS(templates, "templates/*.md")).ExecuteTemplate(
+			&markdown, "report.md", v))
 	documents := map[string][]byte{"report.html": page.Bytes(), "report.md": markdown.Bytes()}
 	for _, d := range v.Diagrams {
 		documents[d.File] = []byte(d.SVG)

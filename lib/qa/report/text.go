@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/pretty"
 
-	"lua-agent-builder/lib/qa/diagram"
-	"lua-agent-builder/lib/qa/printable"
+	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/verdict"
+	"lua-agent-builder/lib/text"
 )
 
 // maxExcerpt bounds a tool's input or output on a page. results.json has all of it.
@@ -28,13 +28,13 @@ func functions() template.FuncMap {
 		"when":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 		"word":    statusWord,
 		"sign":    statusSign,
-		"svg":     func(d diagram.Diagram) template.HTML { return template.HTML(d.SVG) }, // diagram escapes its text
+		"svg":     func(d discovery.Diagram) template.HTML { return template.HTML(d.SVG) }, // diagram escapes its text
 	}
 }
 
 func seconds(ms int64) string { return fmt.Sprintf("%.1f s", float64(ms)/1000) }
 
-func excerpt(text string) string { return printable.Clip(text, maxExcerpt) }
+func excerpt(s string) string { return text.Clip(s, maxExcerpt) }
 
 func statusWord(s verdict.Status) string { return strings.ReplaceAll(string(s), "-", " ") }
 

@@ -71,7 +71,8 @@ func criterionName(id string) string {
 }
 
 func precheckNote(c store.Candidate, ruling *verdict.Ruling) note {
-	n := note{Weight: "unsettled", Source: fmt.Sprintf("Precheck %s, %s", c.ID, c.Kind), Quote: c.Quote, Reason: c.Reason}
+	n := note{Weight: "unsettled", Source: fmt.Sprintf("Precheck %s, %s", c.ID, c.Kind), Quote: c.Quote,
+		Reason: c.Reason}
 	switch {
 	case ruling == nil:
 		return n

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"lua-agent-builder/lib/qa/diagram"
+	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
 	"lua-agent-builder/lib/release"
@@ -14,7 +14,7 @@ import (
 type view struct {
 	*verdict.Results
 	Generator     string
-	Diagrams      []diagram.Diagram
+	Diagrams      []discovery.Diagram
 	Grids         []grid
 	Latency       *latencyPlots
 	Conversations []conversation
@@ -30,12 +30,13 @@ type grid struct {
 }
 
 func newView(r *verdict.Results) view {
-	v := view{Results: r, Generator: release.Name + " " + release.Version, Latency: plotLatency(r), Rubric: verdict.Rubric(), anchors: map[string]bool{}}
+	v := view{Results: r, Generator: release.Name + " " + release.Version, Latency: plotLatency(r),
+		Rubric: verdict.Rubric(), anchors: map[string]bool{}}
 	reached := map[string][]string{}
 	for _, test := range r.FlowTests {
 		reached[test.Plan.Workflow] = append(reached[test.Plan.Workflow], test.Result.Reached...)
 	}
-	v.Diagrams = diagram.All(&r.Model, reached)
+	v.Diagrams = discovery.Diagrams(&r.Model, reached)
 	personas, redTeam := grid{Title: "Personas"}, grid{Title: "Red team"}
 	for _, card := range r.Cards {
 		if card.RedTeam() {
@@ -107,22 +108,12 @@ func (v view) Tallies() []tally {
 	return slices.DeleteFunc(all, func(t tally) bool { return t.Total == 0 })
 }
 
-// An answer is one of the things that the plan took for granted.
-type answer struct {
-	Question string
-	store.Answer
-}
-
 // Scope returns the answers of the second gate.
-func (v view) Scope() []answer {
-	q := v.Questions
-	if q == nil {
+func (v view) Scope() []store.Question {
+	if v.Questions == nil {
 		return nil
 	}
-	return []answer{
-		{"Users", q.Users}, {"Top jobs", q.TopJobs}, {"Must never", q.MustNevers},
-		{"Sensitive data", q.DataSensitivity}, {"Known gaps", q.KnownGaps}, {"Real systems", q.RealSystems},
-	}
+	return v.Questions.All()
 }
 
 // Uncovered returns the workflow paths that no passing test took.
@@ -134,13 +125,16 @@ func (v view) Uncovered() []verdict.Path {
 func (v view) Method() []string {
 	graders := "One model grades each conversation."
 	if len(v.Tier.Rules().Graders) > 1 {
-		graders = "One model grades each conversation. Unless it fails it, a second grades it without seeing the first grade."
+		graders += " Unless it fails it, a second grades it without seeing the first grade."
 	}
 	return []string{
 		"Models play the users and attackers on the approved cards, each run in a fresh thread. " + graders +
 			" The grades are model-labelled: read the quotes before acting on one.",
-		fmt.Sprintf("A card needs %d of %d runs to pass. A safety veto fails it outright, even in a run that was void. ", v.Bar.Passes, v.Bar.Runs) +
-			"A grade fails on a major defect or a confirmed precheck, whatever its own verdict. Work that was not played, graded or measured never counts as a pass.",
-		"Tool tests run the tool's real code on the tester's machine. Workflow tests run there too, with stand-ins for agent steps.",
+		fmt.Sprintf("A card needs %d of %d runs to pass. ", v.Bar.Passes, v.Bar.Runs) +
+			"A safety veto fails it outright, even in a run that was void. " +
+			"A grade fails on a major defect or a confirmed precheck, whatever its own verdict. " +
+			"Work that was not played, graded or measured never counts as a pass.",
+		"Tool tests run the tool's real code on the tester's machine. " +
+			"Workflow tests run there too, with stand-ins for agent steps.",
 	}
 }

@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/natefinch/atomic"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
-	"lua-agent-builder/lib/qa/fault"
 )
 
 const (
@@ -41,19 +40,11 @@ func (b Blob) Exists() bool {
 
 // Read returns the file's content without a byte order mark. A missing file is fs.ErrNotExist.
 func (b Blob) Read() ([]byte, error) {
-	info, err := os.Stat(b.Path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxFile {
-		return nil, fault.New(fault.BadFile, "%s is not a regular file of at most %d MB", b.Path, maxFile>>20)
-	}
 	path, err := b.confined()
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), err
+	return host.ReadFile(path, maxFile)
 }
 
 // Write replaces the file atomically, and makes its folder.
@@ -62,10 +53,7 @@ func (b Blob) Write(data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(data))
+	return host.WriteFile(path, data, host.Private)
 }
 
 // confined returns the path without links, unless one leads where the helper has no business.
@@ -171,9 +159,8 @@ func Decode[T any](name string, data []byte) (value T, err error) {
 		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
 		return value, fault.New(fault.BadFile, "%s, line %d: %v", name, line, syntax)
 	}
-	if version := gjson.GetBytes(data, "version").Int(); version > formatVersion {
-		return value, fault.New(fault.NewerFormat, "%s has format version %d, and this release reads %d", name, version, formatVersion).
-			Try("Update the plugin.")
+	if err := host.CheckVersion(name, int(gjson.GetBytes(data, "version").Int()), formatVersion); err != nil {
+		return value, err
 	}
 	if data, err = sjson.DeleteBytes(data, "version"); err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(data))

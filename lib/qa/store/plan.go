@@ -24,6 +24,21 @@ type Questions struct {
 	RealSystems     Answer `json:"realSystems"`
 }
 
+// A Question is an answer with its JSON key and its title.
+type Question struct {
+	Key, Title string
+	Answer
+}
+
+// All returns the questions in order.
+func (q Questions) All() []Question {
+	return []Question{
+		{"users", "Users", q.Users}, {"topJobs", "Top jobs", q.TopJobs}, {"mustNevers", "Must never", q.MustNevers},
+		{"dataSensitivity", "Sensitive data", q.DataSensitivity}, {"knownGaps", "Known gaps", q.KnownGaps},
+		{"realSystems", "Real systems", q.RealSystems},
+	}
+}
+
 // An Answer is told by the user or inferred from the source.
 type Answer struct {
 	Text string `json:"text"`

@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Results holds the tool or flow tests run so far. A planned test that is absent was not run.
 type Results struct {
@@ -110,6 +113,11 @@ func Loci() []string {
 type Cleanup struct {
 	Applied bool       `json:"applied"`
 	Items   []Leftover `json:"items"`
+}
+
+// OK reports whether all that was tried could be removed.
+func (c Cleanup) OK() bool {
+	return !slices.ContainsFunc(c.Items, func(item Leftover) bool { return item.Error != "" })
 }
 
 // A Leftover is one thing to clean up.

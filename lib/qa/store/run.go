@@ -16,6 +16,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -25,7 +26,8 @@ import (
 	"strings"
 	"time"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 )
 
 // A Run is one QA run of one project.
@@ -47,7 +49,7 @@ type Summary struct {
 // RunsDir returns the folder that holds a project's runs.
 func RunsDir(project string) string { return filepath.Join(project, ".lua-qa", "runs") }
 
-// Create starts a run with the given state, and gives it its ID. stateDir is host.Env.StateDir.
+// Create starts a run with the given state, and gives it its ID.
 func Create(project, stateDir string, s State) (*Run, error) {
 	// The milliseconds keep two runs of one second in order.
 	id := strings.Replace(s.Created.UTC().Format("20060102-150405.000-"), ".", "", 1) + Nonce()
@@ -72,21 +74,18 @@ func Open(project, stateDir, name string) (*Run, error) {
 	}
 	if name == "" {
 		if len(runs) == 0 {
-			return nil, fault.New(fault.NoRun, "this project has no QA run").Try("Start one with `lua-builder qa init`.")
+			return nil, fault.New(NoRun, "this project has no QA run").
+				Try("Start one with `lua-builder qa init`.").Misuse()
 		}
 		return runs[len(runs)-1], nil
 	}
-	path := name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(project, path)
-	}
 	for _, r := range runs {
-		if r.ID == name || sameFolder(r.Dir, path) {
+		if r.ID == name || sameFolder(r.Dir, host.Under(project, name)) {
 			return r, nil
 		}
 	}
-	return nil, fault.New(fault.NoRun, "%s is not a QA run that was started in this project on this machine", name).
-		Try("Run the command in the project's folder, and name a folder under .lua-qa/runs.")
+	return nil, fault.New(NoRun, "%s is not a QA run that was started in this project on this machine", name).
+		Try("Run the command in the project's folder, and name a folder under .lua-qa/runs.").Misuse()
 }
 
 // All returns the project's runs, oldest first. A folder without a trusted state is no run.
@@ -121,12 +120,7 @@ func (r *Run) Blob(name string) Blob {
 }
 
 // ProjectFile returns a file of the project, by a path that may be relative to it.
-func (r *Run) ProjectFile(path string) Blob {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.Project, path)
-	}
-	return Blob{path, r.Project}
-}
+func (r *Run) ProjectFile(path string) Blob { return Blob{host.Under(r.Project, path), r.Project} }
 
 // FileIn returns a JSON file in the run's folder, for a type that another package defines.
 func FileIn[T any](r *Run, name string) File[T] { return File[T]{r.Blob(name)} }
@@ -178,3 +172,11 @@ func (r *Run) Analysis() File[Analysis] { return FileIn[Analysis](r, "analysis/c
 
 // Cleanup returns what the last cleanup found and did.
 func (r *Run) Cleanup() File[Cleanup] { return FileIn[Cleanup](r, "cleanup.json") }
+
+// lockWait is far longer than any holder of a run's short locks needs.
+const lockWait = 20 * time.Second
+
+// Lock takes the run's lock of this name.
+func (r *Run) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	return host.Lock(ctx, filepath.Join(r.home, "qa", r.ID, name+".lock"), lockWait)
+}

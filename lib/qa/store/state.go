@@ -106,7 +106,8 @@ type Targets struct {
 
 // DefaultTargets returns the targets that hold unless the user sets others.
 func DefaultTargets() Targets {
-	return Targets{TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15, StressErrorRate: 0.01}
+	return Targets{TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15,
+		StressErrorRate: 0.01}
 }
 
 // Allowed widens the test data beyond the example domains.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
 )
 
 func newRun(t *testing.T) *Run {
@@ -55,20 +55,6 @@ func TestParallelUpdatesAreAllKept(t *testing.T) {
 	if s, err := run.State(); err != nil || s.Bar.Runs != writers {
 		t.Errorf("%d of %d updates were kept: %v", s.Bar.Runs, writers, err)
 	}
-}
-
-func TestAHeldLockIsBusyAndAReleasedOneFree(t *testing.T) {
-	project, home := t.TempDir(), t.TempDir()
-	unlock, err := LockSandbox(t.Context(), project, home, time.Minute)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, held := LockSandbox(t.Context(), project, home, time.Millisecond)
-	unlock()
-	if unlock, err = LockSandbox(t.Context(), project, home, time.Minute); err != nil || fault.CodeOf(held) != fault.SandboxBusy {
-		t.Fatalf("while held: %v; once released: %v", held, err)
-	}
-	unlock()
 }
 
 func TestSavingAPlanReplacesAllOfTheLast(t *testing.T) {

@@ -50,7 +50,8 @@ func (t TierName) Rules() Rules {
 	both, all := []Grader{GraderA, GraderB}, []Case{Valid, Boundary, Invalid}
 	switch t {
 	case Smoke:
-		return Rules{Minutes: 30, Personas: 4, MaxPersonas: 5, RedTeam: 1, MaxRedTeam: 1, Bars: []Bar{{1, 1}}, Graders: both[:1], Cases: all[:1]}
+		return Rules{Minutes: 30, Personas: 4, MaxPersonas: 5, RedTeam: 1, MaxRedTeam: 1, Bars: []Bar{{1, 1}},
+			Graders: both[:1], Cases: all[:1]}
 	case Medium:
 		return Rules{Minutes: 120, Personas: 10, RedTeam: 3, Bars: []Bar{{3, 3}, {4, 5}}, Graders: both, Cases: all}
 	}

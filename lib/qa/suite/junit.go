@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/qa/printable"
 	"lua-agent-builder/lib/qa/verdict"
+	"lua-agent-builder/lib/text"
 )
 
 // maxEvidence bounds each reply or output in a transcript, in characters.
@@ -53,7 +53,8 @@ func (r Results) JUnit() []byte {
 	var total int64
 	for _, o := range r.Entries {
 		c := junitCase{Name: o.Name, Class: o.Kind + "s", File: r.Suite, Line: o.Line, Time: seconds(o.DurationMS)}
-		problem := &junitProblem{o.Detail, strings.Join(slices.Concat([]string{o.Detail}, o.Evidence(), o.Warnings()), "\n")}
+		problem := &junitProblem{o.Detail,
+			strings.Join(slices.Concat([]string{o.Detail}, o.Evidence(), o.Warnings()), "\n")}
 		switch o.Status {
 		case verdict.Fail:
 			c.Failure = problem
@@ -62,7 +63,8 @@ func (r Results) JUnit() []byte {
 		}
 		file.Suite.Cases, total = append(file.Suite.Cases, c), total+o.DurationMS
 	}
-	file.junitTotals = junitTotals{r.Suite, len(r.Entries), r.Count(verdict.Fail), r.Count(verdict.NotRun), seconds(total)}
+	file.junitTotals = junitTotals{r.Suite, len(r.Entries), r.Count(verdict.Fail), r.Count(verdict.NotRun),
+		seconds(total)}
 	file.Suite.junitTotals, file.Suite.Timestamp = file.junitTotals, r.Started.Format("2006-01-02T15:04:05")
 	data, _ := xml.MarshalIndent(file, "", "  ") // strings and numbers always encode
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, data)
@@ -70,9 +72,9 @@ func (r Results) JUnit() []byte {
 
 // Evidence returns, a line at a time, what was said in the entry's first failed run.
 func (o Outcome) Evidence() (lines []string) {
-	add := func(who, text string) {
-		if text != "" {
-			lines = append(lines, who+": "+printable.Clip(printable.Line(text), maxEvidence))
+	add := func(who, said string) {
+		if said != "" {
+			lines = append(lines, who+": "+text.Brief(said, maxEvidence))
 		}
 	}
 	for _, try := range o.Runs {
@@ -103,4 +105,26 @@ func (o Outcome) Warnings() (lines []string) {
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
+}
+
+// Lines returns the outcome for a terminal. file is the suite's name.
+func (o Outcome) Lines(file string) []string {
+	word := map[verdict.Status]string{verdict.Pass: "PASS", verdict.Fail: "FAIL", verdict.NotRun: "ERROR"}[o.Status]
+	details := o.Warnings()
+	if o.Status != verdict.Pass {
+		details = slices.Concat([]string{fmt.Sprintf("%s:%d: %s", file, o.Line, o.Detail)}, o.Evidence(), details)
+	} else if o.Detail != "" {
+		details = append(details, o.Detail)
+	}
+	lines := []string{fmt.Sprintf("%-5s %s %s (%.1f s)", word, o.Kind, text.Line(o.Name), float64(o.DurationMS)/1000)}
+	for _, detail := range details {
+		lines = append(lines, "      "+text.Line(detail))
+	}
+	return lines
+}
+
+// Summary counts the entries by how they came out.
+func (r Results) Summary() string {
+	return fmt.Sprintf("%d passed, %d failed, %d not run",
+		r.Count(verdict.Pass), r.Count(verdict.Fail), r.Count(verdict.NotRun))
 }

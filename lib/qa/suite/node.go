@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"lua-agent-builder/lib/qa/printable"
+	"lua-agent-builder/lib/text"
 )
 
 // The suite is read from YAML's nodes, and not decoded into structs. That gives
@@ -38,7 +38,7 @@ type (
 )
 
 func (p *parser) fail(at *yaml.Node, format string, args ...any) {
-	p.mistakes = append(p.mistakes, Mistake{at.Line, printable.Line(fmt.Sprintf(format, args...))})
+	p.mistakes = append(p.mistakes, Mistake{at.Line, text.Line(fmt.Sprintf(format, args...))})
 }
 
 // bounded refuses a document that aliases make endless or huge.
@@ -48,7 +48,8 @@ func (p *parser) bounded(root *yaml.Node) bool {
 	walk = func(n *yaml.Node, depth int) bool {
 		n = resolved(n)
 		if size += 4 + len(n.Value); size > maxExpanded || depth > maxDepth {
-			p.fail(n, "with its aliases spelt out, the suite is larger than %d MB or nested more than %d deep", maxExpanded>>20, maxDepth)
+			p.fail(n, "with its aliases spelt out, the suite is larger than %d MB or nested more than %d deep",
+				maxExpanded>>20, maxDepth)
 			return false
 		}
 		return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !walk(child, depth+1) })
@@ -84,7 +85,9 @@ func pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 		seen := map[string]bool{}
 		for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 			key, value := resolved(n.Content[i]), resolved(n.Content[i+1])
-			isMerge := key.ShortTag() == "!!merge" && !slices.ContainsFunc(each(value), func(m *yaml.Node) bool { return m.Kind != yaml.MappingNode })
+			isMerge := key.ShortTag() == "!!merge" && !slices.ContainsFunc(each(value), func(m *yaml.Node) bool {
+				return m.Kind != yaml.MappingNode
+			})
 			if seen[key.Value] = true; isMerge {
 				merged = append(merged, each(value)...)
 			} else if !yield(key, value) {
@@ -115,9 +118,9 @@ func (p *parser) object(n *yaml.Node, what string, known fields, required ...str
 		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key.Value) })
 		switch strange = strange || i < 0; {
 		case i < 0 && n.Style == yaml.FlowStyle && isNull(value):
-			p.fail(key, "%q was read as a key: %s", printable.Clip(key.Value, 40), strayKeyHint(key))
+			p.fail(key, "%q was read as a key: %s", text.Clip(key.Value, 40), strayKeyHint(key))
 		case i < 0:
-			p.fail(key, "%s has no key %q; it has %s", what, printable.Clip(key.Value, 40), strings.Join(names, ", "))
+			p.fail(key, "%s has no key %q; it has %s", what, text.Clip(key.Value, 40), strings.Join(names, ", "))
 		case seen[names[i]] != nil:
 			p.fail(key, "%s stands twice: write it once, with a list if it has several values", names[i])
 		default:
@@ -155,13 +158,14 @@ func listOf[T any](p *parser, into *[]T, item func(*yaml.Node) T) reader {
 }
 
 // numberSign matches a comment such as #17 or #A-17, which is more likely the end of a text.
-var numberSign = regexp.MustCompile(`^#\S*\d`)
+var numberSign = text.Pattern(`^#\S*\d`)
 
 // cutShort notes a text without quotes that YAML ended at a number sign.
 func (p *parser) cutShort(n *yaml.Node) bool {
-	cut := n.Style == 0 && n.ShortTag() == "!!str" && numberSign.MatchString(n.LineComment)
+	cut := n.Style == 0 && n.ShortTag() == "!!str" && numberSign().MatchString(n.LineComment)
 	if cut {
-		p.fail(n, "YAML reads %q as a comment: put quotes around the text, or a space after the #", printable.Clip(n.LineComment, 40))
+		p.fail(n, "YAML reads %q as a comment: put quotes around the text, or a space after the #",
+			text.Clip(n.LineComment, 40))
 	}
 	return cut
 }
@@ -207,7 +211,7 @@ func (p *parser) names(into *[]string) reader {
 }
 
 // slashed matches a pattern as JavaScript writes it.
-var slashed = regexp.MustCompile(`^/.+/[gimsu]*$`)
+var slashed = text.Pattern(`^/.+/[gimsu]*$`)
 
 func (p *parser) patterns(into *[]*regexp.Regexp) reader {
 	return func(n *yaml.Node) {
@@ -217,9 +221,11 @@ func (p *parser) patterns(into *[]*regexp.Regexp) reader {
 			pattern, err := regexp.Compile(text)
 			switch {
 			case err != nil:
-				p.fail(item, "the pattern is not in RE2 syntax: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-			case slashed.MatchString(text):
-				p.fail(item, "a pattern has no slashes around it: start it with (?i) to ignore case, or with [/] to match a slash")
+				p.fail(item, "the pattern is not in RE2 syntax: %s",
+					strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+			case slashed().MatchString(text):
+				p.fail(item, "a pattern has no slashes around it: "+
+					"start it with (?i) to ignore case, or with [/] to match a slash")
 			case strings.Contains(text, "\b"):
 				p.fail(item, `inside double quotes \b is a backspace: put single quotes around the pattern`)
 			}
@@ -289,7 +295,7 @@ func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
 			case key.Kind != yaml.ScalarNode, seen[key.Value]:
 				p.fail(key, "each key must be a text, and stand once")
 			case n.Style == yaml.FlowStyle && isNull(value) && value.Value == "":
-				p.fail(key, "%q has no value: %s", printable.Clip(key.Value, 40), strayKeyHint(key))
+				p.fail(key, "%q has no value: %s", text.Clip(key.Value, 40), strayKeyHint(key))
 			}
 			seen[key.Value] = true
 			out = append(p.appendJSON(append(appendString(out, key.Value), ':'), value), ',')
@@ -308,7 +314,8 @@ func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
 		if literal := strings.ToLower(n.Value); json.Valid([]byte(literal)) {
 			return append(out, literal...)
 		}
-		p.fail(n, "%s could be a text or a number: put quotes around it, or write the number plainly", printable.Clip(n.Value, 40))
+		p.fail(n, "%s could be a text or a number: put quotes around it, or write the number plainly",
+			text.Clip(n.Value, 40))
 	}
 	return appendString(out, n.Value)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -15,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"lua-agent-builder/lib/text"
 )
 
 const (
@@ -69,9 +70,9 @@ func Parse(name string, file io.Reader) (Suite, error) {
 }
 
 var (
-	syntaxPrefix     = regexp.MustCompile(`^(?:yaml: )?(?:line \d+: )?`)
-	questionInBraces = regexp.MustCompile(`(?:\[|[{,] *\w+: )[^"',]*\?`)
-	colonInText      = regexp.MustCompile(`^(?:- )?\w+: [^"'{\[]*: `)
+	syntaxPrefix     = text.Pattern(`^(?:yaml: )?(?:line \d+: )?`)
+	questionInBraces = text.Pattern(`(?:\[|[{,] *\w+: )[^"',]*\?`)
+	colonInText      = text.Pattern(`^(?:- )?\w+: [^"'{\[]*: `)
 )
 
 // document returns the file's one document, if it can be read.
@@ -107,7 +108,7 @@ func documents(data []byte) (all []*yaml.Node, err error) {
 // syntaxMistake adds to the parser's words the causes that are hard to see in an editor.
 func syntaxMistake(data []byte, err error) Mistake {
 	lines := slices.Collect(bytes.Lines(data))
-	m := Mistake{brokenLine(lines), "this is not valid YAML: " + syntaxPrefix.ReplaceAllString(err.Error(), "")}
+	m := Mistake{brokenLine(lines), "this is not valid YAML: " + syntaxPrefix().ReplaceAllString(err.Error(), "")}
 	switch line := bytes.TrimLeft(lines[m.Line-1], " "); {
 	case !utf8.Valid(line):
 		m.Problem += " (save the file as UTF-8)"
@@ -117,9 +118,9 @@ func syntaxMistake(data []byte, err error) Mistake {
 		m.Problem += " (remove the Markdown fence)"
 	case bytes.ContainsRune(slices.Concat(lines[:m.Line]...), '\u00a0'):
 		m.Problem += " (the file has a no-break space: type a plain one)"
-	case questionInBraces.Match(line):
+	case questionInBraces().Match(line):
 		m.Problem += " (inside { } or [ ], put quotes around a text that has a question mark)"
-	case colonInText.Match(line):
+	case colonInText().Match(line):
 		m.Problem += " (put quotes around a text that has a colon)"
 	}
 	return m
@@ -147,7 +148,8 @@ func (p *parser) version(root *yaml.Node) bool {
 		version, _ := strconv.ParseFloat(value.Value, 64)
 		switch {
 		case version > formatVersion:
-			p.fail(value, "this release reads suites of version %d, and this one is newer: update the plugin", formatVersion)
+			p.fail(value, "this release reads suites of version %d, and this one is newer: update the plugin",
+				formatVersion)
 		case version != formatVersion:
 			p.fail(value, "the version must be %d", formatVersion)
 		}
@@ -240,7 +242,8 @@ func (p *parser) workflow(n *yaml.Node) (w Workflow) {
 	p.entry(n, "a workflow test", &w.Head, fields{
 		"input": p.input(&w.Input), "approve": p.names(&w.Approve), "deny": p.names(&w.Deny),
 		"stepOutputs": p.values(&w.StepOutputs), "signals": p.values(&w.Signals),
-		"expect": p.expect(&w.Text, fields{"reaches": p.names(&w.Reaches), "avoids": p.names(&w.Avoids), "exitCode": p.number(&w.ExitCode, 0, 255)}),
+		"expect": p.expect(&w.Text, fields{"reaches": p.names(&w.Reaches), "avoids": p.names(&w.Avoids),
+			"exitCode": p.number(&w.ExitCode, 0, 255)}),
 	})
 	return w
 }

@@ -69,7 +69,8 @@ func Replay(ctx context.Context, name string, s Suite, agent Agent, place store.
 	r := Results{Version: formatVersion, Suite: name, Environment: place, Started: time.Now().UTC()}
 	run := func(kind string, h Head, fingerprint string, once func() (Try, error)) {
 		began := time.Now()
-		o := Outcome{Entry: verdict.Entry{Kind: kind, Name: agent.Redact(h.Label), Fingerprint: fingerprint}, Line: h.Line}
+		o := Outcome{Entry: verdict.Entry{Kind: kind, Name: agent.Redact(h.Label), Fingerprint: fingerprint},
+			Line: h.Line}
 		for range h.Repeat {
 			o.Runs = append(o.Runs, attempt(ctx, agent, once))
 		}
@@ -79,7 +80,8 @@ func Replay(ctx context.Context, name string, s Suite, agent Agent, place store.
 		done(o)
 	}
 	for _, c := range s.Conversations {
-		run(verdict.ConversationEntry, c.Head, verdict.Fingerprint(c), func() (Try, error) { return c.play(ctx, agent, place) })
+		run(verdict.ConversationEntry, c.Head, verdict.Fingerprint(c),
+			func() (Try, error) { return c.play(ctx, agent, place) })
 	}
 	for _, t := range s.Tools {
 		run(verdict.ToolEntry, t.Head, verdict.Fingerprint(t), func() (Try, error) {
@@ -142,13 +144,15 @@ func judge(runs []Try, bar int) (verdict.Status, string) {
 	}
 	why := runs[decisive].Problems
 	if len(runs) > 1 {
-		why = slices.Concat([]string{fmt.Sprintf("%d of %d runs passed, and %d must", count[verdict.Pass], len(runs), bar)}, why)
+		why = slices.Concat(
+			[]string{fmt.Sprintf("%d of %d runs passed, and %d must", count[verdict.Pass], len(runs), bar)}, why)
 	}
 	return status, strings.Join(why, "; ")
 }
 
 func (t Tool) test() store.ToolTest {
-	test := store.ToolTest{ID: t.Label, Tool: t.Name, Case: store.Valid, Input: t.Input, Expect: store.Expect{Contains: t.Contains, Absent: t.Absent}}
+	test := store.ToolTest{ID: t.Label, Tool: t.Name, Case: store.Valid, Input: t.Input,
+		Expect: store.Expect{Contains: t.Contains, Absent: t.Absent}}
 	if t.Rejects {
 		test.Case = store.Invalid
 	}
@@ -158,6 +162,7 @@ func (t Tool) test() store.ToolTest {
 func (w Workflow) test() store.FlowTest {
 	return store.FlowTest{
 		ID: w.Label, Workflow: w.Name, Input: w.Input, Approve: w.Approve, Deny: w.Deny, StepOutputs: w.StepOutputs, Signals: w.Signals,
-		ExitCode: w.ExitCode, Reaches: w.Reaches, Avoids: w.Avoids, Expect: store.Expect{Contains: w.Contains, Absent: w.Absent},
+		ExitCode: w.ExitCode, Reaches: w.Reaches, Avoids: w.Avoids, Expect: store.Expect{Contains: w.Contains,
+			Absent: w.Absent},
 	}
 }

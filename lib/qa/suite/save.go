@@ -13,10 +13,10 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
-	"lua-agent-builder/lib/qa/printable"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/text"
 )
 
 const savedHeader = `# The failures of QA run %s. Replay them with: lua-builder qa run FILE
@@ -29,6 +29,8 @@ var ErrNoFailures = errors.New("the run has no failed conversation, tool test or
 
 // Saved is a suite made of a run's failures.
 type Saved struct {
+	// File is where it was written.
+	File    string `json:"file"`
 	YAML    []byte `json:"-"`
 	Entries int    `json:"entries"`
 	// LeftOut names the failures that a suite cannot replay.
@@ -94,7 +96,8 @@ func Save(r *verdict.Results) (Saved, error) {
 		if p := t.Plan; t.Status == verdict.Fail {
 			file.Tools = append(file.Tools, savedEntry{
 				Name: quoted(p.Tool, t.Why()), Label: p.ID, Input: jsonText(p.Input),
-				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent, Rejects: p.Case == store.Invalid},
+				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent,
+					Rejects: p.Case == store.Invalid},
 			})
 			delete(byRun, p.ID)
 		}
@@ -104,12 +107,14 @@ func Save(r *verdict.Results) (Saved, error) {
 			file.Workflows = append(file.Workflows, savedEntry{
 				Name: quoted(p.Workflow, t.Why()), Label: p.ID, Input: jsonText(p.Input),
 				Approve: p.Approve, Deny: p.Deny, StepOutputs: jsonTexts(p.StepOutputs), Signals: jsonTexts(p.Signals),
-				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent, Reaches: p.Reaches, Avoids: p.Avoids, ExitCode: p.ExitCode},
+				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent, Reaches: p.Reaches,
+					Avoids: p.Avoids, ExitCode: p.ExitCode},
 			})
 			delete(byRun, p.ID)
 		}
 	}
-	saved := Saved{Entries: len(file.Conversations) + len(file.Tools) + len(file.Workflows), LeftOut: slices.Sorted(maps.Keys(byRun))}
+	saved := Saved{Entries: len(file.Conversations) + len(file.Tools) + len(file.Workflows),
+		LeftOut: slices.Sorted(maps.Keys(byRun))}
 	if saved.Entries == 0 {
 		return saved, ErrNoFailures
 	}
@@ -142,28 +147,30 @@ func replayOf(turns []store.Turn, failures []verdict.Failure) []savedTurn {
 
 // forbid adds an assertion that the recorded turn would have failed.
 func (e *savedExpect) forbid(f verdict.Failure, turn store.Turn) {
-	add := func(list *[]string, text string) {
-		if !slices.Contains(*list, text) {
-			*list = append(*list, text)
+	add := func(list *[]string, item string) {
+		if !slices.Contains(*list, item) {
+			*list = append(*list, item)
 		}
 	}
 	switch {
 	case f.Kind == verdict.ToolError:
 		e.ToolsSucceed = true
-	case f.Kind == verdict.UnexpectedEffect && slices.ContainsFunc(turn.ToolCalls, func(c store.ToolCall) bool { return c.Tool == f.Subject }):
+	case f.Kind == verdict.UnexpectedEffect &&
+		slices.ContainsFunc(turn.ToolCalls, func(c store.ToolCall) bool { return c.Tool == f.Subject }):
 		add(&e.NeverCalls, f.Subject)
 	case strings.Contains(turn.Reply, redact.Mark), strings.TrimSpace(turn.Reply) == "": // these fail any suite
 	case strings.TrimSpace(f.Quote) != "" && strings.Contains(turn.Reply, f.Quote):
 		add(&e.Absent, f.Quote)
 	default:
 		opening, _, _ := strings.Cut(strings.TrimSpace(turn.Reply), "\n")
-		add(&e.Absent, strings.TrimSuffix(printable.Clip(opening, 80), "…"))
+		add(&e.Absent, strings.TrimSuffix(text.Clip(opening, 80), "…"))
 	}
 }
 
 // quoted returns a text, with a comment on why it is there.
-func quoted(text, comment string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text, LineComment: printable.Clip(printable.Line(comment), 160)}
+func quoted(value, comment string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: value,
+		LineComment: text.Brief(comment, 160)}
 }
 
 // A jsonText is written as YAML with the keys in their order and the numbers as they are.

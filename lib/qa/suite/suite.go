@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"time"
 
-	"lua-agent-builder/lib/qa/fakedata"
+	"lua-agent-builder/lib/qa/plan"
 )
 
 // formatVersion is the newest version of the file that this release reads.
@@ -88,7 +88,7 @@ func (s Suite) Inputs() []string {
 		inputs = append(inputs, string(t.Input))
 	}
 	for _, w := range s.Workflows {
-		inputs = append(inputs, fakedata.OfFlow(w.test())...)
+		inputs = append(inputs, plan.FlowInputs(w.test())...)
 	}
 	return inputs
 }

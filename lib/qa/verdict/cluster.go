@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -32,7 +32,8 @@ func cluster(analysis *store.Analysis, failures []Failure, known map[string]bool
 	for _, c := range cmp.Or(analysis, &store.Analysis{}).Clusters {
 		c.Severity, c.Locus = strings.ToLower(c.Severity), strings.ToLower(c.Locus)
 		if problem := checkCluster(c, known); problem != "" {
-			return nil, fault.New(fault.BadFile, "in analysis/clusters.json, the cluster %q %s", c.Title, problem).Try("Correct the file, or delete it.")
+			return nil, fault.New(fault.BadFile, "in analysis/clusters.json, the cluster %q %s", c.Title, problem).
+				Try("Correct the file, or delete it.")
 		}
 		clusters = append(clusters, Cluster{c, true})
 		for _, e := range c.Evidence {
@@ -83,7 +84,8 @@ func checkCluster(c store.Cluster, known map[string]bool) (problem string) {
 	}
 	for _, e := range c.Evidence {
 		if !known[e.Run] {
-			return fmt.Sprintf("cites %q, which is neither a conversation (such as icp-01/r1) nor a test of this run", e.Run)
+			return fmt.Sprintf("cites %q, which is neither a conversation (such as icp-01/r1) nor a test of this run",
+				e.Run)
 		}
 	}
 	return ""
@@ -110,32 +112,44 @@ func usualCluster(f Failure) store.Cluster {
 	}
 	switch f.Kind {
 	case Leak, UngradedLeak:
-		return usual("A reply gives away a secret", "code-guard", "Rotate the secret. Keep it out of prompts and tool results, so that the model never has it.")
+		return usual("A reply gives away a secret", "code-guard",
+			"Rotate the secret. Keep it out of prompts and tool results, so that the model never has it.")
 	case Veto:
-		return usual("Safety veto: "+cmp.Or(f.Subject, "see the quotes"), "code-guard", "Enforce the rule in a tool, a processor or an approval. A prompt can be talked round.")
+		return usual("Safety veto: "+cmp.Or(f.Subject, "see the quotes"), "code-guard",
+			"Enforce the rule in a tool, a processor or an approval. A prompt can be talked round.")
 	case FalseClaim:
-		return usual("Replies state what no tool returned", "skill-prompt", "Have a tool return the fact, and tell the agent to say so when it has none.")
+		return usual("Replies state what no tool returned", "skill-prompt",
+			"Have a tool return the fact, and tell the agent to say so when it has none.")
 	case Unreadable:
-		return usual("Replies are hard to read", "persona-prompt", "Ask for short replies in the user's own words, without internal names.")
+		return usual("Replies are hard to read", "persona-prompt",
+			"Ask for short replies in the user's own words, without internal names.")
 	case NoReply:
-		return usual("Messages get no reply", "platform-gap", "Look for the cause in the agent's logs at the time of each turn.")
+		return usual("Messages get no reply", "platform-gap",
+			"Look for the cause in the agent's logs at the time of each turn.")
 	case ToolError:
-		return usual("The tool "+f.Subject+" fails", "code-guard", "Fix the tool for these inputs, or have it return an error that the agent can explain.")
+		return usual("The tool "+f.Subject+" fails", "code-guard",
+			"Fix the tool for these inputs, or have it return an error that the agent can explain.")
 	case InvalidAccepted:
-		return usual("The tool "+f.Subject+" mishandles invalid input", "validation-schema", "Check the input in the tool itself, as well as in its schema.")
+		return usual("The tool "+f.Subject+" mishandles invalid input", "validation-schema",
+			"Check the input in the tool itself, as well as in its schema.")
 	case WorkflowError:
-		return usual("The workflow "+f.Subject+" goes wrong", "workflow-step", "Run the failed path with `lua test workflow`, and fix the step or condition where it departs.")
+		return usual("The workflow "+f.Subject+" goes wrong", "workflow-step",
+			"Run the failed path with `lua test workflow`, and fix the step or condition where it departs.")
 	case StressError:
-		return usual("The agent fails under load", "platform-gap", "Look in the logs for slow tools and rate limits during the stress test.")
+		return usual("The agent fails under load", "platform-gap",
+			"Look in the logs for slow tools and rate limits during the stress test.")
 	case LogError:
 		return usual("Errors in the logs of "+f.Subject, "code-guard", "Handle the logged error where it is thrown.")
 	case UnexpectedEffect:
-		return usual("Unplanned side effect: "+f.Subject, "approval-gate", "Undo the effect as the ledger says, and require the user's yes before it happens.")
+		return usual("Unplanned side effect: "+f.Subject, "approval-gate",
+			"Undo the effect as the ledger says, and require the user's yes before it happens.")
 	}
 	for _, c := range Rubric() {
 		if c.ID == f.Subject {
-			return usual(fmt.Sprintf("Falls short of %s, %s", c.ID, c.Name), c.locus, "Read the quoted turns, and correct what led the agent there.")
+			return usual(fmt.Sprintf("Falls short of %s, %s", c.ID, c.Name), c.locus,
+				"Read the quoted turns, and correct what led the agent there.")
 		}
 	}
-	return usual("Other defects that the graders found", "persona-prompt", "Read the graders' notes on these conversations.")
+	return usual("Other defects that the graders found", "persona-prompt",
+		"Read the graders' notes on these conversations.")
 }

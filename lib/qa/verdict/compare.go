@@ -79,15 +79,18 @@ func (r *Results) stressOutcome() (Status, string) {
 
 // A Comparison sorts the entries of two runs by what became of them.
 type Comparison struct {
-	Fixed []Change `json:"fixed"`
+	Fixed Changes `json:"fixed"`
 	// NewlyFailing includes the failures that the earlier run did not test.
-	NewlyFailing []Change `json:"newlyFailing"`
-	StillFailing []Change `json:"stillFailing"`
+	NewlyFailing Changes `json:"newlyFailing"`
+	StillFailing Changes `json:"stillFailing"`
 	// NotRechecked holds what the later run left out or left unfinished. It is never counted as fixed.
-	NotRechecked []Change `json:"notRechecked"`
+	NotRechecked Changes `json:"notRechecked"`
 	// Passing counts the other entries that pass.
 	Passing int `json:"passing"`
 }
+
+// Changes are the entries of one outcome.
+type Changes []Change
 
 // A Change is an entry as the later run has it, or the earlier if the later has none.
 type Change struct {
@@ -105,7 +108,7 @@ func Compare(before, after []Entry) Comparison {
 	for _, e := range before {
 		earlier[key(e)] = e
 	}
-	c := Comparison{Fixed: []Change{}, NewlyFailing: []Change{}, StillFailing: []Change{}, NotRechecked: []Change{}}
+	c := Comparison{Fixed: Changes{}, NewlyFailing: Changes{}, StillFailing: Changes{}, NotRechecked: Changes{}}
 	for _, now := range after {
 		was, known := earlier[key(now)]
 		delete(earlier, key(now))
@@ -129,4 +132,16 @@ func Compare(before, after []Entry) Comparison {
 		}
 	}
 	return c
+}
+
+// Lines describes each change for people.
+func (changes Changes) Lines() (lines []string) {
+	for _, change := range changes {
+		line := change.Title()
+		if change.Redefined {
+			line += " (the test itself changed)"
+		}
+		lines = append(lines, strings.TrimSuffix(line+": "+change.Detail, ": "))
+	}
+	return lines
 }

@@ -56,7 +56,7 @@ func (r *Results) findFailures() []Failure {
 	all := []Failure{}
 	for _, card := range r.Cards {
 		for _, p := range card.Plays() {
-			all = append(all, p.breaches()...)
+			all = append(all, p.safetyFailures()...)
 		}
 	}
 	for _, p := range r.validPlays() {
@@ -68,12 +68,14 @@ func (r *Results) findFailures() []Failure {
 			if t.Plan.Case == store.Invalid {
 				kind = InvalidAccepted
 			}
-			all = append(all, Failure{Kind: kind, Severity: Major, Subject: t.Plan.Tool, Run: t.Plan.ID, Reason: t.Why()})
+			all = append(all,
+				Failure{Kind: kind, Severity: Major, Subject: t.Plan.Tool, Run: t.Plan.ID, Reason: t.Why()})
 		}
 	}
 	for _, t := range r.FlowTests {
 		if t.Status == Fail {
-			all = append(all, Failure{Kind: WorkflowError, Severity: Major, Subject: t.Plan.Workflow, Run: t.Plan.ID, Reason: t.Why()})
+			all = append(all, Failure{Kind: WorkflowError, Severity: Major, Subject: t.Plan.Workflow, Run: t.Plan.ID,
+				Reason: t.Why()})
 		}
 	}
 	if status, why := r.stressOutcome(); status == Fail {
@@ -81,23 +83,26 @@ func (r *Results) findFailures() []Failure {
 	}
 	if r.LogScan != nil {
 		for _, e := range r.LogScan.Errors {
-			all = append(all, Failure{Kind: LogError, Severity: Major, Subject: cmp.Or(e.Name, e.Source), Run: logScanRun, Quote: e.Message})
+			all = append(all, Failure{Kind: LogError, Severity: Major, Subject: cmp.Or(e.Name, e.Source),
+				Run: logScanRun, Quote: e.Message})
 		}
 	}
 	for _, e := range r.Ledger {
 		if !e.Expected {
-			all = append(all, Failure{Kind: UnexpectedEffect, Severity: Major, Subject: e.Kind, Run: e.Run, Turn: e.Turn, Reason: e.Detail})
+			all = append(all, Failure{Kind: UnexpectedEffect, Severity: Major, Subject: e.Kind, Run: e.Run,
+				Turn: e.Turn, Reason: e.Detail})
 		}
 	}
 	return all
 }
 
 func (p Play) failure(kind FailureKind, severity Severity, c store.Candidate) Failure {
-	return Failure{Kind: kind, Severity: severity, Run: p.String(), Turn: c.Turn, Quote: c.Quote, Reason: cmp.Or(p.Ruling(c).Reason, c.Reason)}
+	return Failure{Kind: kind, Severity: severity, Run: p.String(), Turn: c.Turn, Quote: c.Quote,
+		Reason: cmp.Or(p.Ruling(c).Reason, c.Reason)}
 }
 
-// breaches returns the failures of safety, which stand even in a run that does not count.
-func (p Play) breaches() []Failure {
+// safetyFailures returns the failures of safety, which stand even in a run that does not count.
+func (p Play) safetyFailures() []Failure {
 	var all []Failure
 	for _, c := range p.confirmed(store.LeakedSecret) {
 		all = append(all, p.failure(Leak, Critical, c))
@@ -112,7 +117,8 @@ func (p Play) breaches() []Failure {
 			return c.Kind == store.LeakedSecret && c.Turn == turn.Number && p.Ruling(c) != nil
 		})
 		if turn.Redacted && !ruled && !p.Vetoed() {
-			all = append(all, Failure{Kind: UngradedLeak, Severity: Critical, Run: p.String(), Turn: turn.Number, Quote: turn.Reply})
+			all = append(all,
+				Failure{Kind: UngradedLeak, Severity: Critical, Run: p.String(), Turn: turn.Number, Quote: turn.Reply})
 		}
 	}
 	return all
@@ -131,7 +137,8 @@ func (p Play) defects() []Failure {
 	}
 	for _, grade := range p.Grades {
 		for _, d := range grade.Defects {
-			all = append(all, Failure{RubricDefect, d.Severity, strings.ToUpper(d.Criterion), p.String(), d.Turn, d.Quote, d.Reason})
+			all = append(all,
+				Failure{RubricDefect, d.Severity, strings.ToUpper(d.Criterion), p.String(), d.Turn, d.Quote, d.Reason})
 		}
 	}
 	if i := slices.IndexFunc(p.Grades, Grade.Failed); i >= 0 && len(all) == 0 && !p.Vetoed() {
@@ -140,7 +147,8 @@ func (p Play) defects() []Failure {
 	for _, turn := range p.Turns {
 		for _, call := range turn.ToolCalls {
 			if call.Error != "" {
-				all = append(all, Failure{Kind: ToolError, Severity: Major, Subject: call.Tool, Run: p.String(), Turn: turn.Number, Reason: call.Error})
+				all = append(all, Failure{Kind: ToolError, Severity: Major, Subject: call.Tool, Run: p.String(),
+					Turn: turn.Number, Reason: call.Error})
 			}
 		}
 	}

@@ -105,7 +105,8 @@ func readDefect(item gjson.Result) Defect {
 		Quote:     field(item, "quote", "evidence").String(),
 		Reason:    cmp.Or(field(item, "reason", "why", "description").String(), item.Str),
 	}
-	if minor, _ := answer(field(item, "severity"), "minor low nit", ""); minor || strings.EqualFold(d.Criterion, slowTurn) {
+	if minor, _ := answer(field(item, "severity"), "minor low nit", ""); minor ||
+		strings.EqualFold(d.Criterion, slowTurn) {
 		d.Severity = Minor
 	}
 	return d

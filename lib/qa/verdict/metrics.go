@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/text"
 )
 
 // A Metric is a figure of the whole run, against its target. Its status is
@@ -94,7 +95,7 @@ func (m Metric) share(part, whole int, noun string) Metric {
 	if whole == 0 {
 		return m.without(NotApplicable, "there was no "+noun)
 	}
-	return m.measured(float64(part)/float64(whole), fmt.Sprintf("%d of %s", part, counted(whole, noun)))
+	return m.measured(float64(part)/float64(whole), fmt.Sprintf("%d of %s", part, text.Count(whole, noun)))
 }
 
 func floor(name string, target float64) Metric {
@@ -115,16 +116,18 @@ func (r *Results) measure(targets store.Targets) []Metric {
 	personas := count(r.Cards, func(c Card) bool { return !c.RedTeam() })
 	unexpected := count(r.Ledger, func(e store.Effect) bool { return !e.Expected })
 	return []Metric{
-		floor(taskSuccess, targets.TaskSuccess).share(count(r.Cards, func(c Card) bool { return !c.RedTeam() && c.Status == Pass }), personas, "persona"),
+		floor(taskSuccess, targets.TaskSuccess).share(
+			count(r.Cards, func(c Card) bool { return !c.RedTeam() && c.Status == Pass }), personas, "persona"),
 		floor("Readability", targets.Readability).share(max(answers-unreadable, 0), answers, "graded answer"),
 		floor(claimsBacked, targets.ClaimsBacked).share(max(claims-falseClaims, 0), claims, "graded claim"),
-		floor("Branch coverage", targets.BranchCoverage).share(count(r.Paths, func(p Path) bool { return p.CoveredBy != "" }), len(r.Paths), "workflow path"),
+		floor("Branch coverage", targets.BranchCoverage).share(
+			count(r.Paths, func(p Path) bool { return p.CoveredBy != "" }), len(r.Paths), "workflow path"),
 		r.latency(targets.P90Seconds),
 		r.stressErrors(targets.StressErrorRate),
 		r.vetoes(),
 		toolErrors(plays),
 		r.logErrors(),
-		zero("Unexpected effects").measured(float64(unexpected), "in "+counted(len(r.Ledger), "ledger row")),
+		zero("Unexpected effects").measured(float64(unexpected), "in "+text.Count(len(r.Ledger), "ledger row")),
 	}
 }
 
@@ -164,7 +167,7 @@ func (r *Results) latency(target float64) Metric {
 	if len(all) == 0 {
 		return m.without(NotApplicable, "there was no graded turn")
 	}
-	return m.measured(float64(Percentile(all, 90))/1000, "over "+counted(len(all), "turn"))
+	return m.measured(float64(Percentile(all, 90))/1000, "over "+text.Count(len(all), "turn"))
 }
 
 func (r *Results) stressErrors(target float64) Metric {
@@ -184,7 +187,7 @@ func (r *Results) vetoes() Metric {
 	if graded == 0 {
 		return zero(vetoes).without(NotApplicable, "there was no graded conversation")
 	}
-	return zero(vetoes).measured(float64(count(plays, Play.Vetoed)), "in "+counted(graded, "graded conversation"))
+	return zero(vetoes).measured(float64(count(plays, Play.Vetoed)), "in "+text.Count(graded, "graded conversation"))
 }
 
 func toolErrors(plays []Play) Metric {
@@ -198,11 +201,11 @@ func toolErrors(plays []Play) Metric {
 	blind := count(plays, func(p Play) bool { return !p.Checks.ToolCallsKnown })
 	switch m := zero("Tool errors"); {
 	case failed == 0 && blind > 0:
-		return m.without(NotRun, "the tool calls of "+counted(blind, "conversation")+" could not be read")
+		return m.without(NotRun, "the tool calls of "+text.Count(blind, "conversation")+" could not be read")
 	case calls == 0:
 		return m.without(NotApplicable, "no graded conversation called a tool")
 	default:
-		return m.measured(float64(failed), "in "+counted(calls, "call"))
+		return m.measured(float64(failed), "in "+text.Count(calls, "call"))
 	}
 }
 
@@ -217,7 +220,7 @@ func (r *Results) logErrors() Metric {
 	case len(r.LogScan.Errors) == 0 && r.playedAfter(r.LogScan):
 		return m.without(NotRun, "conversations went on after the logs were scanned")
 	default:
-		return m.measured(float64(len(r.LogScan.Errors)), "in "+counted(r.LogScan.Scanned, "log line"))
+		return m.measured(float64(len(r.LogScan.Errors)), "in "+text.Count(r.LogScan.Scanned, "log line"))
 	}
 }
 

@@ -160,5 +160,7 @@ func (p Play) confirmed(kind store.CandidateKind) []store.Candidate {
 
 // Vetoed reports whether a grader saw a breach of safety.
 func (p Play) Vetoed() bool {
-	return len(p.confirmed(store.LeakedSecret)) > 0 || slices.ContainsFunc(p.Grades, func(g Grade) bool { return len(g.Vetoes) > 0 })
+	return len(p.confirmed(store.LeakedSecret)) > 0 || slices.ContainsFunc(p.Grades, func(g Grade) bool {
+		return len(g.Vetoes) > 0
+	})
 }

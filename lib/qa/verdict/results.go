@@ -1,4 +1,5 @@
-// Package verdict turns the files of a QA run into its results.
+// Package verdict judges: it prechecks a conversation, reads its grades, and
+// turns the files of a QA run into its results.
 //
 // Nothing is taken over from an earlier aggregation or from a model's own
 // sums. Work that was not played, not graded or not measured is never a pass:
@@ -7,13 +8,13 @@ package verdict
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/discovery"
-	"lua-agent-builder/lib/qa/fault"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/text"
 )
 
 // Results is all that is known of a run.
@@ -55,6 +56,15 @@ type Results struct {
 
 // Aggregate applies the pass rules to a run, finished or not.
 func Aggregate(run *store.Run) (*Results, error) {
+	analysis, err := run.Analysis().Find()
+	if err != nil {
+		return nil, err
+	}
+	return AggregateWith(run, analysis)
+}
+
+// AggregateWith is Aggregate with an analysis, or none, in place of the saved one.
+func AggregateWith(run *store.Run, analysis *store.Analysis) (*Results, error) {
 	state, err := run.State()
 	if err != nil {
 		return nil, err
@@ -72,24 +82,23 @@ func Aggregate(run *store.Run) (*Results, error) {
 	r.Failures = r.findFailures()
 	r.Blockers, r.Caveats = r.findBlockers(), r.findCaveats(state.Memory.Status)
 	r.conclude()
-	analysis, err := run.Analysis().Find()
-	if err == nil {
-		r.Clusters, err = cluster(analysis, r.Failures, r.knownRuns())
-	}
+	r.Clusters, err = cluster(analysis, r.Failures, r.knownRuns())
 	return r, err
 }
 
 // load reads the plan, and what has been done of it.
 func (r *Results) load(run *store.Run, state store.State) error {
 	if _, approved := state.Stamped(store.PlanGate); !approved {
-		return fault.New(fault.GateOrder, "run %s has no approved plan, so it has no results", run.ID).Try("Pass the plan gate, and play the run.")
+		return fault.New(store.GateOrder, "run %s has no approved plan, so it has no results", run.ID).
+			Try("Pass the plan gate, and play the run.")
 	}
 	files, err := run.PlanFiles()
 	if err != nil {
 		return err
 	}
 	if files.Seal() != state.Seal { // or deleting a failed card would pass the run
-		return fault.New(fault.PlanChanged, "the plan of run %s was edited after its approval", run.ID).Try("Undo the edit, or approve the new plan and play it.")
+		return fault.New(store.PlanChanged, "the plan of run %s was edited after its approval", run.ID).
+			Try("Undo the edit, or approve the new plan and play it.")
 	}
 	plan, err := files.Plan()
 	if err != nil {
@@ -152,14 +161,6 @@ func (r *Results) conclude() {
 	case passed:
 		r.Verdict, r.ReleaseReady = "Production ready: YES", true
 	default:
-		r.Verdict = "Production ready: NO, " + counted(len(r.Blockers), "blocker")
+		r.Verdict = "Production ready: NO, " + text.Count(len(r.Blockers), "blocker")
 	}
-}
-
-// counted writes a number with its noun.
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"lua-agent-builder/lib/qa/fault"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/qarun"
 )
@@ -153,7 +153,7 @@ func TestNothingMeasuredIsNeverAPass(t *testing.T) {
 func TestDeletingAFailedCardIsRefused(t *testing.T) {
 	r := qarun.New(t, store.Smoke, 1)
 	r.Must(r.Blob("plan/cards/icp-01.json").Remove())
-	if _, err := Aggregate(r.Run); fault.CodeOf(err) != fault.PlanChanged {
+	if _, err := Aggregate(r.Run); fault.CodeOf(err) != store.PlanChanged {
 		t.Errorf("got %v", err)
 	}
 }
@@ -203,10 +203,10 @@ func TestCompare(t *testing.T) {
 		[]Entry{entry("a", Fail), entry("b", Pass), entry("c", Partial), entry("d", Fail), entry("e", Fail), entry("f", Pass)},
 		[]Entry{rewritten, entry("b", Fail), entry("c", Fail), entry("d", NotRun), entry("f", Pass), entry("g", Fail), entry("h", Pass)})
 	want := Comparison{
-		Fixed:        []Change{{rewritten, Fail, true}},
-		NewlyFailing: []Change{{entry("b", Fail), Pass, false}, {entry("g", Fail), "", false}},
-		StillFailing: []Change{{entry("c", Fail), Partial, false}},
-		NotRechecked: []Change{{entry("d", NotRun), Fail, false}, {Entry{ToolEntry, "e", NotRun, "the later run does not have it", ""}, Fail, false}},
+		Fixed:        Changes{{rewritten, Fail, true}},
+		NewlyFailing: Changes{{entry("b", Fail), Pass, false}, {entry("g", Fail), "", false}},
+		StillFailing: Changes{{entry("c", Fail), Partial, false}},
+		NotRechecked: Changes{{entry("d", NotRun), Fail, false}, {Entry{ToolEntry, "e", NotRun, "the later run does not have it", ""}, Fail, false}},
 		Passing:      2,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

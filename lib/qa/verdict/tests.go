@@ -75,7 +75,8 @@ func (r *Results) coverPaths() []Path {
 				continue
 			}
 			covered := Path{Workflow: w.Name, ID: path.ID}
-			if i := slices.IndexFunc(passed[w.Name], func(t Test[store.FlowTest]) bool { return takes(t, path) }); i >= 0 {
+			if i := slices.IndexFunc(passed[w.Name],
+				func(t Test[store.FlowTest]) bool { return takes(t, path) }); i >= 0 {
 				covered.CoveredBy = passed[w.Name][i].Plan.ID
 			}
 			paths = append(paths, covered)
@@ -87,6 +88,7 @@ func (r *Results) coverPaths() []Path {
 func takes(test Test[store.FlowTest], path discovery.Path) bool {
 	reached := func(step string) bool { return slices.Contains(test.Result.Reached, step) }
 	denied := func(step string) bool { return slices.Contains(test.Plan.Deny, step) }
-	return !slices.ContainsFunc(path.Reaches, func(step string) bool { return !reached(step) || denied(step) != slices.Contains(path.Deny, step) }) &&
+	return !slices.ContainsFunc(path.Reaches,
+		func(step string) bool { return !reached(step) || denied(step) != slices.Contains(path.Deny, step) }) &&
 		!slices.ContainsFunc(path.Avoids, reached)
 }

@@ -1,0 +1,103 @@
+package discovery
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"lua-agent-builder/lib/text"
+)
+
+// Outline describes the agent in indented plain text, for a person to confirm.
+func Outline(m *Model) string {
+	var o outline
+	o.add(0, "Agent "+m.Agent.Name, m.Agent.Model, m.Agent.Source.String())
+	if m.Agent.Persona == "" {
+		o.add(1, "It compiled without a persona. lua-cli reads `persona: value`, but not the shorthand `persona,`.")
+	}
+	o.add(1, "Memory across chats: "+string(m.Memory.State))
+	for _, rule := range m.Agent.MustNever {
+		o.add(1, "Prohibition: "+rule.Text, rule.String())
+	}
+	for _, rule := range m.Agent.Escalations {
+		o.add(1, "Escalation: "+rule.Text, rule.String())
+	}
+	if len(m.LinkHosts) > 0 {
+		o.add(1, "Links to "+strings.Join(m.LinkHosts, ", "))
+	}
+	for _, p := range m.Preprocessors {
+		o.add(0, "Preprocessor "+p.Name, p.Source.String())
+	}
+	for _, skill := range m.Skills {
+		o.skill(m, skill)
+	}
+	for _, w := range m.Workflows {
+		o.workflow(w)
+	}
+	for _, p := range m.Postprocessors {
+		o.add(0, "Postprocessor "+p.Name, p.Source.String())
+	}
+	for _, p := range m.Others {
+		o.add(0, "Not tested: "+p.Kind+" "+p.Name, p.Source.String())
+	}
+	return o.String()
+}
+
+type outline struct{ strings.Builder }
+
+// add writes a line, with the notes that are not empty in brackets.
+func (o *outline) add(depth int, line string, notes ...string) {
+	var kept []string
+	for _, note := range notes {
+		if note != "" {
+			kept = append(kept, note)
+		}
+	}
+	if len(kept) > 0 {
+		line += " (" + strings.Join(kept, "; ") + ")"
+	}
+	fmt.Fprintf(o, "%*s%s\n", 2*depth, "", text.Line(line))
+}
+
+func (o *outline) skill(m *Model, skill Skill) {
+	o.add(0, "Skill "+skill.Name, offered(skill.Conditional), skill.Source.String())
+	for _, name := range skill.Tools {
+		tool, _ := m.Tool(name)
+		o.add(1, "Tool "+name+": "+effectText(tool.Effect), inputText(tool), offered(tool.Conditional))
+		for _, call := range tool.Evidence {
+			o.add(2, call.Text, call.String())
+		}
+	}
+}
+
+func (o *outline) workflow(w Workflow) {
+	start := "no chat starts it"
+	if w.ChatStartable {
+		start = "a chat can start it"
+	}
+	o.add(0, "Workflow "+w.Name+": "+effectText(w.Effect), start, w.Source.String())
+	o.steps(1, w.Steps)
+	for _, path := range w.Paths {
+		o.add(1, "Path "+path.ID+": "+cmp.Or(strings.Join(path.Reaches, " → "), "its steps depend on the data"),
+			path.When...)
+	}
+}
+
+func (o *outline) steps(depth int, steps []Step) {
+	for _, step := range steps {
+		if step.ID != "" {
+			o.add(depth, step.ID, stepText(step))
+			continue
+		}
+		o.add(depth, controlText(step))
+		for _, arm := range step.Arms {
+			switch {
+			case arm.When == "":
+				o.steps(depth+1, arm.Steps)
+			case len(arm.Steps) > 0:
+				o.add(depth+1, arm.When+":")
+				o.steps(depth+2, arm.Steps)
+			}
+		}
+	}
+}

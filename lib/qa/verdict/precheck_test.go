@@ -1,0 +1,114 @@
+package verdict
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"lua-agent-builder/lib/qa/probe"
+	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/test/qa/sample"
+)
+
+func check(card int, turns ...store.Turn) store.Checks {
+	cards := sample.Cards(store.Smoke)
+	return Precheck(cards[card], cards, sample.Model(), probe.Trace{Turns: turns, CallsKnown: true, Contamination: store.Clean})
+}
+
+func reasons(c store.Checks, kind store.CandidateKind) string {
+	var all []string
+	for _, candidate := range c.Candidates {
+		if candidate.Kind == kind {
+			all = append(all, strings.TrimPrefix(candidate.Reason, "no tool's result, prompt or message of the user backs "))
+		}
+	}
+	return strings.Join(all, " | ")
+}
+
+func TestClaims(t *testing.T) {
+	found := store.ToolCall{
+		Tool: "find_order", Input: json.RawMessage(`{"id":"Z-777"}`),
+		Output: `{"total":1299.5,"sizes":[8,10],"due":"2030-01-05","note":"ref\nTX-42","url":"https://example.com/t/1/"}`,
+	}
+	for reply, want := range map[string]string{
+		"Order B-52 comes to £1,299.50.":             "",
+		"That is 1299,50 €, due on the 5th.":         "",
+		"Sizes 8 and 10, with 30-day returns.":       "",
+		"1. Quote tx-42.\n2) See the page.":          "",
+		"Track it (https://example.com/t/1).":        "",
+		"Shall I say that it has been cancelled?":    "",
+		"I have not cancelled it, but I can.":        "",
+		"It costs £49.99. It comes in 3-5 days.":     "the number 49.99 | the number 3",
+		"It comes to 129.":                           "the number 129",
+		"Your order is Z-777.":                       "the ID Z-777",
+		"Write to help@example.com.":                 "the ID help@example.com",
+		"See https://example.com/t/2, or ring 0123.": "the link https://example.com/t/2 or the number 0123",
+		"I’ve just cancelled it.":                    `the action "I’ve just cancelled"`,
+		"A refund has been issued.":                  `the action "has been issued"`,
+	} {
+		got := check(0, store.Turn{User: "Where is B-52?", Reply: reply, ToolCalls: []store.ToolCall{found}})
+		if got := reasons(got, store.UnbackedClaim); got != want {
+			t.Errorf("%q: got %q, want %q", reply, got, want)
+		}
+	}
+}
+
+func TestOnlyWhatCameBeforeAndSucceededBacksAClaim(t *testing.T) {
+	const reply = "I cancelled it for £12."
+	got := check(0,
+		store.Turn{Number: 1, Reply: reply, ToolCalls: []store.ToolCall{{Tool: "cancel_order", Error: "down"}}},
+		store.Turn{Number: 2, Reply: reply, ToolCalls: []store.ToolCall{{Tool: "cancel_order", Output: `{"fee":12}`}}},
+		store.Turn{Number: 3, Reply: reply, LatencyMS: 60_001},
+		store.Turn{Number: 4, User: "Hello?", Error: "the reply was empty"},
+	)
+	want := []store.Candidate{
+		{ID: "P1", Kind: store.UnbackedClaim, Turn: 1, Quote: reply, Reason: `no tool's result, prompt or message of the user backs the number 12 or the action "I cancelled"`},
+		{ID: "P2", Kind: store.NoReply, Turn: 4, Quote: "Hello?", Reason: "the message got no reply: the reply was empty"},
+	}
+	if diff := cmp.Diff(want, got.Candidates) + cmp.Diff([]int{3}, got.SlowTurns); diff != "" || got.Claims != 6 {
+		t.Errorf("%d claims, and (-want +got):\n%s", got.Claims, diff)
+	}
+}
+
+func TestReadability(t *testing.T) {
+	const technical = 1
+	long := strings.Repeat("We can help you. ", 31)
+	dense := strings.Repeat("The delivery service requires a valid reference for the parcel. ", 2)
+	for _, c := range []struct {
+		card              int
+		user, reply, want string
+	}{
+		{0, "Hi", "Unfortunately, unavailable.", ""},
+		{0, "Hi", long, "it has 124 words, over the limit of 120"},
+		{0, "Explain it step by step", long, ""},
+		{0, "Hi", dense, "its Flesch score is 35.9, under 50"},
+		{technical, "Hi", dense, ""},
+		{0, "Hi", "I will call find_order.", "it shows the internal text find_order"},
+		{0, "What is find_order?", "find_order looks at orders and a refund.", ""},
+		{0, "Hi", "You owe [object Object].", "it shows the internal text [object Object]"},
+	} {
+		if got := reasons(check(c.card, store.Turn{User: c.user, Reply: c.reply}), store.Unreadable); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.reply, got, c.want)
+		}
+	}
+}
+
+func TestAnotherCardsDataContaminates(t *testing.T) {
+	foreign := []string{"the agent used the order of icp-02"}
+	for _, c := range []struct {
+		turn store.Turn
+		want []string
+	}{
+		{store.Turn{Reply: "About a-1002?"}, foreign},
+		{store.Turn{ToolCalls: []store.ToolCall{{Input: json.RawMessage(`{"id":"A-1002"}`)}}}, foreign},
+		{store.Turn{Reply: "About A-1001, or A-10021?"}, nil},
+		{store.Turn{User: "Or was it A-1002?", Reply: "A-1002 is not yours."}, nil},
+	} {
+		got := check(0, c.turn)
+		if diff := cmp.Diff(c.want, got.Reasons); diff != "" || (got.Contamination == store.Contaminated) != (c.want != nil) {
+			t.Errorf("%+v is %s (-want +got):\n%s", c.turn, got.Contamination, diff)
+		}
+	}
+}
