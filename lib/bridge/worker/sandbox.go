@@ -30,7 +30,7 @@ func (t *task) openLibraries(c vm.Call, m *vm.Machine) {
 		library(left.library).SetField(left.name, refuse(left.library+"."+left.name, left.why).Value())
 	}
 	vm.Funcs{"getenv": getEnv}.Into(library("os"))
-	m.Globals.SetField("vulcan", t.vulcanTable(t.decode(c, "the context", t.job.Context)).Value())
+	m.Globals.SetField("vulcan", t.vulcanTable(t.decode(c, "the context", t.job.Context)))
 }
 
 // refuse returns a function that raises an error: that it is refused, and why.

@@ -19,19 +19,19 @@ func (t *task) vulcanTable(context lua.LValue) *vm.Table {
 	// test for vulcan.runtime.lua.exec or vulcan.cache.get and do without.
 	places := vm.Funcs{"cwd": func(c vm.Call) int { return c.ReturnString(t.files.Dir) }}.Table().
 		SetField("temp_dir", lua.LString(t.files.Scratch)).
-		SetField("lua", vm.Record().Value())
+		SetField("lua", vm.Record())
 	return vm.Funcs{"call": t.callTool}.Table().
-		SetField("cache", vm.Record().Value()).
+		SetField("cache", vm.Record()).
 		SetField("context", context).
-		SetField("fs", fileFunctions(t.files).Table().Value()).
-		SetField("json", vm.Funcs{"decode": t.decodeJSON, "encode": t.encodeJSON}.Table().Value()).
-		SetField("os", vm.Funcs{"info": systemInfo}.Table().Value()).
-		SetField("path", pathFunctions().Table().Value()).
+		SetField("fs", fileFunctions(t.files).Table()).
+		SetField("json", vm.Funcs{"decode": t.decodeJSON, "encode": t.encodeJSON}.Table()).
+		SetField("os", vm.Funcs{"info": systemInfo}.Table()).
+		SetField("path", pathFunctions().Table()).
 		SetField("process", vm.Funcs{
 			"exec":  refuse("vulcan.process.exec", noProcesses),
 			"which": refuse("vulcan.process.which", noProcesses),
-		}.Table().Value()).
-		SetField("runtime", places.Value())
+		}.Table()).
+		SetField("runtime", places)
 }
 
 // explainDisabled returns why a script's error came about, if it called one of
@@ -67,7 +67,7 @@ func (t *task) decodeJSON(c vm.Call) int {
 func (t *task) callTool(c vm.Call) int {
 	name, arguments := c.String(1), "{}"
 	if c.Has(2) {
-		document, err := t.codec.Encode(c.Table(2).Value(), maxArguments)
+		document, err := t.codec.Encode(c.Table(2), maxArguments)
 		c.Check(err)
 		if document != "[]" {
 			arguments = document
@@ -88,6 +88,5 @@ func systemInfo(c vm.Call) int {
 	names := map[string]string{"darwin": "macos", "amd64": "x86_64", "arm64": "aarch64"}
 	return c.Return(vm.Record().
 		SetField("os", lua.LString(cmp.Or(names[runtime.GOOS], runtime.GOOS))).
-		SetField("arch", lua.LString(cmp.Or(names[runtime.GOARCH], runtime.GOARCH))).
-		Value())
+		SetField("arch", lua.LString(cmp.Or(names[runtime.GOARCH], runtime.GOARCH))))
 }

@@ -66,7 +66,7 @@ func (f fileSystem) list(c vm.Call) int {
 	for i, name := range names {
 		list.SetAt(i+1, lua.LString(name))
 	}
-	return c.Return(list.Value())
+	return c.Return(list)
 }
 
 // entry returns nil only if nothing is there: a refusal is no answer, and is raised.
@@ -96,6 +96,5 @@ func (f fileSystem) stat(c vm.Call) int {
 		SetField("is_symlink", lua.LBool(entry.Link)).
 		SetField("readonly", lua.LBool(!entry.Writable)).
 		SetField("size", lua.LNumber(entry.Size())).
-		SetField("modified_unix_ms", lua.LNumber(entry.ModTime().UnixMilli())).
-		Value())
+		SetField("modified_unix_ms", lua.LNumber(entry.ModTime().UnixMilli())))
 }

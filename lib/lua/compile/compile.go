@@ -1,63 +1,67 @@
 // Package compile turns a syntax tree into code for gopher-lua's virtual machine.
 //
-// gopher-lua's own compiler miscomputes assignments, constructors and jumps, and
-// some of the machine's instructions are wrong. Three rules avoid all of that:
+// gopher-lua's own compiler miscomputes assignments, constructors and jumps. Two
+// rules avoid all of that:
 //
 //   - A value is computed in a fresh register, above every live one, and only
 //     then stored. So a, b = b, a swaps.
 //   - No upvalue is left open, since the machine closes them all at any error. A
 //     closure copies the variables that never change; a variable that it shares
-//     lives in a box, a table of one item, and the closure copies that.
-//   - An operator whose instruction is wrong or missing becomes a call of a Go
-//     function, which the caller provides.
+//     lives in a box, and the closure copies that.
+//
+// The code needs the instructions of the package vm.
 package compile
 
 import (
 	"fmt"
 	"math"
-	"reflect"
-	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/lua/syntax"
 )
 
-// The operators that have no symbol of their own. The others that become calls
-// are named by theirs: # .. * / % ^ // & | ~ << >>.
+// The instructions that gopher-lua lacks, under opcodes that are otherwise unused here.
 const (
-	Get        = "get"        // (object, key), for a key that is not a string literal
-	Set        = "set"        // (object, key, value), likewise
-	Fill       = "fill"       // (table, first index, items...)
-	Bounds     = "bounds"     // (start, limit, step) of a loop, returned as numbers
-	Complement = "complement" // the unary ~
+	NewBox = lua.OP_LOADNIL  // R(A) = a box with R(A)
+	GetBox = lua.OP_TESTSET  // R(A) = what the box R(B) holds
+	SetBox = lua.OP_SETUPVAL // the box R(A) now holds R(B)
+	// Extended is like OP_ADD, for the operator in the next word of code.
+	Extended = lua.OP_NOP
 )
 
-// Operators holds the function for each operator that becomes a call.
-type Operators map[string]*lua.LFunction
+// The operators of Extended.
+const (
+	FloorDivide = lua.OP_NOP + 1 + iota
+	And
+	Or
+	Xor
+	Not
+	ShiftLeft
+	ShiftRight
+)
 
 // The limits of the instruction format.
 const (
 	maxRegisters = 250
 	maxUpvalues  = 255
 	maxWide      = 1<<18 - 1   // the largest Bx operand
-	maxJump      = maxWide / 2 // also the bias of a jump's distance
-	constantBit  = 256         // marks an operand as a constant's index
+	MaxJump      = maxWide / 2 // also the bias of a jump's distance
+	ConstantBit  = 256         // marks an operand as a constant's index
 	all          = -1          // as a count of values: as many as there are
 )
 
 // Chunk compiles a parsed chunk. The name stands before the line in messages.
-func Chunk(chunk *syntax.Function, name string, operators Operators) (proto *lua.FunctionProto, err error) {
+func Chunk(chunk *syntax.Function, name string) (proto *lua.FunctionProto, err error) {
 	defer syntax.Recover(&err)
-	return newFunction(name, operators).compile(chunk), nil
+	return newFunction(name).compile(chunk), nil
 }
 
 // A function is the state of compiling one.
 type function struct {
-	proto     *lua.FunctionProto
-	operators Operators
-	sites     *sites
-	line      int
+	proto *lua.FunctionProto
+	sites sites
+	line  int
 
 	free      int // the first register that holds nothing
 	registers map[*syntax.Variable]int
@@ -65,7 +69,6 @@ type function struct {
 
 	// constants has the index of each constant. Numbers are keyed by their bits, as 0 == -0.
 	constants map[constantKey]int
-	strings   []string // the text of each constant that is a string
 
 	breaks []int
 	labels map[*syntax.Label]int
@@ -77,17 +80,16 @@ type constantKey struct {
 	bits  uint64
 }
 
-func newFunction(chunk string, operators Operators) *function {
+func newFunction(chunk string) *function {
 	f := &function{
-		proto:     &lua.FunctionProto{},
-		operators: operators,
-		sites:     &sites{chunk: chunk, at: map[int]Site{}},
+		proto:     &lua.FunctionProto{SourceName: chunk},
+		sites:     sites{},
 		registers: map[*syntax.Variable]int{},
 		constants: map[constantKey]int{},
 		labels:    map[*syntax.Label]int{},
 		gotos:     map[int]*syntax.Label{},
 	}
-	f.constant(f.sites)
+	f.proto.Constants = []lua.LValue{f.sites}
 	return f
 }
 
@@ -97,7 +99,7 @@ func (f *function) compile(source *syntax.Function) *lua.FunctionProto {
 	f.block(source.Body)
 	f.emit(lua.OP_RETURN, 0, 1, 0)
 	for jump, label := range f.gotos {
-		f.aim(jump, f.labels[label])
+		f.patch(jump, f.labels[label])
 	}
 
 	p := f.proto
@@ -106,15 +108,13 @@ func (f *function) compile(source *syntax.Function) *lua.FunctionProto {
 	if source.Variadic {
 		p.IsVarArg = lua.VarArgIsVarArg
 	}
-	// The machine looks names up in a private copy of the constants.
-	private := reflect.ValueOf(p).Elem().FieldByName("stringConstants")
-	reflect.NewAt(private.Type(), unsafe.Pointer(private.UnsafeAddr())).Elem().Set(reflect.ValueOf(f.strings))
 	return p
 }
 
 func (f *function) limit(what string, count, most int) {
 	if count > most {
-		panic(&syntax.Error{Line: f.line, Message: fmt.Sprintf("function needs more than %d %s: split it up", most, what)})
+		message := fmt.Sprintf("function needs more than %d %s: split it up", most, what)
+		panic(&syntax.Error{Line: f.line, Message: message})
 	}
 }
 
@@ -136,9 +136,8 @@ func (f *function) constant(value lua.LValue) int {
 	if !known {
 		index = len(f.proto.Constants)
 		f.limit("constants", index, maxWide)
-		text, _ := value.(lua.LString)
 		f.constants[key] = index
-		f.proto.Constants, f.strings = append(f.proto.Constants, value), append(f.strings, string(text))
+		f.proto.Constants = append(f.proto.Constants, value)
 	}
 	return index
 }
@@ -148,26 +147,26 @@ func (f *function) next() int { return len(f.proto.Code) }
 // emit adds an instruction, and returns its index.
 func (f *function) emit(op, a, b, c int) int { return f.emitWide(op, a, c<<9|b) }
 
-func (f *function) emitWide(op, a, bx int) int {
-	pc := f.next()
-	f.proto.Code = append(f.proto.Code, uint32(op)<<26|uint32(a)<<18|uint32(bx))
-	f.proto.DbgSourcePositions = append(f.proto.DbgSourcePositions, pc) // see SiteAt
-	f.sites.lines = append(f.sites.lines, f.line)
-	return pc
+func (f *function) emitWide(op, a, bx int) int { return f.emitWord(op<<26 | a<<18 | bx) }
+
+func (f *function) emitWord(word int) int {
+	f.proto.Code = append(f.proto.Code, uint32(word))
+	f.proto.DbgSourcePositions = append(f.proto.DbgSourcePositions, f.line)
+	return f.next() - 1
 }
 
-// jump adds a jump that is still to be aimed.
+// jump adds a jump that is still to be patched.
 func (f *function) jump() int { return f.emit(lua.OP_JMP, 0, 0, 0) }
 
-func (f *function) aim(jump, target int) {
+func (f *function) patch(jump, target int) {
 	distance := target - jump - 1
-	f.limit("instructions in one loop or branch", max(distance, -distance), maxJump)
-	f.proto.Code[jump] |= uint32(distance + maxJump)
+	f.limit("instructions in one loop or branch", max(distance, -distance), MaxJump)
+	f.proto.Code[jump] |= uint32(distance + MaxJump)
 }
 
-// land aims jumps at the next instruction.
-func (f *function) land(jumps ...int) {
+// patchHere points jumps at the next instruction.
+func (f *function) patchHere(jumps ...int) {
 	for _, jump := range jumps {
-		f.aim(jump, f.next())
+		f.patch(jump, f.next())
 	}
 }

@@ -12,51 +12,38 @@ const batch = 50
 // table puts a new table in the first free register.
 func (f *function) table(e *syntax.Table) {
 	target := f.reserve(1)
-	// Without a size, the machine would make room for 32 names at the first.
-	f.emit(lua.OP_NEWTABLE, target, 0, 1)
+	items := 0
+	for _, field := range e.Fields {
+		items += flag(field.Key == nil)
+	}
+	const largest = 1<<9 - 1
+	f.emit(lua.OP_NEWTABLE, target, min(items, largest), min(len(e.Fields)-items, largest))
 
 	stored, waiting := 0, 0
-	flush := func(open bool) {
-		f.invoke(lua.OP_CALL, target+1, open, 0)
-		stored, waiting = stored+waiting, 0
+	flush := func(count int) {
+		f.emit(lua.OP_SETLIST, target, count+1, 0)
+		f.emitWord(stored + 1)
+		stored, waiting, f.free = stored+waiting, 0, target+1
 	}
 	for i, field := range e.Fields {
-		if field.Key != nil {
-			f.keyedField(e.Line, target, field)
-			continue
-		}
-		if waiting == 0 {
-			f.pushConstant(f.operators[Fill])
-			f.pushCopy(target)
-			f.pushConstant(lua.LNumber(stored + 1))
-		}
-		if i == len(e.Fields)-1 && isSeveral(field.Value) {
-			f.pushSeveral(field.Value, all)
-			flush(true)
-			return
-		}
-		f.push(field.Value)
-		// Deep in a nest of constructors, registers are too scarce to wait in.
-		if waiting++; waiting == batch || f.free > maxRegisters/2 {
-			flush(false)
+		switch {
+		case field.Key != nil:
+			key, value := f.operands(field.Key, field.Value)
+			f.line = e.Line
+			f.emit(lua.OP_SETTABLE, target, key, value)
+			f.free = target + 1 + waiting
+		case i == len(e.Fields)-1 && isMultiple(field.Value):
+			f.pushMultiple(field.Value, all)
+			flush(all)
+		default:
+			f.push(field.Value)
+			// Deep in a nest of constructors, registers are too scarce to wait in.
+			if waiting++; waiting == batch || f.free > maxRegisters/2 {
+				flush(waiting)
+			}
 		}
 	}
 	if waiting > 0 {
-		flush(false)
+		flush(waiting)
 	}
-}
-
-func (f *function) keyedField(line, table int, field syntax.Field) {
-	first := f.free
-	if isName(field.Key) {
-		f.emit(lua.OP_SETTABLEKS, table, f.operand(field.Key), f.operand(field.Value))
-		f.free = first
-		return
-	}
-	f.pushConstant(f.operators[Set])
-	f.pushCopy(table)
-	f.push(field.Key)
-	f.push(field.Value)
-	f.line = line
-	f.invoke(lua.OP_CALL, first, false, 0)
 }

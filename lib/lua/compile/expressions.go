@@ -35,7 +35,7 @@ func (f *function) push(e syntax.Expr) int {
 	case *syntax.Index:
 		f.index(e)
 	case *syntax.Call, *syntax.Vararg:
-		f.pushSeveral(e, 1)
+		f.pushMultiple(e, 1)
 	case *syntax.Function:
 		f.closure(e)
 	case *syntax.Table:
@@ -57,8 +57,6 @@ func (f *function) pushConstant(value lua.LValue) int {
 	return target
 }
 
-func (f *function) pushCopy(register int) { f.emit(lua.OP_MOVE, f.reserve(1), register, 0) }
-
 // register returns a register with the value: a local's own, or a fresh one.
 func (f *function) register(e syntax.Expr) int {
 	if f.isOwnLocal(e) && !f.isLate(e) {
@@ -69,22 +67,22 @@ func (f *function) register(e syntax.Expr) int {
 
 // operand is like register, but may name a constant instead.
 func (f *function) operand(e syntax.Expr) int {
-	if value := literal(e); value != nil && f.constant(value) < constantBit {
-		return constantBit + f.constant(value)
+	if value := literal(e); value != nil && f.constant(value) < ConstantBit {
+		return ConstantBit + f.constant(value)
 	}
 	return f.register(e)
 }
 
 // operands computes the two sides of an instruction.
-func (f *function) operands(e *syntax.Binary) (left, right int) {
-	if f.isLate(e.Left) {
-		right = f.operand(e.Right)
-		return f.operand(e.Left), right
+func (f *function) operands(first, second syntax.Expr) (left, right int) {
+	if f.isLate(first) {
+		right = f.operand(second)
+		return f.operand(first), right
 	}
-	return f.operand(e.Left), f.operand(e.Right)
+	return f.operand(first), f.operand(second)
 }
 
-func isSeveral(e syntax.Expr) bool {
+func isMultiple(e syntax.Expr) bool {
 	switch e.(type) {
 	case *syntax.Call, *syntax.Vararg:
 		return true
@@ -92,8 +90,8 @@ func isSeveral(e syntax.Expr) bool {
 	return false
 }
 
-// pushSeveral computes a number of the values of a call or of "...".
-func (f *function) pushSeveral(e syntax.Expr, want int) {
+// pushMultiple computes a number of the values of a call or of "...".
+func (f *function) pushMultiple(e syntax.Expr, want int) {
 	first := f.free
 	if call, ok := e.(*syntax.Call); ok {
 		f.call(call, lua.OP_CALL, want)
@@ -107,8 +105,8 @@ func (f *function) pushSeveral(e syntax.Expr, want int) {
 // pushAll computes a list, and returns its length, or all if only the run will tell.
 func (f *function) pushAll(list []syntax.Expr) int {
 	for i, e := range list {
-		if i == len(list)-1 && isSeveral(e) {
-			f.pushSeveral(e, all)
+		if i == len(list)-1 && isMultiple(e) {
+			f.pushMultiple(e, all)
 			return all
 		}
 		f.push(e)
@@ -120,8 +118,8 @@ func (f *function) pushAll(list []syntax.Expr) int {
 func (f *function) pushExactly(list []syntax.Expr, want int) int {
 	first := f.free
 	for i, e := range list {
-		if i == len(list)-1 && isSeveral(e) {
-			f.pushSeveral(e, max(want-i, 0))
+		if i == len(list)-1 && isMultiple(e) {
+			f.pushMultiple(e, max(want-i, 0))
 		} else {
 			f.push(e)
 		}
@@ -133,45 +131,30 @@ func (f *function) pushExactly(list []syntax.Expr, want int) int {
 	return first
 }
 
-// invoke calls the function in a register with what lies above it.
-func (f *function) invoke(op, callee int, open bool, want int) {
-	width := f.free - callee
-	if open {
-		width = 0
-	}
-	f.emit(op, callee, width, want+1)
-	f.free = callee
-}
-
 func (f *function) call(e *syntax.Call, op, want int) {
-	callee := f.named(e.Callee, f.free)
+	base, callee := f.free, f.named(e.Callee)
 	if e.Method == "" {
 		f.push(e.Callee)
 	} else {
 		object := f.register(e.Callee)
-		f.reserve(callee.Register + 2 - f.free)
+		f.reserve(base + 2 - f.free)
 		name := f.operand(&syntax.String{Value: e.Method})
-		f.attempt(e.Line, Indexing, f.named(e.Callee, object))
-		f.emit(lua.OP_SELF, callee.Register, object, name)
-		f.free, callee.Kind, callee.Name = callee.Register+2, "method", e.Method
+		f.attempt(e.Line, Indexing, callee)
+		f.emit(lua.OP_SELF, base, object, name)
+		f.free, callee = base+2, Operand{Kind: "method", Name: e.Method}
 	}
-	open := f.pushAll(e.Arguments) == all
+	width := 0 // up to the last value, wherever that is
+	if f.pushAll(e.Arguments) != all {
+		width = f.free - base
+	}
 	f.attempt(e.Line, Calling, callee)
-	f.invoke(op, callee.Register, open, want)
-}
-
-func isName(key syntax.Expr) bool {
-	_, ok := key.(*syntax.String)
-	return ok
+	f.emit(op, base, width, want+1)
+	f.free = base
 }
 
 func (f *function) index(e *syntax.Index) {
-	if !isName(e.Key) {
-		f.operate(e.Line, Get, Indexing, e.Object, e.Key)
-		return
-	}
 	target := f.free
-	object, key := f.register(e.Object), f.operand(e.Key)
-	f.attempt(e.Line, Indexing, f.named(e.Object, object))
-	f.emit(lua.OP_GETTABLEKS, target, object, key)
+	object, key := f.operands(e.Object, e.Key)
+	f.attempt(e.Line, Indexing, f.named(e.Object))
+	f.emit(lua.OP_GETTABLE, target, object, key)
 }

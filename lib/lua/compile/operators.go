@@ -6,71 +6,95 @@ import (
 	"lua-agent-builder/lib/lua/syntax"
 )
 
-// operate calls an operator's function. Its result is in the first free register.
-func (f *function) operate(line int, operator string, action Action, arguments ...syntax.Expr) {
-	// The first argument is computed where the function will go, so that a
-	// chain such as a%b%c or t[i][j] needs no more registers than one link.
-	callee := f.free
-	first := f.register(arguments[0])
-	f.free = callee
-	f.reserve(1)
-	f.pushCopy(first)
-	f.emitWide(lua.OP_LOADK, callee, f.constant(f.operators[operator]))
-	operands := []Operand{f.named(arguments[0], callee+1)}
-	for _, e := range arguments[1:] {
-		operands = append(operands, f.named(e, f.push(e)))
+// arithmetic returns the operator of a symbol with two operands, or 0.
+func arithmetic(symbol string) int {
+	switch symbol {
+	case "+":
+		return lua.OP_ADD
+	case "-":
+		return lua.OP_SUB
+	case "*":
+		return lua.OP_MUL
+	case "/":
+		return lua.OP_DIV
+	case "%":
+		return lua.OP_MOD
+	case "^":
+		return lua.OP_POW
+	case "//":
+		return FloorDivide
+	case "&":
+		return And
+	case "|":
+		return Or
+	case "~":
+		return Xor
+	case "<<":
+		return ShiftLeft
+	case ">>":
+		return ShiftRight
 	}
-	for i, e := range arguments[:len(arguments)-1] {
-		if f.isLate(e) && action != Joining {
-			f.emit(lua.OP_MOVE, callee+1+i, f.push(e), 0)
-			f.free--
-		}
+	return 0
+}
+
+// calculate adds the instruction of an arithmetic or bitwise operator.
+func (f *function) calculate(line, operator, target, left, right int, operands ...Operand) {
+	action := Arithmetic
+	if operator >= And {
+		action = Bitwise
 	}
+	if operator < Extended {
+		f.attempt(line, action, operands...)
+		f.emit(operator, target, left, right)
+		return
+	}
+	f.emit(Extended, target, left, right)
 	f.attempt(line, action, operands...)
-	f.invoke(lua.OP_CALL, callee, false, 1)
+	f.emitWord(operator)
 }
 
 func (f *function) unary(e *syntax.Unary) {
-	switch target := f.free; e.Operator {
+	target := f.free
+	switch operand := f.register(e.Operand); e.Operator {
 	case "not":
-		f.emit(lua.OP_NOT, target, f.register(e.Operand), 0)
-	case "-":
-		operand := f.register(e.Operand)
-		f.attempt(e.Line, Arithmetic, f.named(e.Operand, operand))
-		f.emit(lua.OP_UNM, target, operand, 0)
+		f.emit(lua.OP_NOT, target, operand, 0)
 	case "#":
-		f.operate(e.Line, "#", Measuring, e.Operand)
+		f.attempt(e.Line, Measuring, f.named(e.Operand))
+		f.emit(lua.OP_LEN, target, operand, 0)
+	case "-":
+		f.calculate(e.Line, lua.OP_UNM, target, operand, operand, f.named(e.Operand))
 	default:
-		f.operate(e.Line, Complement, Bitwise, e.Operand)
+		f.calculate(e.Line, Not, target, operand, operand, f.named(e.Operand))
 	}
 }
 
+// binary leaves its result in the first free register.
 func (f *function) binary(e *syntax.Binary) {
-	switch target := f.free; e.Operator {
-	case "+", "-":
-		op := lua.OP_ADD
-		if e.Operator == "-" {
-			op = lua.OP_SUB
-		}
-		left, right := f.operands(e)
-		f.attempt(e.Line, Arithmetic, f.named(e.Left, left), f.named(e.Right, right))
-		f.emit(op, target, left, right)
-	case "*", "/", "%", "^", "//": // the machine's own * and / drop the sign of a zero
-		f.operate(e.Line, e.Operator, Arithmetic, e.Left, e.Right)
-	case "&", "|", "~", "<<", ">>":
-		f.operate(e.Line, e.Operator, Bitwise, e.Left, e.Right)
+	target := f.free
+	if operator := arithmetic(e.Operator); operator != 0 {
+		left, right := f.operands(e.Left, e.Right)
+		f.calculate(e.Line, operator, target, left, right, f.named(e.Left), f.named(e.Right))
+		return
+	}
+	switch e.Operator {
 	case "..":
-		f.operate(e.Line, "..", Joining, pieces(e)...)
+		var operands []Operand
+		for _, piece := range pieces(e) {
+			f.push(piece)
+			operands = append(operands, f.named(piece))
+		}
+		f.attempt(e.Line, Joining, operands...)
+		f.emit(lua.OP_CONCAT, target, len(operands), 0)
 	case "and", "or":
 		f.emit(lua.OP_TEST, f.push(e.Left), 0, flag(e.Operator == "or"))
 		decided := f.jump()
 		f.free = target
 		f.push(e.Right)
-		f.land(decided)
+		f.patchHere(decided)
 	default:
 		holds := f.branch(e, true)
 		f.emit(lua.OP_LOADBOOL, target, 0, 1)
-		f.land(holds...)
+		f.patchHere(holds...)
 		f.emit(lua.OP_LOADBOOL, target, 1, 0)
 	}
 }
@@ -111,7 +135,7 @@ func (f *function) branch(e syntax.Expr, when bool) []int {
 			if decisive == when {
 				return append(early, late...)
 			}
-			f.land(early...)
+			f.patchHere(early...)
 			return late
 		case "==", "~=", "<", "<=", ">", ">=":
 			f.compare(e, when)
@@ -124,7 +148,7 @@ func (f *function) branch(e syntax.Expr, when bool) []int {
 
 // compare skips the next instruction unless the comparison's result is when.
 func (f *function) compare(e *syntax.Binary, when bool) {
-	left, right := f.operands(e)
+	left, right := f.operands(e.Left, e.Right)
 	f.line = e.Line
 	switch e.Operator {
 	case "==", "~=":

@@ -33,9 +33,6 @@ type Site struct {
 type Operand struct {
 	// Kind is local, upvalue, global, field or method, or empty for a value without a name.
 	Kind, Name string
-	// Register holds the value, unless it is a Constant.
-	Register int
-	Constant lua.LValue
 }
 
 // Describe names the operand, given its value, as Lua's messages do.
@@ -47,39 +44,29 @@ func (o Operand) Describe(value lua.LValue) string {
 }
 
 // sites travels with a function as its first constant.
-type sites struct {
-	chunk string
-	lines []int
-	at    map[int]Site
-}
+type sites map[int]Site
 
-func (*sites) String() string       { return "sites" }
-func (*sites) Type() lua.LValueType { return lua.LTUserData }
+func (sites) String() string       { return "sites" }
+func (sites) Type() lua.LValueType { return lua.LTUserData }
 
-// SiteAt returns the site of a running function. The position is what gopher-lua
-// calls its current line: compiled code gives the instruction's index for that.
-func SiteAt(proto *lua.FunctionProto, position int) Site {
-	known := proto.Constants[0].(*sites)
-	site := known.at[position]
-	site.Chunk, site.Line = known.chunk, known.lines[position]
+// SiteAt returns the site of an instruction.
+func SiteAt(proto *lua.FunctionProto, pc int) Site {
+	site := proto.Constants[0].(sites)[pc]
+	site.Chunk, site.Line = proto.SourceName, proto.DbgSourcePositions[pc]
 	return site
 }
 
 // attempt notes what the next instruction does.
 func (f *function) attempt(line int, action Action, operands ...Operand) {
 	f.line = line
-	f.sites.at[f.next()] = Site{Action: action, Operands: operands}
+	f.sites[f.next()] = Site{Action: action, Operands: operands}
 }
 
-// named describes an expression whose value is in a register or a constant.
-func (f *function) named(e syntax.Expr, operand int) Operand {
-	o := Operand{Register: operand}
-	if operand >= constantBit {
-		o.Constant = f.proto.Constants[operand-constantBit]
-	}
+// named describes an expression.
+func (f *function) named(e syntax.Expr) (o Operand) {
 	switch e := e.(type) {
 	case *syntax.Paren:
-		return f.named(e.Inner, operand)
+		return f.named(e.Inner)
 	case *syntax.Global:
 		o.Kind, o.Name = "global", e.Name
 	case *syntax.Local:

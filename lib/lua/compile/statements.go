@@ -35,9 +35,9 @@ func (f *function) statement(s syntax.Stmt) {
 	case *syntax.Do:
 		f.block(s.Body)
 	case *syntax.If:
-		f.choose(s)
+		f.ifStatement(s)
 	case *syntax.Return:
-		f.leave(s.Values)
+		f.returnStatement(s.Values)
 	case *syntax.Break:
 		f.breaks = append(f.breaks, f.jump())
 	case *syntax.Goto:
@@ -48,7 +48,7 @@ func (f *function) statement(s syntax.Stmt) {
 		outer := f.breaks
 		f.breaks = nil
 		f.loop(s)
-		f.land(f.breaks...)
+		f.patchHere(f.breaks...)
 		f.breaks = outer
 	}
 }
@@ -73,30 +73,25 @@ func (f *function) declaration(s *syntax.Declare) {
 // assign computes the targets' tables and keys, then the values, and then
 // stores from right to left, as other Luas do.
 func (f *function) assign(s *syntax.Assign) {
-	single := len(s.Targets) == 1 && len(s.Values) == 1
-	if field, ok := s.Targets[0].(*syntax.Index); ok && single && !isName(field.Key) {
-		f.operate(field.Line, Set, Indexing, field.Object, field.Key, s.Values[0])
-		return
-	}
 	// The register of each table and key. A local that the statement does not
 	// assign needs none until the store.
-	held := map[syntax.Expr]int{}
+	saved := map[syntax.Expr]int{}
 	for _, target := range s.Targets {
 		if field, ok := target.(*syntax.Index); ok {
 			for _, part := range []syntax.Expr{field.Object, field.Key} {
 				if literal(part) == nil && (!f.isOwnLocal(part) || assigns(s, part.(*syntax.Local))) {
-					held[part] = f.push(part)
+					saved[part] = f.push(part)
 				}
 			}
 		}
 	}
-	if single {
-		f.store(s.Targets[0], held, f.register(s.Values[0]))
+	if len(s.Targets) == 1 && len(s.Values) == 1 {
+		f.store(s.Targets[0], saved, f.register(s.Values[0]))
 		return
 	}
 	first := f.pushExactly(s.Values, len(s.Targets))
 	for i, target := range slices.Backward(s.Targets) {
-		f.store(target, held, first+i)
+		f.store(target, saved, first+i)
 		f.free = first + i
 	}
 }
@@ -108,13 +103,7 @@ func assigns(s *syntax.Assign, local *syntax.Local) bool {
 	})
 }
 
-func (f *function) store(target syntax.Expr, held map[syntax.Expr]int, value int) {
-	part := func(e syntax.Expr) int {
-		if register, ok := held[e]; ok {
-			return register
-		}
-		return f.register(e)
-	}
+func (f *function) store(target syntax.Expr, saved map[syntax.Expr]int, value int) {
 	switch target := target.(type) {
 	case *syntax.Local:
 		f.write(target.Variable, value)
@@ -122,24 +111,20 @@ func (f *function) store(target syntax.Expr, held map[syntax.Expr]int, value int
 		f.line = target.Line
 		f.emitWide(lua.OP_SETGLOBAL, value, f.constant(lua.LString(target.Name)))
 	case *syntax.Index:
-		object := part(target.Object)
-		if isName(target.Key) {
-			key := f.operand(target.Key)
-			f.attempt(target.Line, Indexing, f.named(target.Object, object))
-			f.emit(lua.OP_SETTABLEKS, object, key, value)
-			return
+		object, ok := saved[target.Object]
+		if !ok {
+			object = f.register(target.Object)
 		}
-		key := part(target.Key)
-		callee := f.pushConstant(f.operators[Set])
-		f.pushCopy(object)
-		f.pushCopy(key)
-		f.pushCopy(value)
-		f.attempt(target.Line, Indexing, f.named(target.Object, object))
-		f.invoke(lua.OP_CALL, callee, false, 0)
+		key, ok := saved[target.Key]
+		if !ok {
+			key = f.operand(target.Key)
+		}
+		f.attempt(target.Line, Indexing, f.named(target.Object))
+		f.emit(lua.OP_SETTABLE, object, key, value)
 	}
 }
 
-func (f *function) choose(s *syntax.If) {
+func (f *function) ifStatement(s *syntax.If) {
 	var done []int
 	for i, branch := range s.Branches {
 		otherwise := f.branch(branch.Condition, false)
@@ -147,13 +132,13 @@ func (f *function) choose(s *syntax.If) {
 		if i < len(s.Branches)-1 || s.Else != nil {
 			done = append(done, f.jump())
 		}
-		f.land(otherwise...)
+		f.patchHere(otherwise...)
 	}
 	f.block(s.Else)
-	f.land(done...)
+	f.patchHere(done...)
 }
 
-func (f *function) leave(values []syntax.Expr) {
+func (f *function) returnStatement(values []syntax.Expr) {
 	if len(values) == 1 {
 		if call, ok := values[0].(*syntax.Call); ok {
 			f.call(call, lua.OP_TAILCALL, all)
@@ -169,42 +154,40 @@ func (f *function) loop(s syntax.Stmt) {
 	case *syntax.While:
 		finished := f.branch(s.Condition, false)
 		f.block(s.Body)
-		f.aim(f.jump(), start)
-		f.land(finished...)
+		f.patch(f.jump(), start)
+		f.patchHere(finished...)
 	case *syntax.Repeat:
 		f.statements(s.Body)
 		for _, again := range f.branch(s.Condition, false) {
-			f.aim(again, start)
+			f.patch(again, start)
 		}
 	case *syntax.NumericFor:
-		f.count(s)
+		f.numericFor(s)
 	case *syntax.GenericFor:
-		f.iterate(s)
+		f.genericFor(s)
 	}
 }
 
-func (f *function) count(s *syntax.NumericFor) {
-	base := f.pushConstant(f.operators[Bounds])
-	f.push(s.Start)
+func (f *function) numericFor(s *syntax.NumericFor) {
+	base := f.push(s.Start)
 	f.push(s.Limit)
 	f.push(s.Step)
+	f.reserve(1)
 	f.line = s.Line
-	f.invoke(lua.OP_CALL, base, false, 3)
-	f.reserve(4)
 	enter := f.emit(lua.OP_FORPREP, base, 0, 0)
 	f.declare([]*syntax.Variable{s.Variable}, base+3)
 	f.block(s.Body)
-	f.land(enter)
-	f.aim(f.emit(lua.OP_FORLOOP, base, 0, 0), enter+1)
+	f.patchHere(enter)
+	f.patch(f.emit(lua.OP_FORLOOP, base, 0, 0), enter+1)
 }
 
-func (f *function) iterate(s *syntax.GenericFor) {
+func (f *function) genericFor(s *syntax.GenericFor) {
 	base := f.pushExactly(s.Values, 3)
 	enter := f.jump()
 	f.declare(s.Variables, f.reserve(len(s.Variables)))
 	f.block(s.Body)
-	f.land(enter)
-	f.attempt(s.Line, Calling, Operand{Register: base})
+	f.patchHere(enter)
+	f.line = s.Line
 	f.emit(lua.OP_TFORLOOP, base, 0, len(s.Variables))
-	f.aim(f.jump(), enter+1)
+	f.patch(f.jump(), enter+1)
 }

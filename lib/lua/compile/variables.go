@@ -13,16 +13,10 @@ func (f *function) declare(variables []*syntax.Variable, first int) {
 	for i, variable := range variables {
 		f.registers[variable] = first + i
 		if variable.Shared() {
-			box := f.reserve(1)
-			f.emit(lua.OP_NEWTABLE, box, 1, 0)
-			f.emit(lua.OP_SETTABLE, box, f.boxKey(), first+i)
-			f.emit(lua.OP_MOVE, first+i, box, 0)
-			f.free = box
+			f.emit(NewBox, first+i, 0, 0)
 		}
 	}
 }
-
-func (f *function) boxKey() int { return f.operand(&syntax.Number{Value: 1}) }
 
 // upvalue returns the index of a variable of an enclosing function.
 func (f *function) upvalue(variable *syntax.Variable) int {
@@ -47,7 +41,7 @@ func (f *function) holder(variable *syntax.Variable) int {
 func (f *function) read(variable *syntax.Variable) {
 	target := f.free
 	if holder := f.holder(variable); variable.Shared() {
-		f.emit(lua.OP_GETTABLE, target, holder, f.boxKey())
+		f.emit(GetBox, target, holder, 0)
 	} else if holder != target {
 		f.emit(lua.OP_MOVE, target, holder, 0)
 	}
@@ -56,7 +50,7 @@ func (f *function) read(variable *syntax.Variable) {
 // write stores a register in a variable.
 func (f *function) write(variable *syntax.Variable, value int) {
 	if holder := f.holder(variable); variable.Shared() {
-		f.emit(lua.OP_SETTABLE, holder, f.boxKey(), value)
+		f.emit(SetBox, holder, value, 0)
 	} else {
 		f.emit(lua.OP_MOVE, holder, value, 0)
 	}
@@ -64,7 +58,7 @@ func (f *function) write(variable *syntax.Variable, value int) {
 
 // closure puts a new function in the first free register.
 func (f *function) closure(source *syntax.Function) {
-	inner := newFunction(f.sites.chunk, f.operators)
+	inner := newFunction(f.proto.SourceName)
 	f.limit("inner functions", len(f.proto.FunctionPrototypes), maxWide)
 	f.emitWide(lua.OP_CLOSURE, f.free, len(f.proto.FunctionPrototypes))
 	f.proto.FunctionPrototypes = append(f.proto.FunctionPrototypes, inner.compile(source))

@@ -81,9 +81,9 @@ func (c *Codec) decode(node gjson.Result, depth int) (lua.LValue, error) {
 		}
 	}
 	if record == nil {
-		return vm.List(items...).Value(), nil
+		return vm.List(items...), nil
 	}
-	return record.Value(), nil
+	return record, nil
 }
 
 func (c *Codec) decodeNumber(node gjson.Result) (lua.LValue, error) {

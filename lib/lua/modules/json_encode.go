@@ -70,8 +70,8 @@ func (e *encoder) value(value lua.LValue) error {
 		e.out = appendNumber(e.out, float64(value))
 	case lua.LString:
 		e.quote(string(value))
-	case *lua.LTable:
-		return e.table(vm.Of(value))
+	case *vm.Table:
+		return e.table(value)
 	default:
 		return e.foreign(value.Type().String(), "a "+value.Type().String())
 	}
@@ -174,7 +174,7 @@ func asArray(t *vm.Table) ([]lua.LValue, bool) {
 		}
 	}
 	dense := length == filled || !t.WasSparse() && length <= max(2*filled, short)
-	return slots[:length], only && dense && (length > 0 || !t.IsBlankRecord())
+	return slots[:length], only && dense && (length > 0 || !t.IsRecord())
 }
 
 type member struct {

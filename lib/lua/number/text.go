@@ -12,9 +12,12 @@ import (
 // Space holds the characters that C's isspace accepts.
 const Space = " \t\n\v\f\r"
 
+// MaxLength is room for any number as text.
+const MaxLength = 24
+
 // Format returns n as Lua prints it, which is C's %.14g.
 func Format(n float64) string {
-	var buffer [24]byte
+	var buffer [MaxLength]byte
 	return string(Append(buffer[:0], n))
 }
 

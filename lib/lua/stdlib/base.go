@@ -1,7 +1,6 @@
 package stdlib
 
 import (
-	"cmp"
 	"io"
 	"runtime"
 
@@ -17,8 +16,8 @@ func baseLibrary(m *vm.Machine, output io.Writer) *vm.Table {
 		"assert":         assert,
 		"collectgarbage": collectGarbage,
 		"error":          raise,
-		"getfenv":        func(c vm.Call) int { return c.Return(cmp.Or(scopeOf(c).Env, m.Globals.Value())) },
-		"getmetatable":   func(c vm.Call) int { return c.Return(c.Metatable(c.Any(1))) },
+		"getfenv":        getEnvironment(m),
+		"getmetatable":   getMetatable,
 		"ipairs":         iterator("__ipairs", vm.Func(nextItem).Value(), lua.LNumber(0)),
 		"pairs":          iterator("__pairs", nextValue, lua.LNil),
 		"pcall":          func(c vm.Call) int { c.Any(1); return protect(c, nil) },
@@ -87,7 +86,7 @@ func iterator(event string, step *lua.LFunction, start lua.LValue) vm.Func {
 		if own := c.Meta(c.Arg(1), event); own != lua.LNil {
 			return c.Forward(own, c.Arg(1))
 		}
-		return c.Return(step, c.Table(1).Value(), start)
+		return c.Return(step, c.Table(1), start)
 	}
 }
 
@@ -96,7 +95,7 @@ func next(c vm.Call) int {
 	if !ok {
 		c.Fail("invalid key to 'next'")
 	}
-	if key == lua.LNil {
+	if vm.IsNil(key) {
 		return c.Return(key)
 	}
 	return c.Return(key, value)
@@ -104,8 +103,8 @@ func next(c vm.Call) int {
 
 func nextItem(c vm.Call) int {
 	i := c.Int(2) + 1
-	if value := c.Table(1).At(i); value != lua.LNil {
-		return c.Return(lua.LNumber(i), value)
+	if value := c.Table(1).At(i); !vm.IsNil(value) {
+		return c.ReturnInt(i) + c.Return(value)
 	}
 	return 0
 }
@@ -132,16 +131,26 @@ func selectArguments(c vm.Call) int {
 	return max(count-n+1, 0)
 }
 
+func getMetatable(c vm.Call) int {
+	metatable := c.Metatable(c.Any(1))
+	if metatable == nil {
+		return c.Return(lua.LNil)
+	} else if shown := metatable.Field("__metatable"); shown != lua.LNil {
+		return c.Return(shown)
+	}
+	return c.Return(metatable)
+}
+
 func setMetatable(c vm.Call) int {
 	t := c.Table(1)
 	if c.Count() < 2 || c.Has(2) && vm.AsTable(c.Arg(2)) == nil {
 		c.BadArg(2, "nil or table expected")
 	}
-	if c.Meta(t.Value(), "__metatable") != lua.LNil {
+	if c.Meta(t, "__metatable") != lua.LNil {
 		c.Fail("cannot change a protected metatable")
 	}
-	t.Metatable = c.Arg(2)
-	return c.Return(t.Value())
+	t.Metatable = vm.AsTable(c.Arg(2))
+	return c.Return(t)
 }
 
 func toNumber(c vm.Call) int {
@@ -155,7 +164,7 @@ func toNumber(c vm.Call) int {
 	if !ok {
 		return c.Return(lua.LNil)
 	}
-	return c.Return(lua.LNumber(n))
+	return c.ReturnNumber(n)
 }
 
 // scopeOf returns the function that the first argument names: itself, or a level.
@@ -174,12 +183,21 @@ func scopeOf(c vm.Call) *lua.LFunction {
 	return function
 }
 
+func getEnvironment(m *vm.Machine) vm.Func {
+	return func(c vm.Call) int {
+		if function := scopeOf(c); !function.IsG {
+			return c.Return(vm.Environment(function))
+		}
+		return c.Return(m.Globals)
+	}
+}
+
 func setEnvironment(c vm.Call) int {
 	function, environment := scopeOf(c), c.Table(2)
 	if function.IsG {
 		c.Fail("'setfenv' cannot change environment of given object")
 	}
-	function.Env = environment.Value()
+	vm.SetEnvironment(function, environment)
 	return c.Return(function)
 }
 

@@ -5,7 +5,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"lua-agent-builder/lib/lua/compile"
 	"lua-agent-builder/lib/lua/vm"
 )
 
@@ -39,7 +38,7 @@ func getInfo(c vm.Call) int {
 	}
 	what, source, first, last := "C", "=[C]", -1, -1
 	if proto := frame.Function.Proto; proto != nil {
-		what, source, first, last = "Lua", "@"+compile.SiteAt(proto, 0).Chunk, proto.LineDefined, proto.LastLineDefined
+		what, source, first, last = "Lua", "@"+proto.SourceName, proto.LineDefined, proto.LastLineDefined
 		if first == 0 {
 			what = "main"
 		}
@@ -51,6 +50,5 @@ func getInfo(c vm.Call) int {
 		SetField("short_src", lua.LString(source[1:])).
 		SetField("currentline", lua.LNumber(cmp.Or(frame.Line, -1))).
 		SetField("linedefined", lua.LNumber(first)).
-		SetField("lastlinedefined", lua.LNumber(last)).
-		Value())
+		SetField("lastlinedefined", lua.LNumber(last)))
 }

@@ -33,7 +33,7 @@ func ioLibrary(host Host) *vm.Table {
 		"write":      method((*stream).write),
 		"__tostring": describeStream,
 	}.Table()}
-	l.meta.SetField("__index", l.meta.Value())
+	l.meta.SetField("__index", l.meta)
 	l.input, l.output = l.wrap(&stream{reader: bufio.NewReader(host.Input)}), l.wrap(&stream{writer: host.Output})
 	return vm.Funcs{
 		"close":   l.close,
@@ -43,24 +43,22 @@ func ioLibrary(host Host) *vm.Table {
 		"open":    l.open,
 		"output":  l.choose(&l.output, "w"),
 		"read":    func(c vm.Call) int { return l.input.open(c).read(c, 1) },
-		"tmpfile": func(c vm.Call) int { return c.Return(l.mustOpen(c, temporary(c, l.files), "w+").value) },
+		"tmpfile": func(c vm.Call) int { return c.Return(l.mustOpen(c, temporary(c, l.files), "w+")) },
 		"type":    streamType,
 		"write":   func(c vm.Call) int { return l.output.open(c).write(c, 1) },
 	}.Table().
-		SetField("stdin", l.input.value).
-		SetField("stdout", l.output.value).
-		SetField("stderr", l.wrap(&stream{writer: host.Output}).value)
+		SetField("stdin", l.input).
+		SetField("stdout", l.output).
+		SetField("stderr", l.wrap(&stream{writer: host.Output}))
 }
 
 func (l *streams) wrap(s *stream) *stream {
-	s.value = &lua.LUserData{Value: s, Metatable: l.meta.Value()}
+	s.Metatable = l.meta
 	return s
 }
 
-func asStream(value lua.LValue) (s *stream) {
-	if data, ok := value.(*lua.LUserData); ok {
-		s, _ = data.Value.(*stream)
-	}
+func asStream(value lua.LValue) *stream {
+	s, _ := value.(*stream)
 	return s
 }
 
@@ -116,7 +114,7 @@ func (l *streams) open(c vm.Call) int {
 	if err != nil {
 		return outcome(c, err)
 	}
-	return c.Return(s.value)
+	return c.Return(s)
 }
 
 func (l *streams) close(c vm.Call) int {
@@ -141,6 +139,6 @@ func (l *streams) choose(current **stream, mode string) vm.Func {
 		} else if c.Has(1) {
 			*current = streamOf(c)
 		}
-		return c.Return((*current).value)
+		return c.Return((*current))
 	}
 }

@@ -25,8 +25,8 @@ type loader struct {
 func packageLibrary(m *vm.Machine, system FileSystem, loaded *vm.Table) *vm.Table {
 	l := &loader{machine: m, files: system, loaded: loaded, loading: map[string]bool{}}
 	l.library = vm.Record().
-		SetField("loaded", loaded.Value()).
-		SetField("preload", vm.Record().Value()).
+		SetField("loaded", loaded).
+		SetField("preload", vm.Record()).
 		SetField("path", lua.LString("./?.lua;./?/init.lua")).
 		SetField("cpath", lua.LString("")).
 		SetField("config", lua.LString(string(filepath.Separator)+"\n;\n?\n!\n-"))
@@ -55,7 +55,7 @@ func compiled(c vm.Call, function *lua.LFunction, err error, environment int) in
 		return c.Return(lua.LNil, lua.LString(err.Error()))
 	}
 	if c.Has(environment) {
-		function.Env = c.Table(environment).Value()
+		vm.SetEnvironment(function, c.Table(environment))
 	}
 	return c.Return(function)
 }

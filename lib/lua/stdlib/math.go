@@ -37,11 +37,11 @@ func mathLibrary() *vm.Table {
 }
 
 func unary(f func(float64) float64) vm.Func {
-	return func(c vm.Call) int { return c.Return(lua.LNumber(f(c.Number(1)))) }
+	return func(c vm.Call) int { return c.ReturnNumber(f(c.Number(1))) }
 }
 
 func binary(f func(a, b float64) float64) vm.Func {
-	return func(c vm.Call) int { return c.Return(lua.LNumber(f(c.Number(1), c.Number(2)))) }
+	return func(c vm.Call) int { return c.ReturnNumber(f(c.Number(1), c.Number(2))) }
 }
 
 // either makes a function whose second argument may be left out.
@@ -62,7 +62,7 @@ func extreme(beats func(a, b float64) bool) vm.Func {
 				best = n
 			}
 		}
-		return c.Return(lua.LNumber(best))
+		return c.ReturnNumber(best)
 	}
 }
 
@@ -103,7 +103,7 @@ func isWhole(n lua.LNumber) bool { return n >= -1<<63 && n < 1<<63 && n == lua.L
 
 func toInteger(c vm.Call) int {
 	if n, ok := vm.ToNumber(c.Any(1)); ok && isWhole(lua.LNumber(n)) {
-		return c.Return(lua.LNumber(n))
+		return c.ReturnNumber(n)
 	}
 	return c.Return(lua.LNil)
 }

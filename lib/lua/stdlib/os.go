@@ -69,14 +69,14 @@ func date(c vm.Call) int {
 	for i, name := range [...]string{"year", "month", "day", "hour", "min", "sec", "wday", "yday"} {
 		fields.SetField(name, lua.LNumber(values[i]))
 	}
-	return c.Return(fields.SetField("isdst", lua.LBool(t.IsDST())).Value())
+	return c.Return(fields.SetField("isdst", lua.LBool(t.IsDST())))
 }
 
 func timestamp(c vm.Call) int {
 	if !c.Has(1) {
 		return c.Return(lua.LNumber(time.Now().Unix()))
 	}
-	fields := c.Table(1).Value()
+	fields := c.Table(1)
 	field := func(name string, otherwise ...int) int {
 		n, ok := vm.ToNumber(c.Index(fields, lua.LString(name)))
 		switch {

@@ -138,7 +138,7 @@ func replacer(c vm.Call, search *pattern.Search, out *strings.Builder) func() {
 		out.WriteString(text)
 	}
 	switch with := c.Arg(3).(type) {
-	case *lua.LTable:
+	case *vm.Table:
 		return func() { write(c.Index(with, capture(c, search, 0))) }
 	case *lua.LFunction:
 		captures := make([]lua.LValue, max(len(search.Captures), 1))

@@ -45,7 +45,7 @@ type File interface {
 func Open(m *vm.Machine, host Host) {
 	loaded := vm.Record()
 	text := stringLibrary()
-	m.Strings.SetField("__index", text.Value())
+	m.Strings.SetField("__index", text)
 	for _, library := range []struct {
 		name  string
 		table *vm.Table
@@ -62,8 +62,8 @@ func Open(m *vm.Machine, host Host) {
 		{"io", ioLibrary(host)},
 		{"package", packageLibrary(m, host.Files, loaded)},
 	} {
-		m.Globals.SetField(library.name, library.table.Value())
-		loaded.SetField(library.name, library.table.Value())
+		m.Globals.SetField(library.name, library.table)
+		loaded.SetField(library.name, library.table)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // A stream is a Lua file. The three standard ones have no file.
 type stream struct {
-	value  *lua.LUserData
+	vm.Userdata
 	file   File
 	reader *bufio.Reader
 	writer io.Writer
@@ -67,7 +67,7 @@ func (s *stream) write(c vm.Call, first int) int {
 		return outcome(c, err)
 	}
 	c.Check(err) // a limit is raised, since few scripts look at what write returns
-	return c.Return(s.value)
+	return c.Return(s)
 }
 
 func (s *stream) seek(c vm.Call) int {

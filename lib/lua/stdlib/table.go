@@ -1,8 +1,6 @@
 package stdlib
 
 import (
-	"strings"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/lua/vm"
@@ -16,7 +14,7 @@ func tableLibrary() *vm.Table {
 		"maxn":   maxn,
 		"move":   move,
 		"pack": func(c vm.Call) int {
-			return c.Return(vm.List(c.Rest(1)...).SetField("n", lua.LNumber(c.Count())).Value())
+			return c.Return(vm.List(c.Rest(1)...).SetField("n", lua.LNumber(c.Count())))
 		},
 		"remove": remove,
 		"sort":   sort,
@@ -27,16 +25,15 @@ func tableLibrary() *vm.Table {
 func concat(c vm.Call) int {
 	t, separator := c.Table(1), c.OptString(2, "")
 	first, last := c.OptInt(3, 1), c.OptInt(4, t.Len())
-	pieces, length := make([]string, 0, max(min(last-first+1, t.Len()), 0)), 0
+	pieces := make([]lua.LValue, 0, max(min(last-first+1, t.Len()), 0))
 	for i := first; i <= last; i++ {
-		piece, ok := vm.ToString(t.At(i))
-		if !ok {
-			c.Fail("invalid value (%s) at index %d in table for 'concat'", t.At(i).Type(), i)
+		piece := t.At(i)
+		if kind := piece.Type(); kind != lua.LTString && kind != lua.LTNumber {
+			c.Fail("invalid value (%s) at index %d in table for 'concat'", kind, i)
 		}
-		c.Fit(length + len(piece))
-		pieces, length = append(pieces, piece), length+len(piece)+len(separator)
+		pieces = append(pieces, piece)
 	}
-	return c.ReturnString(strings.Join(pieces, separator))
+	return c.Return(c.Join(pieces, separator))
 }
 
 func insert(c vm.Call) int {
@@ -75,7 +72,7 @@ func move(c vm.Call) int {
 		to = c.Table(5)
 	}
 	shift(from, c.Int(2), c.Int(3), c.Int(4), to)
-	return c.Return(to.Value())
+	return c.Return(to)
 }
 
 // shift copies from[first..last] to to[target...]. The two may overlap.

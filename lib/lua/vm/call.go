@@ -5,22 +5,14 @@ import (
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
-
-	"lua-agent-builder/lib/lua/number"
 )
 
 // A Call is one call of a Func: its arguments, numbered from 1, and the thread
 // that made it. The methods that read an argument raise an error for a bad one.
 type Call struct{ l *lua.LState }
 
-// Count returns the number of arguments.
-func (c Call) Count() int { return c.l.GetTop() }
-
-// Arg returns an argument, or nil.
-func (c Call) Arg(i int) lua.LValue { return c.l.Get(i) }
-
 // Has tells whether an argument is there and is not nil.
-func (c Call) Has(i int) bool { return c.Arg(i) != lua.LNil }
+func (c Call) Has(i int) bool { return !IsNil(c.Arg(i)) }
 
 // Rest returns a copy of the arguments from one on.
 func (c Call) Rest(first int) []lua.LValue {
@@ -34,13 +26,16 @@ func (c Call) Rest(first int) []lua.LValue {
 // Return pushes results, and returns their number.
 func (c Call) Return(values ...lua.LValue) int {
 	for _, value := range values {
-		c.l.Push(value)
+		c.push(value)
 	}
 	return len(values)
 }
 
 // ReturnInt pushes one whole number.
-func (c Call) ReturnInt(n int) int { return c.Return(lua.LNumber(n)) }
+func (c Call) ReturnInt(n int) int { return c.ReturnNumber(float64(n)) }
+
+// ReturnNumber pushes one number.
+func (c Call) ReturnNumber(n float64) int { return c.Return(c.number(n)) }
 
 // ReturnString pushes one string.
 func (c Call) ReturnString(s string) int { return c.Return(lua.LString(s)) }
@@ -70,28 +65,6 @@ func (c Call) Any(i int) lua.LValue {
 	return c.Arg(i)
 }
 
-// ToNumber converts a number or a numeral.
-func ToNumber(value lua.LValue) (float64, bool) {
-	switch value := value.(type) {
-	case lua.LNumber:
-		return float64(value), true
-	case lua.LString:
-		return number.Parse(string(value))
-	}
-	return 0, false
-}
-
-// ToString converts a string or a number.
-func ToString(value lua.LValue) (string, bool) {
-	switch value := value.(type) {
-	case lua.LString:
-		return string(value), true
-	case lua.LNumber:
-		return number.Format(float64(value)), true
-	}
-	return "", false
-}
-
 // Number returns an argument as a number.
 func (c Call) Number(i int) float64 {
 	n, ok := ToNumber(c.Arg(i))
@@ -108,7 +81,10 @@ func (c Call) Int(i int) int {
 	if math.IsNaN(n) {
 		c.BadArg(i, "number has no integer representation")
 	}
-	return int(max(min(n, 1<<53), -1<<53))
+	if math.Abs(n) > 1<<53 {
+		return int(math.Copysign(1<<53, n))
+	}
+	return int(n)
 }
 
 // OptInt is Int for an argument that may be left out.
@@ -154,46 +130,28 @@ func (c Call) Function(i int) *lua.LFunction {
 	return function
 }
 
-// Invoke calls a function, and returns its first result.
-func (c Call) Invoke(function lua.LValue, arguments ...lua.LValue) lua.LValue {
-	c.l.Push(function)
-	c.l.Call(c.Return(arguments...), 1)
-	result := c.l.Get(-1)
-	c.l.Pop(1)
-	return result
+// call calls a value, and leaves a number of its results on the stack.
+func (c Call) call(results int, callee lua.LValue, arguments ...lua.LValue) {
+	count := len(arguments)
+	if _, isFunction := callee.(*lua.LFunction); !isFunction {
+		count += c.Return(c.callHandler(callee, -1))
+	}
+	c.push(callee)
+	c.Return(arguments...)
+	c.l.Call(count, results)
 }
 
-// Forward calls a function, pushes all its results, and returns their number.
-func (c Call) Forward(function lua.LValue, arguments ...lua.LValue) int {
+// Invoke calls a value, and returns its first result.
+func (c Call) Invoke(callee lua.LValue, arguments ...lua.LValue) lua.LValue {
+	c.call(1, callee, arguments...)
+	return c.pop()
+}
+
+// Forward calls a value, pushes all its results, and returns their number.
+func (c Call) Forward(callee lua.LValue, arguments ...lua.LValue) int {
 	top := c.Count()
-	c.l.Push(function)
-	c.l.Call(c.Return(arguments...), lua.MultRet)
+	c.call(lua.MultRet, callee, arguments...)
 	return c.Count() - top
-}
-
-// Meta returns a field of a value's metatable, or nil.
-func (c Call) Meta(value lua.LValue, event string) lua.LValue { return c.l.GetMetaField(value, event) }
-
-// Metatable returns what getmetatable does.
-func (c Call) Metatable(value lua.LValue) lua.LValue { return c.l.GetMetatable(value) }
-
-// Less is the operator <.
-func (c Call) Less(a, b lua.LValue) bool { return c.l.LessThan(a, b) }
-
-// Text returns what tostring does.
-func (c Call) Text(value lua.LValue) string {
-	if text, ok := ToString(value); ok {
-		return text
-	}
-	convert := c.Meta(value, "__tostring")
-	if convert == lua.LNil {
-		return value.String()
-	}
-	text, ok := ToString(c.Invoke(convert, value))
-	if !ok {
-		c.Fail("'__tostring' must return a string")
-	}
-	return text
 }
 
 // Expected raises the error for an argument of the wrong type.

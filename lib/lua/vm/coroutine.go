@@ -31,12 +31,12 @@ const (
 type Coroutine struct {
 	Status Status
 	body   *lua.LFunction
-	strand *strand
+	state  *coroutineState
 }
 
-// A strand is the part of a coroutine that its goroutine holds. Since that is
+// A coroutineState is the part of a coroutine that its goroutine holds. Since that is
 // not the whole, a coroutine that the script has dropped can be collected.
-type strand struct {
+type coroutineState struct {
 	thread *lua.LState
 	next   func() (struct{}, bool)
 	yield  func(struct{}) bool
@@ -64,10 +64,10 @@ func (m *Machine) Resume(co *Coroutine, arguments []lua.LValue) (values []lua.LV
 		return nil, lua.LString("cannot resume " + co.Status + " coroutine")
 	case m.nesting == maxNesting:
 		return nil, lua.LString(fmt.Sprintf("stack overflow (coroutines nest %d deep at most)", maxNesting))
-	case co.strand == nil:
+	case co.state == nil:
 		m.start(co)
 	}
-	resumer, s := m.running, co.strand
+	resumer, s := m.running, co.state
 	if resumer != nil {
 		resumer.Status = Normal
 		defer func() { resumer.Status = Running }()
@@ -78,8 +78,8 @@ func (m *Machine) Resume(co *Coroutine, arguments []lua.LValue) (values []lua.LV
 	m.nesting--
 	co.Status, m.running = Suspended, resumer
 	if !yielded {
-		co.Status, co.strand = Dead, nil
-		m.retire(s.thread)
+		co.Status, co.state = Dead, nil
+		m.recycle(s.thread)
 		s.thread = nil
 	}
 	return s.values, s.failure
@@ -87,7 +87,7 @@ func (m *Machine) Resume(co *Coroutine, arguments []lua.LValue) (values []lua.LV
 
 // Yield suspends the running coroutine, and returns the arguments of the next resume.
 func (m *Machine) Yield(values []lua.LValue) []lua.LValue {
-	s := m.running.strand
+	s := m.running.state
 	s.values = values
 	if !s.yield(struct{}{}) {
 		runtime.Goexit() // collected; unlike an error, this cannot be caught
@@ -96,7 +96,7 @@ func (m *Machine) Yield(values []lua.LValue) []lua.LValue {
 }
 
 func (m *Machine) start(co *Coroutine) {
-	s, body := &strand{thread: m.thread()}, co.body
+	s, body := &coroutineState{thread: m.thread()}, co.body
 	next, stop := iter.Pull(func(yield func(struct{}) bool) {
 		defer m.started.Add(-1)
 		c := Call{s.thread}
@@ -104,9 +104,12 @@ func (m *Machine) start(co *Coroutine) {
 		c.Return(body)
 		c.Return(s.values...)
 		s.failure = c.Protect(nil)
-		s.values = c.Rest(1)
+		s.values = make([]lua.LValue, s.thread.GetTop())
+		for i := range s.values {
+			s.values[i] = s.thread.Get(i + 1)
+		}
 	})
-	s.next, co.strand = next, s
+	s.next, co.state = next, s
 	runtime.AddCleanup(co, func(stop func()) { go stop() }, stop)
 }
 
@@ -128,7 +131,7 @@ func (m *Machine) thread() *lua.LState {
 	return thread
 }
 
-func (m *Machine) retire(thread *lua.LState) {
+func (m *Machine) recycle(thread *lua.LState) {
 	const kept = 64
 	if thread.SetTop(0); len(m.idle) < kept {
 		m.idle = append(m.idle, thread)

@@ -3,7 +3,6 @@ package vm
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -47,8 +46,8 @@ func (c Call) BadArg(i int, problem string) {
 	c.Fail("bad argument #%d to '%s' (%s)", i, callee.Name, problem)
 }
 
-// blame raises the error for an operator's operand, by its index from 0.
-func (c Call) blame(action compile.Action, i int, value lua.LValue) {
+// operandError raises the error for an operator's operand, by its index from 0.
+func (c Call) operandError(action compile.Action, i int, value lua.LValue) {
 	var operand compile.Operand
 	if site := c.Caller(1).Site; site.Action == action && i >= 0 && i < len(site.Operands) {
 		operand = site.Operands[i]
@@ -59,21 +58,21 @@ func (c Call) blame(action compile.Action, i int, value lua.LValue) {
 // enter calls the first argument with the others. It is the first frame of
 // every protected call, since gopher-lua resets the thread's Panic before that.
 func enter(c Call) int {
-	c.l.Panic = reword
-	if callee := c.Arg(1); callee.Type() != lua.LTFunction && c.Meta(callee, "__call") == lua.LNil {
-		c.blame(compile.Calling, -1, callee)
+	c.l.Panic = raiseOverflow
+	if callee := c.Arg(1); callee.Type() != lua.LTFunction {
+		c.Prepend(c.callHandler(callee, -1))
 	}
 	c.l.Call(c.Count()-1, lua.MultRet)
 	return c.Count()
 }
 
-var entry = hidden(enter)
+var entryFunction = hidden(enter)
 
 // Protect calls the first argument with the others, and leaves its results in
 // their place. If that raises an error, it returns the error's value as a
 // handler has changed it; otherwise it returns a Go nil. The handler may be nil.
 func (c Call) Protect(handler lua.LValue) (failure lua.LValue) {
-	first := entry
+	first := entryFunction
 	if handler != nil {
 		first = hidden(func(c Call) int {
 			defer func() { // The Lua stack is still as the error left it.
@@ -88,23 +87,22 @@ func (c Call) Protect(handler lua.LValue) (failure lua.LValue) {
 		})
 	}
 	c.l.Insert(first, 1)
-	var err *lua.ApiError
-	switch {
-	case !errors.As(c.l.PCall(c.Count()-1, lua.MultRet, nil), &err), failure != nil:
+	switch err, failed := errors.AsType[*lua.ApiError](c.l.PCall(c.l.GetTop()-1, lua.MultRet, nil)); {
+	case !failed, failure != nil:
 		return failure
 	case handler != nil:
 		return c.handle(handler, err.Object)
+	default:
+		return err.Object
 	}
-	return err.Object
 }
 
 func (c Call) handle(handler, failure lua.LValue) lua.LValue {
-	c.Return(entry, handler, failure)
+	c.Return(entryFunction, handler, failure)
 	if c.l.PCall(2, 1, nil) != nil {
 		return lua.LString("error in error handling")
 	}
-	defer c.l.Pop(1)
-	return c.l.Get(-1)
+	return c.pop()
 }
 
 // Drop takes an argument out of the list, and returns it.
@@ -120,43 +118,7 @@ func (c Call) Prepend(value lua.LValue) int {
 	return c.Count()
 }
 
-// reword raises an error of gopher-lua's again, in Lua's words and at its true line.
-func reword(l *lua.LState) {
-	c := Call{l}
-	text := strings.TrimLeft(l.Get(-1).String(), ":0123456789 ") // gopher-lua's position
-	frame, _ := c.frame(0)
-	position := frame.Position()
-	if position == "" {
-		position = c.Caller(1).Position()
-	}
-	var a, b string
-	if n, _ := fmt.Sscanf(text, "attempt to compare %s with %s", &a, &b); n == 2 && a == b {
-		text = "attempt to compare two " + a + " values"
-	}
-	if strings.HasSuffix(text, " overflow") {
-		raise(overflow, lua.LString(position+"stack overflow"))
-	}
-	for _, operand := range frame.Operands {
-		value := operand.Constant
-		if value == nil {
-			_, value = l.GetLocal(frame.debug, operand.Register+1)
-		}
-		if isCulprit(frame.Action, value, text) {
-			text = fmt.Sprintf("attempt to %s %s", frame.Action, operand.Describe(value))
-			break
-		}
-	}
-	Raise(lua.LString(position + text))
-}
-
-// isCulprit tells whether an operand is what one of gopher-lua's messages is about.
-func isCulprit(action compile.Action, value lua.LValue, message string) bool {
-	switch action {
-	case compile.Indexing:
-		return strings.HasPrefix(message, "attempt to index a non-table object("+value.Type().String())
-	case compile.Calling:
-		return value.Type() != lua.LTFunction
-	}
-	_, isNumber := ToNumber(value)
-	return !isNumber
+// raiseOverflow raises the only errors that gopher-lua still finds itself: a full stack of calls or of values.
+func raiseOverflow(l *lua.LState) {
+	raise(overflow, lua.LString(Call{l}.Caller(1).Position()+"stack overflow"))
 }

@@ -1,5 +1,6 @@
-// Package vm runs Lua on gopher-lua's virtual machine, with Lua's own operators,
-// errors and coroutines in place of that library's. It has no standard library.
+// Package vm runs Lua on gopher-lua's virtual machine. That library's loop, call
+// frames and closures stay. Its tables, operators, errors and coroutines give
+// wrong answers, so this package has its own. It has no standard library.
 package vm
 
 import (
@@ -30,8 +31,7 @@ type Machine struct {
 	// Strings is the metatable of all strings.
 	Strings *Table
 
-	main      *lua.LState
-	operators compile.Operators
+	main *lua.LState
 
 	running *Coroutine // nil in the main thread
 	nesting int
@@ -41,15 +41,24 @@ type Machine struct {
 
 // New returns a machine with no globals.
 func New() *Machine {
+	replaceInstructions()
 	const slots = 1 << 14
 	main := lua.NewState(lua.Options{
 		SkipOpenLibs: true, CallStackSize: MaxDepth,
 		RegistrySize: slots / 16, RegistryGrowStep: slots, RegistryMaxSize: 2 * MaxValues,
 	})
-	m := &Machine{Globals: Of(main.G.Global), Strings: stringArithmetic(), main: main, operators: operators()}
-	main.SetMetatable(lua.LString(""), m.Strings.Value())
+	m := &Machine{Globals: Record(), Strings: Record(), main: main}
+	main.G.Registry.Metatable = &machineValue{machine: m}
 	return m
 }
+
+// A machineValue leads from any thread to its machine, by way of a table that all threads share.
+type machineValue struct {
+	Userdata
+	machine *Machine
+}
+
+func (c Call) machine() *Machine { return c.l.G.Registry.Metatable.(*machineValue).machine }
 
 // Load compiles a chunk. Its first arguments are the locals named by parameters.
 func (m *Machine) Load(source, name string, parameters ...string) (*lua.LFunction, error) {
@@ -57,11 +66,13 @@ func (m *Machine) Load(source, name string, parameters ...string) (*lua.LFunctio
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}
-	proto, err := compile.Chunk(chunk, name, m.operators)
+	proto, err := compile.Chunk(chunk, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}
-	return m.main.NewFunctionFromProto(proto), nil
+	function := &lua.LFunction{Proto: proto}
+	SetEnvironment(function, m.Globals)
+	return function, nil
 }
 
 // Run does some work in the main thread. If that raises an error, it returns

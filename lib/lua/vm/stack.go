@@ -13,7 +13,6 @@ import (
 type Frame struct {
 	Function *lua.LFunction
 	compile.Site
-	debug *lua.Debug
 }
 
 // Position returns "chunk:line: ", or nothing for a Go function.
@@ -24,28 +23,19 @@ func (f Frame) Position() string {
 	return fmt.Sprintf("%s:%d: ", f.Chunk, f.Line)
 }
 
-// frame returns a frame as gopher-lua counts them: 0 is the one that runs.
-func (c Call) frame(level int) (Frame, bool) {
-	debug, ok := c.l.GetStack(level)
-	if !ok {
-		return Frame{}, false
-	}
-	function, _ := c.l.GetInfo("fl", debug, nil) // which fails only for an unknown letter
-	frame := Frame{Function: function.(*lua.LFunction), debug: debug}
-	if !frame.Function.IsG {
-		frame.Site = compile.SiteAt(frame.Function.Proto, debug.CurrentLine)
-	}
-	return frame, true
-}
-
-// callers yields the frames that led to this call, the nearest first.
+// callers yields the frames that led to this call, the nearest first. In an
+// instruction, that is the function which it belongs to.
 func (c Call) callers(yield func(Frame) bool) {
-	const farthest = 200 // since finding a frame takes as long as it is far
-	for level := 1; level <= farthest; level++ {
-		frame, ok := c.frame(level)
-		if !ok || frame.Function.Env != hiddenMark && !yield(frame) {
+	isOwn := true
+	for function, pc := range c.stack {
+		frame := Frame{Function: function}
+		if !function.IsG {
+			frame.Site = compile.SiteAt(function.Proto, pc)
+		}
+		if !(function.IsG && (isOwn || function.Env == hiddenMark)) && !yield(frame) {
 			return
 		}
+		isOwn = false
 	}
 }
 
@@ -72,7 +62,8 @@ func (c Call) Traceback(level int) string {
 		case frame.Function.Proto.LineDefined == 0:
 			lines = append(lines, "\n\t"+frame.Position()+"in main chunk")
 		default:
-			lines = append(lines, fmt.Sprintf("\n\t%sin function <%s:%d>", frame.Position(), frame.Chunk, frame.Function.Proto.LineDefined))
+			defined := frame.Function.Proto.LineDefined
+			lines = append(lines, fmt.Sprintf("\n\t%sin function <%s:%d>", frame.Position(), frame.Chunk, defined))
 		}
 	}
 	return strings.Join(lines, "")

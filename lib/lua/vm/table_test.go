@@ -1,27 +1,13 @@
 package vm
 
 import (
-	"fmt"
 	"maps"
 	"math/rand/v2"
-	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	lua "github.com/yuin/gopher-lua"
 )
-
-func TestLayoutIsThatOfGopherLua(t *testing.T) {
-	layout := func(of reflect.Type) (fields []string) {
-		for field := range of.Fields() {
-			fields = append(fields, fmt.Sprint(field.Offset, " ", field.Name, " ", field.Type))
-		}
-		return fields
-	}
-	if diff := cmp.Diff(layout(reflect.TypeFor[lua.LTable]()), layout(reflect.TypeFor[Table]())); diff != "" {
-		t.Error(diff)
-	}
-}
 
 func TestBehavesAsAMapWithABorder(t *testing.T) {
 	for seed := range uint64(200) {
