@@ -14,13 +14,13 @@ import (
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/test/arglists"
 	"lua-agent-builder/test/fakeplatform"
+	"lua-agent-builder/test/need"
 	"lua-agent-builder/test/rig"
 )
 
 var (
 	grammarLines = flag.Int("grammar.lines", 10, "how many generated lines that the gate passes to run in the real lua-cli")
 	grammarSeed  = flag.Uint64("grammar.seed", 1, "the seed of those lines")
-	grammarRows  = flag.Bool("grammar.rows", false, "also run a plain call of every row of the effect table")
 )
 
 // stagingRequest matches the requests that leave production as it is. Any other
@@ -117,25 +117,40 @@ func TestWhatTheGatePassesChangesNothingLive(t *testing.T) {
 	t.Logf("ran %d of %d generated lines", *grammarLines, generated)
 }
 
+// A row that the gate passes must change nothing in the real lua-cli.
 func TestEveryRowThatChangesProductionIsStopped(t *testing.T) {
-	if !*grammarRows {
-		t.Skip("skipped: this takes some ten minutes; pass -grammar.rows")
-	}
 	t.Parallel()
-	stopped, seen := 0, 0
+	r := newGrammarRig(t)
+	var calls [][]string
 	for _, row := range arglists.Rows() {
-		args := arglists.Plain(row)
-		line := "lua " + shell.Line(args...)
-		t.Run(row.Verb, func(t *testing.T) {
-			r := newGrammarRig(t)
-			switch changes := r.changesBy(args); {
-			case r.stops(t, line):
-				stopped++
-				seen += min(len(changes), 1)
-			case len(changes) > 0:
-				t.Errorf("the gate passed %s, which sent %q", line, changes)
-			}
-		})
+		if args := arglists.Plain(row); !r.stops(t, "lua "+shell.Line(args...)) {
+			calls = append(calls, args)
+		}
 	}
-	t.Logf("of %d rows, %d are stopped, and %d of those were seen to send a change", len(arglists.Rows()), stopped, seen)
+	passed := len(calls)
+	// It comes last, to show that a change is still seen after all the others.
+	calls = append(calls, strings.Fields("mcp activate --server-name "+arglists.Name))
+	list, _ := json.Marshal(calls)
+	r.Write("lua.skill.yaml", r.config)
+	script := filepath.Join(need.Checkout(t), "test", "e2e", "testdata", "each-call.mjs")
+	r.Run("node", script, r.Path("node_modules/lua-cli/dist/index.js"), string(list)).OK()
+
+	index, reached, changes := 0, map[int]bool{}, map[int][]string{}
+	for _, request := range r.Platform.Requests() {
+		if _, err := fmt.Sscanf(request.String(), "GET /call/%d", &index); err == nil {
+			continue
+		}
+		if reached[index] = true; !stagingRequest.MatchString(request.String()) {
+			changes[index] = append(changes[index], request.String())
+		}
+	}
+	for i, args := range calls {
+		if changed := len(changes[i]) > 0; changed != (i == passed) {
+			t.Errorf("lua %s, call %d of the %d that the gate passed, sent %q", shell.Line(args...), i+1, passed, changes[i])
+		}
+	}
+	t.Logf("of %d rows the gate passed %d; %d calls reached the platform", len(arglists.Rows()), passed, len(reached))
+	if len(reached) < passed*3/5 { // a third are menus, local work, or lack an argument
+		t.Error("too few calls reached the platform for their silence to prove anything")
+	}
 }

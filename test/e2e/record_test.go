@@ -13,9 +13,7 @@ func TestLogsAreRedactedByWhateverRouteTheyAreRead(t *testing.T) {
 	const key = "sk_live_" + "51Hq8ZtK3mWc7RvB2xYd9LpN"
 	r := rig.New(t)
 	r.Write("package.json", `{"scripts": {"logs": "lua logs --ci --type all"}}`)
-	r.Platform.Edit(func(a *fakeplatform.Agent) {
-		a.Logs = []fakeplatform.Log{{Level: "info", Source: "skill", Message: "charged with " + key}}
-	})
+	r.Platform.Log(fakeplatform.Log{Level: "info", Source: "skill", Message: "charged with " + key})
 	got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{rig.Bash("npm run logs")}})
 	if got.Saw(key) {
 		t.Error("the model saw the key")
