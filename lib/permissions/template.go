@@ -2,7 +2,7 @@
 // table, merges them into a project's settings, and finds settings that work
 // against the gate. Claude Code ignores rules that a plugin ships itself.
 //
-// The rules are a convenience and a second belt; the gate is the guard. None of
+// The rules are a convenience and a second check; the gate is the guard. None of
 // them matches a production verb: an ask rule would hide the gate's reason, a
 // deny rule would block the confirmed form, and an allow rule would let it
 // through wherever hooks are off.

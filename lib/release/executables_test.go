@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -70,5 +71,25 @@ func TestArchivesHoldEveryExecutable(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf(".goreleaser.yaml (-cmd +builds):\n%s", diff)
+	}
+}
+
+// Session start and every lua-cli run wait for lua-builder, and one library that
+// scans types or compiles patterns before main has doubled that time.
+func TestTheHelperDoesLittleBeforeMain(t *testing.T) {
+	const mostAllocations = 1500
+	run := exec.Command("go", "run", "-exec", "env GODEBUG=inittrace=1", "./cmd/lua-builder", "--version")
+	run.Dir = need.Checkout(t)
+	trace, err := run.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, trace)
+	}
+	total := 0
+	for _, match := range regexp.MustCompile(`(\d+) allocs`).FindAllSubmatch(trace, -1) {
+		count, _ := strconv.Atoi(string(match[1]))
+		total += count
+	}
+	if total == 0 || total > mostAllocations || strings.Contains(string(trace), "segmentio") {
+		t.Errorf("%d allocations before main, and the limit is %d; or the MCP SDK is linked:\n%s", total, mostAllocations, trace)
 	}
 }

@@ -21,11 +21,11 @@ func Nearest(word string, names []string) (nearest string, ok bool) {
 	typed := []rune(strings.ToLower(word))
 	best := max(len(typed)/4, 1) + 1
 	for _, name := range names {
-		meant := []rune(strings.ToLower(name))
-		if max(len(meant)-len(typed), len(typed)-len(meant)) >= best {
+		known := []rune(strings.ToLower(name))
+		if max(len(known)-len(typed), len(typed)-len(known)) >= best {
 			continue
 		}
-		if edits := distance(typed, meant); edits < best {
+		if edits := distance(typed, known); edits < best {
 			best, nearest, ok = edits, name, true
 		}
 	}

@@ -19,5 +19,5 @@ func BenchmarkSessionStart(b *testing.B) {
 		want:  "Not signed in", // the last thing that it looks at
 	}
 	t := measure(b, 101, start.named(b, "launcher and session-start"), process{argv: []string{node, "-e", "0"}}.named(b, "node -e 0"))
-	report(b, t[0], t[1], atMost(1))
+	report(b, t[0], t[1], atMost(0.5))
 }

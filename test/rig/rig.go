@@ -113,7 +113,7 @@ func (r *Rig) environment(tmp string) []string {
 		"TMPDIR=" + tmp, "CLAUDE_CODE_TMPDIR=" + tmp, "XDG_RUNTIME_DIR=" + tmp, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
 		"LUA_API_URL=" + platform, "LUA_AUTH_URL=" + platform, "LUA_WEBHOOK_URL=" + platform, "LUA_TELEMETRY=false",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
-		"BASH_DEFAULT_TIMEOUT_MS=" + strconv.FormatInt(patience.Milliseconds(), 10),
+		"BASH_DEFAULT_TIMEOUT_MS=" + strconv.FormatInt(hangTime.Milliseconds(), 10),
 		// As a proxy, the platform records and refuses what would leave the machine.
 		"HTTP_PROXY=" + platform, "HTTPS_PROXY=" + platform, "NO_PROXY=127.0.0.1,localhost",
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// patience only ends a hang. It is far above what a busy machine needs.
-const patience = 10 * time.Minute
+// hangTime only ends a hang. It is far above what a busy machine needs.
+const hangTime = 10 * time.Minute
 
 // A Result is how a program ended.
 type Result struct {
@@ -57,7 +57,7 @@ func (r *Rig) Command(program string, args ...string) *exec.Cmd {
 	if installed, err := exec.LookPath(filepath.Join(r.bin, program)); err == nil {
 		program = installed
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), hangTime)
 	r.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Project, slices.Clone(r.Env), time.Minute
