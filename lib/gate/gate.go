@@ -106,13 +106,14 @@ func (p Process) decide(judge func(policy.Request) Result) (toolcall.Call, Resul
 	case <-timeout.C:
 		o.err = errors.New("it ran out of time")
 	}
-	var f policy.Finding
-	switch {
-	case o.err == nil:
+	if o.err == nil {
 		return o.call, o.result
-	case input.tooLarge.Load() && (input.namesCLI() || !input.ended()):
+	}
+	var f policy.Finding
+	switch named, ended, tooLarge := input.found(); {
+	case tooLarge && (named || !ended):
 		f = policy.NotChecked("lua-cli", "it is larger than 4 MB")
-	case input.namesCLI():
+	case named:
 		f = Failed.On("the command", "names lua-cli, and the gate could not check it: "+o.err.Error()).
 			Try("Send the lua-cli call again as a short command of its own. " +
 				"If that fails too, `lua-builder doctor` says what is wrong.")

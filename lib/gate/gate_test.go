@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -293,11 +292,11 @@ func FuzzPayload(f *testing.F) {
 			t.Errorf("the watch changed %q: %+v, %v", raw, got, err)
 		}
 		whole, _ := json.Marshal(hook.Payload{Dir: "/ lua ", Input: hook.ToolInput{Command: command + " lua"}})
-		w := &watchedInput{}
-		for chunk := range slices.Chunk(whole, 1+max(size, 0)%4096) {
-			w.watch(bytes.Clone(chunk))
+		w := &watchedInput{from: bytes.NewReader(whole)}
+		for piece := make([]byte, 1+max(size, 0)%4096); w.size < len(whole); {
+			_, _ = w.Read(piece)
 		}
-		if !w.namesCLI() || !w.ended() {
+		if named, ended, _ := w.found(); !named || !ended {
 			t.Errorf("%s in pieces of %d: the name or the end was missed", whole, size)
 		}
 	})

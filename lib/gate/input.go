@@ -1,12 +1,9 @@
 package gate
 
 import (
-	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
@@ -21,112 +18,60 @@ const maxPayload = 12 << 20
 // lua-cli. That holds for a payload that is damaged, unfinished or of any size.
 // Only the command counts: the payload's paths often hold "lua".
 type watchedInput struct {
-	from     io.Reader
-	size     int
-	tooLarge atomic.Bool
+	from io.Reader
 
-	mu    sync.Mutex
-	stage stage
-	// pending is the end of what was read, which the next read may go on from.
-	pending []byte
-	escaped bool
-	named   bool
+	mu sync.Mutex
+	// text is the string in hand: the start of any, or what is not yet searched of the command.
+	text                                  []byte
+	size                                  int
+	inString, escaped, inCommand, isValue bool
+	named, ended                          bool
 }
-
-type stage int
-
-const (
-	beforeKey stage = iota
-	beforeValue
-	inValue
-	afterValue
-)
-
-var errTooLarge = errors.New("the payload is too large")
 
 // read decodes the input. Past the limit it reads on to the command's end.
 func (w *watchedInput) read(client Client, env host.Env) (toolcall.Call, error) {
-	call, err := client.Read(w, env)
-	if w.tooLarge.Load() {
-		for chunk := make([]byte, 1<<20); !w.ended() && !w.namesCLI(); {
-			n, err := w.from.Read(chunk)
-			if w.watch(chunk[:n]); err != nil {
-				w.end()
-			}
+	call, err := client.Read(io.LimitReader(w, maxPayload), env)
+	if err == nil {
+		return call, nil
+	}
+	for chunk := make([]byte, 64<<10); w.size >= maxPayload && !w.ended && !w.named; {
+		if _, err := w.Read(chunk); err != nil {
+			break
 		}
 	}
-	if err != nil {
-		return call, errors.New("its input is damaged") // the decoder's message may quote it
-	}
-	return call, nil
+	return call, errors.New("its input is damaged") // the decoder's message may quote it
 }
 
 func (w *watchedInput) Read(p []byte) (int, error) {
-	if w.size > maxPayload {
-		w.tooLarge.Store(true)
-		return 0, errTooLarge
-	}
+	const longestKey, searchEvery = 32, 64 << 10
 	n, err := w.from.Read(p)
-	w.size += n
-	w.watch(p[:n])
-	return n, err
-}
-
-func (w *watchedInput) watch(data []byte) {
-	const key, longestWord = `"command"`, 64
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.stage == beforeKey {
-		data = append(w.pending, data...)
-		_, after, found := bytes.Cut(data, []byte(key))
-		if w.pending = nil; !found {
-			w.pending = bytes.Clone(data[max(0, len(data)-len(key)):])
-			return
-		}
-		data, w.stage = after, beforeValue
-	}
-	if w.stage == beforeValue {
-		_, after, found := bytes.Cut(data, []byte(`"`))
-		if !found {
-			return
-		}
-		data, w.stage = after, inValue
-	}
-	if w.stage != inValue {
-		return
-	}
-	for i, c := range data {
-		if c == '"' && !w.escaped {
-			data, w.stage = data[:i], afterValue
-			break
+	for _, c := range p[:n] {
+		switch {
+		case w.ended:
+		case c == '"' && !w.inString:
+			w.inString, w.inCommand, w.text = true, w.isValue && string(w.text) == "command", w.text[:0]
+		case c == '"' && !w.escaped:
+			w.inString, w.isValue, w.ended = false, false, w.inCommand
+		case !w.inString:
+			w.isValue = c == ':' || w.isValue && c <= ' '
+		case w.inCommand || len(w.text) < longestKey:
+			w.text = append(w.text, c)
 		}
 		w.escaped = c == '\\' && !w.escaped
 	}
-	// The last word may go on in the next read, so it waits.
-	text := slices.Concat(w.pending, data)
-	cut := bytes.LastIndexByte(text, ' ') + 1
-	scanned := text[:cut]
-	if len(text)-cut > longestWord {
-		cut, scanned = len(text)-longestWord, text
+	if len(w.text) > searchEvery { // the last word may go on in the next read, so it is kept
+		w.named = w.named || luacli.Named(string(w.text)+"_")
+		w.text = append(append(w.text[:0], '_'), w.text[len(w.text)-longestKey:]...)
 	}
-	w.named = w.named || luacli.Named(string(scanned))
-	w.pending = bytes.Clone(text[cut:])
+	w.size, w.ended = w.size+n, w.ended || err != nil
+	return n, err
 }
 
-func (w *watchedInput) end() {
+// found says what is known of the command so far.
+func (w *watchedInput) found() (named, ended, tooLarge bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.stage = afterValue
-}
-
-func (w *watchedInput) ended() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.stage == afterValue
-}
-
-func (w *watchedInput) namesCLI() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.named || w.stage >= inValue && luacli.Named(string(w.pending))
+	return w.named || w.inCommand && luacli.Named(string(w.text)), w.ended, w.size >= maxPayload
 }

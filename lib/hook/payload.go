@@ -68,11 +68,42 @@ func Read(r io.Reader) (Payload, error) {
 		}
 		return Payload{}, fmt.Errorf("the hook payload is damaged: %w", err)
 	}
-	var d decoder
-	d.object(gjson.ParseBytes(raw), d.payloadField)
+	return decode(gjson.ParseBytes(raw))
+}
+
+// decode fills a Payload field by field. The reflection that encoding/json would
+// first do on the struct takes half as long as judging an ordinary command.
+func decode(object gjson.Result) (Payload, error) {
+	mistyped := false
+	members := func(object gjson.Result) map[string]gjson.Result { // of two with one name, the last counts
+		mistyped = mistyped || !object.IsObject() && object.Type != gjson.Null
+		found := map[string]gjson.Result{}
+		for name, value := range object.ForEach {
+			found[name.Str] = value
+		}
+		return found
+	}
+	fields := members(object)
+	input := members(fields["tool_input"])
+	text := func(value gjson.Result) string {
+		mistyped = mistyped || value.Type != gjson.String && value.Type != gjson.Null
+		return value.Str
+	}
+	p := Payload{
+		Event: Event(text(fields["hook_event_name"])), SessionID: text(fields["session_id"]), Dir: text(fields["cwd"]),
+		Tool: text(fields["tool_name"]), ToolUseID: text(fields["tool_use_id"]),
+		Error: text(fields["error"]), DurationMS: fields["duration_ms"].Num,
+		Input: ToolInput{
+			Command: text(input["command"]), Background: input["run_in_background"].Bool(), Glob: text(input["glob"]),
+			FilePath: text(input["file_path"]), NotebookPath: text(input["notebook_path"]), Path: text(input["path"]),
+		},
+	}
+	if response, ok := fields["tool_response"]; ok {
+		p.Response = json.RawMessage(response.Raw)
+	}
 	// An MCP tool's arguments may have any type, and its result must still be redacted.
-	if d.mistyped && !strings.HasPrefix(d.Tool, "mcp__") {
+	if mistyped && !strings.HasPrefix(p.Tool, "mcp__") {
 		return Payload{}, errors.New("the hook payload is damaged: a field has the wrong type")
 	}
-	return d.Payload, nil
+	return p, nil
 }

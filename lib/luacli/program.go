@@ -92,53 +92,61 @@ func identifyLua(args []shell.Word) Identity {
 // own. init.lua, lua.skill.yaml, luajit and the folder lua/ are not. The text
 // may be JSON, with its line ends escaped.
 func Named(text string) bool {
-	for i := 0; i+3 <= len(text); i++ {
-		if text[i]|0x20 != 'l' || text[i+1]|0x20 != 'u' || text[i+2]|0x20 != 'a' {
-			continue
+	text = strings.ToLower(text)
+	for at := 0; ; at += len("lua") {
+		i := strings.Index(text[at:], "lua")
+		if at += i; i < 0 {
+			return false
 		}
-		before, after := text[:i], text[i+3:]
-		if n := len(before) - len("hey"); n >= 0 && strings.EqualFold(before[n:], "hey") {
-			before = before[:n]
-		} else if rest, ok := cutFold(after, "-cli"); ok {
-			// Its package folder and its credential folder name it as well.
-			if startsWord(strings.TrimSuffix(before, ".")) && (strings.HasPrefix(rest, "/") || endsWord(rest)) {
-				return true
-			}
-		} else {
-			after, _ = cutFold(after, "-ai")
+		before, after := strings.TrimSuffix(text[:at], "hey"), strings.TrimPrefix(text[at+len("lua"):], "-ai")
+		if rest, ok := strings.CutPrefix(after, "-cli"); ok { // its package folder and its credential folder name it as well
+			before, after = strings.TrimSuffix(before, "."), strings.Replace(rest[:min(len(rest), 8)], "/", " ", 1)
 		}
-		if startsWord(before) && endsWord(after) {
+		for _, ending := range [...]string{".cmd", ".exe", ".ps1", "."} {
+			after = strings.TrimPrefix(after, ending)
+		}
+		if startsWord(before) && (after == "" || !isNameByte(after[0]) && after[0] != '/') {
 			return true
 		}
 	}
-	return false
-}
-
-func cutFold(s, prefix string) (string, bool) {
-	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
-		return s, false
-	}
-	return s[len(prefix):], true
 }
 
 // startsWord reports whether a word may start after the text before it.
 func startsWord(before string) bool {
-	if before == "" {
-		return true
-	}
-	last := before[len(before)-1]
-	return !isNameByte(last) && last != '.' || text.Listed(`:- \n \r \t`, before[max(len(before)-2, 0):])
-}
-
-// endsWord reports whether a word may end before the text after it.
-func endsWord(after string) bool {
-	for extension := range strings.FieldsSeq(".cmd .exe .ps1") {
-		after, _ = cutFold(after, extension)
-	}
-	after = strings.TrimPrefix(after, ".") // a full stop, unless a name goes on
-	return after == "" || !isNameByte(after[0]) && after[0] != '/'
+	last := " " + before[max(len(before)-2, 0):]
+	return !isNameByte(last[len(last)-1]) && last[len(last)-1] != '.' || text.Listed(`:- \n \r \t`, last[1:])
 }
 
 func isNameByte(b byte) bool {
 	return b == '_' || b == '-' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
+
+// IsWebAppCommand reports whether a whole command line is, to the letter, one of
+// the five web-app commands that run unprompted:
+//
+//	lua apps new NAME
+//	npm --prefix src/apps/NAME/web install --ignore-scripts
+//	npm --prefix src/apps/NAME/web install --ignore-scripts @lua-ai-global/app-client
+//	npm --prefix src/apps/NAME/web run typecheck
+//	npm --prefix src/apps/NAME/web run build
+//
+// A permission rule cannot say this, because its * spans spaces and slashes.
+func IsWebAppCommand(line string) bool {
+	if name, ok := strings.CutPrefix(line, "lua apps new "); ok {
+		return isAppName(name)
+	}
+	rest, ok := strings.CutPrefix(line, "npm --prefix src/apps/")
+	name, action, _ := strings.Cut(rest, "/web ")
+	switch action {
+	case "install --ignore-scripts", "install --ignore-scripts @lua-ai-global/app-client", "run typecheck", "run build":
+		return ok && isAppName(name)
+	}
+	return false
+}
+
+// isAppName matches [a-z][a-z0-9-]{0,62}.
+func isAppName(name string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	return name != "" && len(name) <= 63 && strings.Contains(letters, name[:1]) &&
+		strings.Trim(name, letters+"0123456789-") == ""
 }

@@ -21,7 +21,8 @@ func (v Verdict) Reason() string {
 	var lines, advice []string
 	deciding := v.Deciding()
 	for _, f := range deciding[:min(len(deciding), MaxShown)] {
-		lines = append(lines, string(f.Code)+": "+fmt.Sprintf(cmp.Or(f.sentence, "`%s` %s."), oneLine(f.Subject), oneLine(f.Why)))
+		format := string(f.Code) + ": " + cmp.Or(f.sentence, "`%s` %s.")
+		lines = append(lines, fmt.Sprintf(format, oneLine(f.Subject), oneLine(f.Why)))
 		if len(f.Route) > 0 {
 			lines = append(lines, "Route: "+Route(f.Route, f.Subject))
 		}

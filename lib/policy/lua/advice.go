@@ -8,6 +8,7 @@ import (
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
 )
 
@@ -47,7 +48,7 @@ func adviceToConfirm(j *policy.Judgement, c *shell.Command, call luacli.Call) st
 		if isPrefix(arg) {
 			continue
 		}
-		if name, _, assigns := strings.Cut(arg.Prefix(), "="); assigns && looksSecret(name) {
+		if name, _, assigns := strings.Cut(arg.Prefix(), "="); assigns && secret.IsName(name) {
 			line = append(line, assignment(arg))
 		} else {
 			line = append(line, shell.Quote(arg.String()))
@@ -70,18 +71,8 @@ func outline(j *policy.Judgement, c *shell.Command, call luacli.Call) string {
 func assignment(assign shell.Word) string {
 	name, _, _ := strings.Cut(assign.Prefix(), "=")
 	value, _ := assign.CutPrefix(name + "=")
-	if text, known := value.Literal(); known && !looksSecret(name) {
+	if text, known := value.Literal(); known && !secret.IsName(name) {
 		return name + "=" + shell.Quote(text)
 	}
 	return name + "=…"
-}
-
-func looksSecret(name string) bool {
-	name = strings.ToUpper(name)
-	for part := range strings.FieldsSeq("KEY TOKEN SECRET PASS CREDENTIAL AUTH") {
-		if strings.Contains(name, part) {
-			return true
-		}
-	}
-	return false
 }
