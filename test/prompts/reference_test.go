@@ -31,7 +31,8 @@ its dialog is that confirmation. Arguments are free text: the hints show the usu
 const helperIntro = "\n## lua-builder\n\n" +
 	"The plugin's `bin/lua-builder` does the steps that have one right answer, from Claude Code, a terminal or CI. It works on\n" +
 	"the project in the current folder. Every command takes `--json` and `--help`, and exits 0 for success, 1 for a failed\n" +
-	"check and 2 for misuse.\n"
+	"check and 2 for misuse. Under `--json` a failure is one object on standard output, with `ok: false`, `code`, `message` and\n" +
+	"`hint` beside any fields of the result.\n"
 
 func TestReferenceIsCurrent(t *testing.T) {
 	want := reference(t)
