@@ -87,7 +87,7 @@ func inputFlags(cmd *cobra.Command, what, textFlag, fileFlag string) *qa.Input {
 // If the step was refused, it only passes that on.
 func showQA[T any](a *App, result T, refusal error, ok bool, forPeople func(io.Writer)) error {
 	if refusal != nil {
-		return refusal
+		return qa.Refusal(refusal)
 	}
 	var object bytes.Buffer
 	encoder := json.NewEncoder(&object)

@@ -3,7 +3,6 @@ package qa
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -13,64 +12,66 @@ import (
 	"lua-agent-builder/lib/qa/store"
 )
 
-// The kinds of leftover.
-const (
-	leftThread  = "thread"
-	leftSession = "test-session"
-	leftMemory  = "memory"
-	leftEffect  = "effect"
-)
-
 // erasedAtOnce is how many lua-cli processes clear threads together.
 const erasedAtOnce = 4
 
 // CleanUp restores memory, and lists what else the run has left behind, with what an earlier cleanup removed.
 // With apply it first removes what it can. It goes by the guarded state, so it touches only what the run opened.
-func (r *Run) CleanUp(ctx context.Context, apply bool) (store.Cleanup, error) {
-	switch err := r.RestoreMemory(ctx); {
-	case err != nil:
-		return store.Cleanup{}, err
-	case !apply:
-		return r.leftovers(nil)
-	case r.caller.Env.Headless():
-		return store.Cleanup{}, fault.New(store.ConsentNeeded,
-			"LUA_PLUGIN_HEADLESS is set, so no person is there to agree to erasing threads").
-			Try("Leave out --apply to list them.")
+func (r *Run) CleanUp(ctx context.Context, apply bool) (c store.Cleanup, err error) {
+	errMemory := r.RestoreMemory(ctx)
+	state, errState := r.State()
+	earlier, errEarlier := r.Cleanup().LoadOrZero()
+	effects, errEffects := r.Ledger().Load()
+	if err := cmp.Or(errMemory, errState, errEarlier, errEffects); err != nil {
+		return c, err
 	}
-	return r.erase(ctx)
+	left := []store.Leftover{}
+	for _, id := range state.Threads {
+		left = append(left, store.Leftover{Kind: "thread", Name: id})
+	}
+	for _, s := range state.Sessions {
+		left = append(left, store.Leftover{Kind: fromTestSession, Name: s.ID})
+	}
+	if apply && r.caller.Env.Headless() {
+		return c, fault.New(store.ConsentNeeded,
+			"LUA_PLUGIN_HEADLESS is set, so no person can agree to erasing threads").
+			Try("Leave out --apply to list them.")
+	} else if apply {
+		if err = r.sameAgent(state); err == nil {
+			err = r.erase(ctx, state, left)
+		}
+	}
+	for _, row := range effects {
+		if row.Source != fromTestSession {
+			left = append(left, store.Leftover{Kind: "effect", Name: row.ID + ": " + row.Detail})
+		}
+	}
+	removed := slices.DeleteFunc(earlier.Items, func(item store.Leftover) bool { return !item.Done })
+	c = store.Cleanup{Applied: earlier.Applied || apply && err == nil, Items: slices.Insert(left, 0, removed...)}
+	return c, cmp.Or(err, r.Cleanup().Save(c))
 }
 
 // erase clears the run's threads and closes its test sessions. What fails, or
 // what ctx has no time for, stays listed for the next call.
-func (r *Run) erase(ctx context.Context) (store.Cleanup, error) {
-	state, err := r.State()
-	if err := cmp.Or(err, r.sameAgent(state)); err != nil {
-		return store.Cleanup{}, err
-	}
+func (r *Run) erase(ctx context.Context, state store.State, items []store.Leftover) error {
 	agent := r.agentOf(state)
-	tried := make([]store.Leftover, len(state.Threads)+len(state.Sessions))
 	var group errgroup.Group
 	group.SetLimit(erasedAtOnce)
-	try := func(i int, kind, name string, remove func() error) {
-		group.Go(func() error {
-			tried[i] = store.Leftover{Kind: kind, Name: name, Done: true}
-			if err := remove(); err != nil {
-				tried[i].Done, tried[i].Error = false, agent.Redact(err.Error())
+	for i, item := range items {
+		group.Go(func() (err error) {
+			if i < len(state.Threads) {
+				err = agent.Clear(ctx, item.Name)
+			} else {
+				err = agent.Close(ctx, state.Sessions[i-len(state.Threads)])
+			}
+			if items[i].Done = err == nil; err != nil {
+				items[i].Error = agent.Redact(err.Error())
 				return nil
 			}
-			return r.forget(ctx, name)
+			return r.forget(ctx, item.Name)
 		})
 	}
-	for i, id := range state.Threads {
-		try(i, leftThread, id, func() error { return agent.Clear(ctx, id) })
-	}
-	for i, s := range state.Sessions {
-		try(len(state.Threads)+i, leftSession, s.ID, func() error { return agent.Close(ctx, s) })
-	}
-	if err := group.Wait(); err != nil {
-		return store.Cleanup{}, err
-	}
-	return r.leftovers(tried)
+	return group.Wait()
 }
 
 // closeSession closes a thread's test session, if it has one. One that will not close stays listed.
@@ -88,41 +89,4 @@ func (r *Run) forget(ctx context.Context, id string) error {
 		s.Sessions = slices.DeleteFunc(s.Sessions, func(open store.Session) bool { return open.ID == id })
 		return nil
 	})
-}
-
-// leftovers joins what was just tried, if anything was, with all the rest.
-func (r *Run) leftovers(tried []store.Leftover) (store.Cleanup, error) {
-	state, errState := r.State()
-	earlier, errEarlier := r.Cleanup().Find()
-	effects, errEffects := r.Ledger().Load()
-	if err := cmp.Or(errState, errEarlier, errEffects); err != nil {
-		return store.Cleanup{}, err
-	}
-	c := store.Cleanup{Applied: tried != nil, Items: []store.Leftover{}}
-	if earlier != nil {
-		c.Applied = c.Applied || earlier.Applied
-		c.Items = append(c.Items,
-			slices.DeleteFunc(earlier.Items, func(item store.Leftover) bool { return !item.Done })...)
-	}
-	c.Items = append(c.Items, tried...)
-	left := func(kind, name string) {
-		if !slices.ContainsFunc(tried, func(item store.Leftover) bool { return item.Name == name }) {
-			c.Items = append(c.Items, store.Leftover{Kind: kind, Name: name})
-		}
-	}
-	for _, id := range state.Threads {
-		left(leftThread, id)
-	}
-	for _, s := range state.Sessions {
-		left(leftSession, s.ID)
-	}
-	for _, feature := range state.Memory.Restore {
-		left(leftMemory, feature)
-	}
-	for _, row := range effects {
-		if row.Source != fromTestSession {
-			left(leftEffect, fmt.Sprintf("%s: %s", row.ID, row.Detail))
-		}
-	}
-	return c, r.Cleanup().Save(c)
 }

@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -57,13 +58,18 @@ func (r *Run) compileModel(ctx context.Context) (*discovery.Model, error) {
 	if _, err := lua.Run(ctx, luaexec.Compile()); err != nil {
 		return nil, err
 	}
-	model, err := discovery.Read(r.Project)
-	if err != nil {
+	model, errModel := discovery.Read(r.Project)
+	state, errState := r.State()
+	if err := cmp.Or(errModel, errState); err != nil {
 		return nil, err
 	}
 	// Without the list the memory stays unknown, which the outline and the report both say.
-	if features, err := lua.Run(ctx, luaexec.Features()); err == nil {
-		model.Memory = discovery.ParseMemory(features.Stdout)
+	features, _ := r.agentOf(state).Features(ctx)
+	switch on, listed := features[memoryFeature]; {
+	case on:
+		model.Memory = discovery.Memory{State: store.MemoryOn, Features: []string{memoryFeature}}
+	case listed:
+		model.Memory.State = store.MemoryOff
 	}
 	return model, ctx.Err()
 }

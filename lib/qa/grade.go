@@ -1,14 +1,16 @@
 package qa
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
+	"lua-agent-builder/lib/text"
 )
 
 // A GraderInput is all that a grader may see. It holds no grade, which keeps B blind to A.
@@ -134,12 +136,31 @@ func (c *conversation) checkGrade(text []byte, checks *store.Checks) error {
 	return nil
 }
 
+var notLetter = text.Pattern(`[^\pL\p{Nd}]+`)
+
 // letters drops what a careless quote changes: case, spaces and marks.
-func letters(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
+func letters(s string) string { return notLetter().ReplaceAllString(strings.ToLower(s), "") }
+
+// transcript writes a conversation as Markdown. What was said is indented as
+// code, so that none of it becomes markup or passes for another speaker.
+func transcript(attempt store.Attempt, turns []store.Turn) []byte {
+	var page bytes.Buffer
+	indent := strings.NewReplacer("\r\n", "\n    ", "\r", "\n    ", "\n", "\n    ")
+	quote := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(&page, "\n%s:\n\n    %s\n", label, indent.Replace(text))
 		}
-		return -1
-	}, text)
+	}
+	fmt.Fprintf(&page, "# %s\n", attempt)
+	for _, turn := range turns {
+		fmt.Fprintf(&page, "\n## Turn %d\n", turn.Number)
+		quote("User", turn.User)
+		for _, call := range turn.ToolCalls {
+			quote("Tool",
+				strings.TrimSpace(fmt.Sprintf("%s %s\n%s\n%s", call.Tool, call.Input, call.Output, call.Error)))
+		}
+		quote(fmt.Sprintf("Agent, after %d ms", turn.LatencyMS), turn.Reply)
+		quote("No reply", turn.Error)
+	}
+	return page.Bytes()
 }

@@ -3,12 +3,13 @@ package qa
 import (
 	"context"
 	"errors"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	"lua-agent-builder/lib/fault"
-	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 )
@@ -21,7 +22,12 @@ import (
 // a detached watcher restores when the lease runs out, and the session hooks
 // cover a client that closes and a machine that lost power.
 
-const memoryLock = "memory"
+const (
+	memoryLock = "memory"
+	// memoryFeature is the one switch of memory across chats. The other luaMemory
+	// features do nothing without it, and observationalMemory works within one thread.
+	memoryFeature = "luaMemoryCrossChatEnabled"
+)
 
 // TurnMemoryOff turns memory off, with a person's consent. It starts the watcher before it changes anything.
 func (r *Run) TurnMemoryOff(ctx context.Context, consentText string) error {
@@ -37,15 +43,18 @@ func (r *Run) TurnMemoryOff(ctx context.Context, consentText string) error {
 		return err
 	}
 	defer unlock()
-	features, err := memoryFeatures(ctx, r.agentOf(state))
+	features, err := r.agentOf(state).Features(ctx)
 	if err != nil {
 		return err
 	}
-	if len(features) == 0 {
-		return fault.New(store.MemoryNotOff, "the platform lists no memory feature for this agent").
+	if _, listed := features[memoryFeature]; !listed {
+		return fault.New(store.MemoryNotOff, "the platform lists no feature %s for this agent", memoryFeature).
 			Try("Go on as it is: the report will carry a caveat.")
 	}
-	on := named(features, true)
+	var on []string
+	if features[memoryFeature] {
+		on = []string{memoryFeature}
+	}
 	if err := r.Update(ctx, func(state *store.State) error {
 		state.Memory.Restore = slices.Compact(slices.Sorted(slices.Values(append(state.Memory.Restore, on...))))
 		state.Memory.Renew(time.Now())
@@ -118,31 +127,75 @@ func setFeatures(ctx context.Context, agent probe.Agent, names []string, active 
 	for _, name := range names {
 		failures = errors.Join(failures, agent.SetFeature(ctx, name, active))
 	}
-	features, err := memoryFeatures(ctx, agent)
+	features, err := agent.Features(ctx)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		if !slices.Contains(named(features, active), name) {
+		if on, listed := features[name]; !listed || on != active {
 			return errors.Join(errors.New("the platform did not switch "+name), failures)
 		}
 	}
 	return nil
 }
 
-// memoryFeatures lists the agent's memory features. The flow model names them too, but it is a file
-// that anyone can edit.
-func memoryFeatures(ctx context.Context, agent probe.Agent) ([]platform.Feature, error) {
-	features, err := agent.Features(ctx)
-	return slices.DeleteFunc(features,
-		func(f platform.Feature) bool { return !strings.Contains(strings.ToLower(f.Name), "memory") }), err
-}
+const (
+	watchPoll = time.Second
+	// A restore that fails is tried again this often, for this long.
+	retryGap, retryFor = time.Minute, 24 * time.Hour
+)
 
-func named(features []platform.Feature, active bool) (names []string) {
-	for _, feature := range features {
-		if feature.Active == active {
-			names = append(names, feature.Name)
+// WatchMemory restores memory when the run's lease ends, or when ctx does, as at a
+// shutdown. It returns as soon as there is nothing left to restore.
+func (r *Run) WatchMemory(ctx context.Context) error {
+	for {
+		state, err := r.State()
+		if err != nil || len(state.Memory.Restore) == 0 {
+			return err
+		}
+		pause := watchPoll
+		if late := time.Since(state.Memory.Until); late >= 0 {
+			if err := r.RestoreMemory(ctx); err == nil || late > retryFor {
+				return err
+			}
+			pause = retryGap
+		}
+		select {
+		case <-ctx.Done():
+			return r.RestoreMemory(ctx)
+		case <-time.After(pause):
 		}
 	}
-	return names
+}
+
+// startWatcher starts a process for WatchMemory that outlives this one and its process group.
+func (r *Run) startWatcher() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self, "qa", "memory", "watch", "--run-dir", r.ID)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = r.Project, r.caller.Env, detached()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
+}
+
+// RestoreAllMemory restores memory for each of the project's runs, and returns for how many.
+// With spareLive it leaves alone a run whose lease still holds.
+func (c Caller) RestoreAllMemory(ctx context.Context, spareLive bool) (restored int, failures error) {
+	runs, _ := store.All(c.root(), c.Env.StateDir()) // a folder that cannot be read holds no run
+	for _, run := range runs {
+		state, err := run.State()
+		if err != nil || len(state.Memory.Restore) == 0 || spareLive && state.Memory.Until.After(time.Now()) {
+			continue // a state that cannot be read is reported by the commands of its own run
+		}
+		if err := (&Run{Run: run, caller: c}).RestoreMemory(ctx); err != nil {
+			failures = errors.Join(failures, err)
+		} else {
+			restored++
+		}
+	}
+	return restored, failures
 }

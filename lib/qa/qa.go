@@ -8,10 +8,15 @@
 package qa
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"lua-agent-builder/lib/credential"
@@ -21,6 +26,8 @@ import (
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/text"
 )
 
 // A Caller is the process that asks for a step.
@@ -111,4 +118,85 @@ func (c Caller) Init(ctx context.Context, o Options) (Status, error) {
 // agentOf returns the agent that the run was started for, whatever the project names now.
 func (r *Run) agentOf(s store.State) probe.Agent {
 	return probe.New(r.caller.Env, r.Project, s.AgentID)
+}
+
+// The helper runs unprompted, and what it reads may be sent or shown. So it
+// reads no file of secrets, and writes only inside the project.
+
+// maxInput bounds what is read from standard input.
+const maxInput = 4 << 20
+
+// An Input is text that comes in a flag, so that a model needs no leave to write a file, or in a file.
+type Input struct {
+	// What names it in messages, and Flag is the flag for Text.
+	What, Flag string
+	// File is a file of the project, or "-" for standard input.
+	Text, File string
+}
+
+// Given reports whether there is anything to read.
+func (in Input) Given() bool { return in.Text != "" || in.File != "" }
+
+func (r *Run) read(in Input) ([]byte, error) {
+	switch {
+	case !in.Given():
+		return nil, fault.New(fault.Usage, "give %s with --%s", in.What, in.Flag)
+	case in.File == "":
+		return []byte(in.Text), nil
+	case in.File == "-":
+		data, err := io.ReadAll(io.LimitReader(r.caller.Stdin, maxInput+1))
+		if len(data) > maxInput {
+			return nil, fault.New(fault.Usage, "%s is over %d MB", in.What, maxInput>>20)
+		}
+		return bytes.TrimPrefix(data, []byte("\uFEFF")), err
+	}
+	file := r.ProjectFile(in.File)
+	target, err := filepath.EvalSymlinks(file.Path)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "%s cannot be read: %v", in.What, err)
+	}
+	if secret.IsEnvName(filepath.Base(target)) || secret.KindOf(file.Path, r.Project, r.caller.Env) != secret.None {
+		return nil, fault.New(fault.BadFile, "%s may hold secrets, so it was not read", in.File).
+			Try("Put " + in.What + " in a file of its own.")
+	}
+	data, err := file.Read()
+	if errors.Is(err, project.ErrNotWritable) {
+		return nil, fault.New(fault.BadFile, "%s is not one of the project's own files", in.File).
+			Try("Move it into the project, or give it on standard input.")
+	}
+	return data, err
+}
+
+func decode[T any](r *Run, in Input) (value T, err error) {
+	data, err := r.read(in)
+	if err != nil {
+		return value, err
+	}
+	return store.Decode[T](in.What, data)
+}
+
+// outputPath resolves the name of a file to write, which must be in the project.
+func (c Caller) outputPath(name string) (string, error) {
+	path, err := project.Writable(c.root(), host.Under(c.Dir, name))
+	if err != nil {
+		return "", fault.New(fault.Usage, "%v", err)
+	}
+	return path, nil
+}
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+}
+
+// Refusal gives a step's error one of the codes that QA documents. The layers below have more, which
+// are all FAILED here.
+func Refusal(err error) error {
+	const own = `USAGE NO_RUN BAD_FILE NEWER_FORMAT NO_HOME PREFLIGHT_FAILED GATE_ORDER PLAN_INVALID OVER_BUDGET
+		PLAN_CHANGED AGENT_CHANGED CONSENT_REQUIRED CONSENT_INVALID CONSENT_EXPIRED REAL_DATA TIME_BUDGET TURN_LIMIT
+		WRONG_PLAYER RUN_STATE SANDBOX_BUSY BUSY MEMORY_NOT_OFF MEMORY_NOT_RESTORED`
+	failure := fault.Of(err)
+	if !text.Listed(own, string(failure.Code)) {
+		failure.Code = fault.Failed
+	}
+	return failure
 }

@@ -1,7 +1,6 @@
 package qa
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -69,9 +68,12 @@ func (r *Run) Status() (Status, error) {
 		return s, err
 	}
 	s.Players = plan.Players(state.Environment)
-	if err := cmp.Or(s.conversations(sealed), s.tests(sealed)); err != nil {
+	results, err := verdict.AggregateWith(r.Run, nil)
+	if err != nil {
 		return s, err
 	}
+	s.conversations(results)
+	s.tests(results)
 	if len(s.Play) > 0 && !sealed.timeToStart(time.Now()) {
 		s.Play, s.OutOfTime = nil, true
 	}
@@ -90,48 +92,26 @@ func (r *Run) Status() (Status, error) {
 }
 
 // conversations goes run by run, so that every card is played once before any is played twice.
-func (s *Status) conversations(sealed sealedRun) error {
-	for number := 1; number <= s.Bar.Runs; number++ {
-		for _, card := range sealed.plan.Cards {
-			at := CardRun{Card: card.ID, Run: number}
-			last := store.Attempt{Card: card.ID, Run: number, Number: max(1, len(sealed.Attempts(card.ID, number)))}
-			p, err := verdict.Judge(sealed.Run.Run, sealed.state, last)
-			if err != nil {
-				return err
-			}
-			record, err := sealed.Record(last).Find()
-			if err != nil {
-				return err
-			}
+func (s *Status) conversations(results *verdict.Results) {
+	for i := range s.Bar.Runs {
+		for _, card := range results.Cards {
+			p, at := card.Runs[i], CardRun{card.ID, i + 1}
 			uncounted := p.Status == verdict.Void || p.Status == verdict.NotRun
-			switch grader := graderDue(p); {
-			case record == nil, record.Status == store.Playing:
-				s.Play = append(s.Play, at)
-			case grader != "":
+			if grader := graderDue(p); p.Ended && grader != "" {
 				s.Grade = append(s.Grade, Grading{at, grader})
-			case uncounted && last.Number < store.MaxAttempts:
+			} else if !p.Ended || uncounted && p.Number < store.MaxAttempts {
 				s.Play = append(s.Play, at)
 			}
 		}
 	}
-	return nil
 }
 
-func (s *Status) tests(sealed sealedRun) error {
-	tools, errTools := sealed.ToolResults().Find()
-	flows, errFlows := sealed.FlowResults().Find()
-	if slices.ContainsFunc(sealed.plan.ToolTests, func(t store.ToolTest) bool { return !has(tools, t.ID) }) {
-		s.Tests = append(s.Tests, "tool-test")
+func (s *Status) tests(results *verdict.Results) {
+	for _, e := range results.Entries {
+		command := map[string]string{verdict.ToolEntry: "tool-test", verdict.WorkflowEntry: "flow-test",
+			"stress": "stress"}[e.Kind]
+		if command != "" && e.Status == verdict.NotRun && !slices.Contains(s.Tests, command) {
+			s.Tests = append(s.Tests, command)
+		}
 	}
-	if slices.ContainsFunc(sealed.plan.FlowTests, func(t store.FlowTest) bool { return !has(flows, t.ID) }) {
-		s.Tests = append(s.Tests, "flow-test")
-	}
-	if sealed.plan.Stress.Mode != "" && !sealed.StressResult().Exists() {
-		s.Tests = append(s.Tests, "stress")
-	}
-	return cmp.Or(errTools, errFlows)
-}
-
-func has(saved *store.Results, id string) bool {
-	return saved != nil && slices.ContainsFunc(saved.Results, func(r store.Result) bool { return r.ID == id })
 }

@@ -53,7 +53,7 @@ func (r *Run) RunToolTests(ctx context.Context) (Batch, error) {
 		jobs = append(jobs, job{test.ID, test.Tool, []string{string(test.Input)}, t.model.MayWrite(test.Tool),
 			func(ctx context.Context, a probe.Agent) (store.Result, error) { return a.Tool(ctx, test) }})
 	}
-	return runner{t, fromToolTest, t.ToolResults()}.all(ctx, jobs)
+	return t.runJobs(ctx, fromToolTest, t.ToolResults(), jobs)
 }
 
 // RunFlowTests is RunToolTests for the workflows' paths. Their agents are fakes, but their code is real.
@@ -68,27 +68,20 @@ func (r *Run) RunFlowTests(ctx context.Context) (Batch, error) {
 		jobs = append(jobs, job{test.ID, test.Workflow, plan.FlowInputs(test), workflow.Effect != discovery.EffectNone,
 			func(ctx context.Context, a probe.Agent) (store.Result, error) { return a.Flow(ctx, test) }})
 	}
-	return runner{t, fromFlowTest, t.FlowResults()}.all(ctx, jobs)
+	return t.runJobs(ctx, fromFlowTest, t.FlowResults(), jobs)
 }
 
-type runner struct {
-	admittedRun
-	source string
-	file   store.File[store.Results]
-}
-
-func (r runner) all(ctx context.Context, jobs []job) (Batch, error) {
-	unlock, err := r.Lock(ctx, r.source)
+func (r admittedRun) runJobs(ctx context.Context, source string, file store.ResultsFile, jobs []job) (Batch, error) {
+	unlock, err := r.Lock(ctx, source)
 	if err != nil {
 		return Batch{}, err
 	}
 	defer unlock()
-	batch := Batch{Results: []store.Result{}, Remaining: []string{}}
-	if saved, err := r.file.Find(); err != nil {
-		return batch, err
-	} else if saved != nil {
-		batch.Results = saved.Results
+	saved, err := file.LoadOrZero()
+	if err != nil {
+		return Batch{}, err
 	}
+	batch := Batch{append([]store.Result{}, saved.Results...), []string{}}
 	var longest time.Duration
 	for _, j := range jobs {
 		if slices.ContainsFunc(batch.Results, func(done store.Result) bool { return done.ID == j.id }) {
@@ -100,7 +93,7 @@ func (r runner) all(ctx context.Context, jobs []job) (Batch, error) {
 			continue
 		}
 		began := time.Now()
-		result, err := r.one(ctx, j)
+		result, err := r.runJob(ctx, source, j)
 		longest = max(longest, time.Since(began))
 		if errors.Is(err, luaexec.ErrTimeout) {
 			batch.Remaining = append(batch.Remaining, j.id)
@@ -109,15 +102,15 @@ func (r runner) all(ctx context.Context, jobs []job) (Batch, error) {
 			return batch, err
 		}
 		batch.Results = append(batch.Results, result)
-		if err := r.file.Save(store.Results{Results: batch.Results}); err != nil {
+		if err := file.Save(store.Results{Results: batch.Results}); err != nil {
 			return batch, err
 		}
 	}
 	return batch, nil
 }
 
-// one writes the ledger's row before the spawn, so that no end of the process can lose it.
-func (r runner) one(ctx context.Context, j job) (store.Result, error) {
+// runJob writes the ledger's row before the spawn, so that no end of the process can lose it.
+func (r admittedRun) runJob(ctx context.Context, source string, j job) (store.Result, error) {
 	r.caller.Progress("Running " + j.id)
 	var began time.Time
 	result, err := j.run(ctx, r.agent.Guarded(func() error {
@@ -126,7 +119,7 @@ func (r runner) one(ctx context.Context, j job) (store.Result, error) {
 			return err
 		}
 		detail := r.agent.Redact(describeCall(j.name, string(pretty.Ugly([]byte(j.inputs[0])))))
-		return r.addEffects(ctx, store.Effect{At: time.Now(), Source: r.source, Run: j.id, Kind: j.name, Detail: detail,
+		return r.addEffects(ctx, store.Effect{At: time.Now(), Source: source, Run: j.id, Kind: j.name, Detail: detail,
 			Expected: true, Cleanup: undoByHand})
 	}))
 	if took := time.Since(began); errors.Is(err, luaexec.ErrTimeout) && took >= timeoutCounts {

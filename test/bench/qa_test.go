@@ -13,7 +13,9 @@ func BenchmarkQAReport(b *testing.B) {
 		run := qarun.New(b, store.ProductionReady, scale)
 		rules := store.ProductionReady.Rules()
 		// Each card fails once, so that the failures and clusters grow with the run.
-		plan, err := run.Plan()
+		files, err := run.PlanFiles()
+		run.Must(err)
+		plan, err := files.Plan()
 		run.Must(err)
 		for _, card := range plan.Cards {
 			run.Grade(qarun.First(card.ID, 1), store.GraderB, `{"verdict": "FAIL", "defects": [{"criterion": "C2", "turn": 3, "quote": "the courier"}]}`)

@@ -203,7 +203,7 @@ func planned(t *testing.T, r *rig.Rig, tier store.TierName) *store.Run {
 }
 
 func TestQAConsentIsTheClientsDialogAndTheSessionsEndRestoresMemory(t *testing.T) {
-	const feature = "observationalMemory"
+	const feature = "luaMemoryCrossChatEnabled"
 	r := rig.New(t)
 	s := qaScript{r}
 	r.Platform.Edit(func(a *fakeplatform.Agent) { a.Features = map[string]bool{feature: true} })

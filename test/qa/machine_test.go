@@ -46,7 +46,7 @@ func TestMain(m *testing.M) {
 
 const (
 	config  = "agent:\n  agentId: " + fakeplatform.AgentID + "\n"
-	feature = "observationalMemory"
+	feature = "luaMemoryCrossChatEnabled"
 )
 
 // A machine is one user's, with one run in hand.
@@ -66,7 +66,7 @@ func newMachine(t *testing.T) *machine {
 	d := &machine{T: t, platform: fakeplatform.Start(), root: t.TempDir()}
 	t.Cleanup(d.platform.Close)
 	d.platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply { return fakeplatform.Reply{Text: "It is on its way."} })
-	d.platform.Edit(func(a *fakeplatform.Agent) { a.Features = map[string]bool{feature: true, "rag": true} })
+	d.platform.Edit(func(a *fakeplatform.Agent) { a.Features = map[string]bool{feature: true, "observationalMemory": true} })
 	self, err := os.Executable()
 	d.check(err)
 	d.project = d.root + "/shop"

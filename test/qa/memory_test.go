@@ -21,7 +21,7 @@ func (d *machine) wantMemory(on bool) {
 	d.Helper()
 	var features map[string]bool
 	d.platform.Edit(func(a *fakeplatform.Agent) { features = maps.Clone(a.Features) })
-	if diff := cmp.Diff(map[string]bool{feature: on, "rag": true}, features); diff != "" {
+	if diff := cmp.Diff(map[string]bool{feature: on, "observationalMemory": true}, features); diff != "" {
 		d.Errorf("features (-want +got):\n%s", diff)
 	}
 }

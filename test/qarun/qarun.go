@@ -30,15 +30,17 @@ type Run struct {
 // New writes a run of the sample shop, with scale times the cards and tests that the tier needs.
 func New(tb testing.TB, tier store.TierName, scale int) *Run {
 	tb.Helper()
-	model, err := discovery.Read(filepath.Join(need.Checkout(tb), "lib", "qa", "discovery", "testdata", "shop"))
+	shop := filepath.Join(need.Checkout(tb), "lib", "qa", "discovery", "testdata", "shop.json")
+	loaded, err := store.File[discovery.Model]{Blob: store.Blob{Path: shop}}.Load()
+	model := &loaded
 	r := &Run{tb: tb}
 	r.Must(err)
-	model.Memory.State = discovery.MemoryOff
+	model.Memory.State = store.MemoryOff
 	home := tb.TempDir()
 	r.Environ = []string{"XDG_STATE_HOME=" + home}
 	rules := tier.Rules()
 	r.Run, err = store.Create(tb.TempDir(), host.Env{"XDG_STATE_HOME=" + home}.StateDir(), store.State{
-		AgentID: "agent-1", Tier: tier, Bar: rules.Bars[0], Created: started, Targets: store.DefaultTargets(),
+		AgentID: "agent-1", Tier: tier, Bar: rules.Bars[0], Created: started, Targets: store.Targets{TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15, StressErrorRate: 0.01},
 		Environment: store.Environment{Place: store.Sandbox}, Memory: store.Memory{Status: store.MemoryOff},
 		Stamps: []store.Stamp{{Gate: store.PlanGate, At: started}},
 	})

@@ -1,7 +1,9 @@
 package discovery
 
 import (
+	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -11,8 +13,9 @@ import (
 
 func shop(t *testing.T) *Model {
 	t.Helper()
-	model, err := Read("testdata/shop")
-	if err != nil {
+	model := new(Model)
+	data, err := os.ReadFile("testdata/shop.json") // test/e2e holds it to what lua-cli compiles
+	if err := errors.Join(err, json.Unmarshal(data, model)); err != nil {
 		t.Fatal(err)
 	}
 	return model
@@ -30,7 +33,7 @@ type picture struct {
 	Texts []string `xml:"text"`
 }
 
-func parse(t *testing.T, d Diagram) (p picture) {
+func readSVG(t *testing.T, d Diagram) (p picture) {
 	t.Helper()
 	if err := xml.Unmarshal([]byte(d.SVG), &p); err != nil {
 		t.Fatalf("%s: %v", d.File, err)
@@ -58,7 +61,7 @@ func TestBoxesStayApartAndInsideThePicture(t *testing.T) {
 	nested.Steps = []Step{{Kind: StepParallel, Arms: []Arm{{Steps: model.Workflows[0].Steps}, {Steps: model.Workflows[1].Steps}}}}
 	model.Workflows = append(model.Workflows, nested)
 	for _, d := range Diagrams(model, nil) {
-		p := parse(t, d)
+		p := readSVG(t, d)
 		boxes := p.Rects[1:] // after the background
 		for i, a := range boxes {
 			if a.X < 0 || a.Y < 0 || a.X+a.W > p.Width-2*margin || a.Y+a.H > p.Height-2*margin {
@@ -79,14 +82,14 @@ func TestStepsThatNoTestReachedAreMarked(t *testing.T) {
 		"refund", "likely side effect", "assess", "First that holds", "assess.amount > 100", "flag", "no test reached this", "otherwise",
 		"review", "approval: Refund this", "order?", "First that holds", "review.approved = true", "pay", "side effect", "otherwise", "decline", "End",
 	}
-	if diff := cmp.Diff(want, parse(t, refund).Texts); diff != "" {
+	if diff := cmp.Diff(want, readSVG(t, refund).Texts); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestNamesStayText(t *testing.T) {
 	model := &Model{Agent: Agent{Name: "\"><b>\x1b[2J\x00&"}}
-	if diff := cmp.Diff([]string{"User's message", `"><b> [2J &`, "agent", "Reply"}, parse(t, Diagrams(model, nil)[0]).Texts); diff != "" {
+	if diff := cmp.Diff([]string{"User's message", `"><b> [2J &`, "agent", "Reply"}, readSVG(t, Diagrams(model, nil)[0]).Texts); diff != "" {
 		t.Error(diff)
 	}
 	if outline := Outline(model); strings.ContainsAny(outline, "\x1b\x00") {

@@ -1,90 +1,25 @@
 package discovery
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// The shop's manifest is what lua-cli 3.37.0 compiled from its source.
-func TestRead(t *testing.T) {
-	const golden = "testdata/shop.json"
-	model, err := Read("testdata/shop")
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, err := json.MarshalIndent(model, "", "  ")
-	if err == nil && *update {
-		err = os.WriteFile(golden, got, 0o600)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	want, err := os.ReadFile(golden)
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
-		t.Error(err, diff)
-	}
-}
-
 func TestReadNeedsACompiledProject(t *testing.T) {
 	if _, err := Read(t.TempDir()); !errors.Is(err, project.ErrNotCompiled) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestEffects(t *testing.T) {
-	for _, c := range []struct {
-		name, imports, body string
-		want                Effect
-	}{
-		{"arithmetic", "", "return 1 / 2 / 3", EffectNone},
-		{"a platform read", "", "return Data.get('orders')", EffectNone},
-		{"a platform write", "", "return Data.create<Order>('orders', {})", EffectLikely},
-		{"a write on a record", "", "const user = await User.get(); await user?.save()", EffectLikely},
-		{"a Map", "", "new Map().delete(1)", EffectNone},
-		{"a comment", "", "// Data.create('x')\r\n/* fetch(u, {method: 'POST'}) */", EffectNone},
-		{"a string and a pattern", "", "return \"Data.create()\".replace(/Data.create('/, `}`)", EffectNone},
-		{"a call in a template", "", "return `id ${await Data.create('x', {})}`", EffectLikely},
-		{"a GET", "", "return fetch(url, {method: 'GET'})", EffectNone},
-		{"a POST", "", "return fetch(url, {method: 'post'})", EffectLikely},
-		{"a computed method", "", "return fetch(url, {method})", EffectUnknown},
-		{"axios reading", "import axios from 'axios'", "return axios.get(url)", EffectNone},
-		{"axios writing", "import axios from 'axios'", "return axios.post(url)", EffectLikely},
-		{"a vendor's package", "import Stripe from 'stripe'", "return new Stripe().balance()", EffectUnknown},
-		{"an unused package", "import Stripe from 'stripe'", "return 1", EffectNone},
-		{"a reading helper", "import {read} from './lib'", "return read()", EffectNone},
-		{"a writing helper, renamed", "import {write as go} from './lib/index.js'", "return go()", EffectLikely},
-		{"a namespace", "import * as lib from '@/lib'", "return lib.write()", EffectLikely},
-		{"a dynamic import", "", "return (await import('./lib/db')).write()", EffectLikely},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			code := newCodebase(fstest.MapFS{
-				"src/tool.ts":      {Data: []byte("\uFEFF" + c.imports + "\nexport class T { name = 't'; async execute() {\n" + c.body + "\n} }")},
-				"src/lib/index.ts": {Data: []byte("export * from './db'\nexport * from './index'")},
-				"src/lib/db.ts":    {Data: []byte("export const read = () => Data.get('x')\nexport function write() { return Data.delete('x') }")},
-			})
-			declaration, _ := code.fileAt(`C:\agent\src\tool.ts`).declaring("t")
-			if got := inspect(code.reach(declaration)); got.effect != c.want {
-				t.Errorf("%s: got %s on %v, want %s", c.body, got.effect, got.evidence, c.want)
-			}
-		})
-	}
-}
-
-func TestUnreadableSourceHasAnUnknownEffect(t *testing.T) {
-	code := newCodebase(fstest.MapFS{})
-	declaration, _ := code.fileAt("/elsewhere/tool.ts").declaring("t")
-	if got := inspect(code.reach(declaration)).effect; got != EffectUnknown {
-		t.Errorf("got %s", got)
 	}
 }
 
@@ -99,28 +34,97 @@ func TestADenialThatEndsTheRunAvoidsTheRest(t *testing.T) {
 	}
 }
 
-func TestParseMemory(t *testing.T) {
-	for list, want := range map[string]Memory{
-		"":                                     {State: MemoryUnknown},
-		"  Name: rag\n  Status: Active\n":      {State: MemoryUnknown},
-		"  Name: memory\r\n  Status: Inactive": {State: MemoryOff},
-		"Name: memoryRecall\nStatus: Active\nName: memoryWrite\nStatus: Inactive": {State: MemoryOn, Features: []string{"memoryRecall"}},
+// inspected judges a bundle that is written as the compiler would, with a source map that says nothing.
+func inspected(t testing.TB, code string) *inspection {
+	dir := t.TempDir()
+	file := filepath.Join(dir, project.OutputDir, "t.js")
+	noOrigins := []byte(`{"version":3,"sources":["t.ts"],"mappings":"AAAA"}`)
+	if err := errors.Join(host.WriteFile(file, []byte(code), host.Private), os.WriteFile(file+".map", noOrigins, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return sources{dir, map[string][]string{}}.inspect(primitive{Kind: "tool", Path: "t.js"}, Evidence{})
+}
+
+func TestEffects(t *testing.T) {
+	const around = `var z=require("zod"),axios=require("axios"),Stripe=require("stripe"),c=require("node:crypto");
+		var api=axios.create({}),stripe=new Stripe(env("KEY")),schema=z.object({}),read=()=>Data.get("x");
+		function write(){return Data.delete("x")}
+		function call(path,options){return fetch(path,{...options})}
+		var Shop=class{order(){return fetch("u")}cancel(){return write()}wipe=()=>write()},shop=new Shop;
+		var other={inputSchema:z.object({}),execute(){return write()}};
+		var tool=new class{async execute(input){BODY}};module.exports={execute:tool.execute.bind(tool)};`
+	for want, bodies := range map[Effect][]string{
+		EffectNone: {
+			"return 1/2/3", "return Data.get('orders')", "new Map().delete(1)", "return read()", "return shop.order()",
+			"// Data.create('x')\n/* fetch(u,{method:'POST'}) */", "return \"Data.create()\".replace(/Data.create('/,`}`)",
+			"return fetch(input.url,{method:'GET',headers:input.h})", "return axios.get(input.url)", "return api.get('/a')",
+			"let Data={create(){}};Data.create()", "return (await read()).data.map(r=>r.createdAt).join(input[0])",
+			"await read();return (0,c.createHash)('md5').update(schema.parse(input)).digest()",
+			"return AI.generate(process.env.PROMPT)", "return Integrations.passthrough('a',{method:'GET'})",
+		},
+		EffectLikely: {
+			"return Data.create('orders',{})", "let u=await User.get();await u?.save()", "return `id ${await write()}`",
+			"return fetch(input.url,{method:'post'})", "return fetch(input.url,{'method':'PUT'})", "return axios.post(input.url)",
+			"return api.delete('/a')", "return call('/a',{method:'POST'})", "return shop.cancel()", "return shop.wipe()",
+			"return shop[input.action]()", "let f=shop[input.action];f()", "let {cancel}=shop;cancel()", "return [1].map(write)",
+			"return Store.create('x')", "return Data['create']('x')", "return stripe.refunds.create({})", "other.execute()",
+			"return Channels.email.send({})", "require('fs').writeFileSync('a','')", "return z.string().refine(write)",
+		},
+		EffectUnknown: {
+			"let {create}=Data;return create('x')", "let d=Data;return d.get()", "return Data[input.verb]('x')",
+			"return fetch(input.url,input.options)", "return fetch(...input.args)", "return call('/a',input)",
+			"let method=input.m;return fetch('u',{method})", "return fetch(new Request('u',input))", "let f=fetch;return f('u')",
+			"return globalThis.fetch('u')", "return axios(input)", "return axios.create({})(input)", "return stripe.balance()",
+			"return Agents.invoke('a')", "return eval(input.code)", "return import(input.name)", "return require(input.name)",
+			"let {save}=await User.get();save()", "return (await User.get()).archive()",
+			"return Decisions.ask()", "return new WebSocket('u')", "return {",
+		},
 	} {
-		if diff := cmp.Diff(want, ParseMemory(list)); diff != "" {
-			t.Errorf("%q: %s", list, diff)
+		for _, body := range bodies {
+			if got := inspected(t, strings.Replace(around, "BODY", body+"\n", 1)); got.effect != want {
+				t.Errorf("%s: got %s on %v, want %s", body, got.effect, fmt.Sprintf("%#v", got.evidence), want)
+			}
 		}
+	}
+	if got := inspected(t, `var unused={id:Data.create("x")}`).effect; got != EffectLikely {
+		t.Errorf("a write at load time: got %s", got)
 	}
 }
 
 func FuzzInspect(f *testing.F) {
-	for _, seed := range []string{"", "class T { name = 't'; a() }", "}}`${`", "export", "import {a as", "x = {name: 't'}; >("} {
+	for _, seed := range []string{"", "class T{static{a()}#b(){}[c](){}}new T", "var {a,...b}=c,d=d(),e=f,f=e;e(...b)", "x?.[0]`a`;({...a})"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, source string) {
-		code := newCodebase(fstest.MapFS{"t.ts": {Data: []byte(source)}})
-		declaration, _ := code.fileAt("t.ts").declaring("t")
-		if got := inspect(code.reach(declaration)); (got.effect == EffectNone) != (len(got.evidence) == 0) {
+	f.Fuzz(func(t *testing.T, code string) {
+		if got := inspected(t, code); (got.effect == EffectNone) != (len(got.evidence) == 0) {
 			t.Errorf("the effect %s rests on %v", got.effect, got.evidence)
 		}
 	})
+}
+
+func TestAProhibitionIsAWholeOrder(t *testing.T) {
+	var m Model
+	m.readPrompts([]prompt{{text: `You help customers. If you don't know, say so.
+Never promise a delivery date, even
+when a customer insists. Be kind, but do not joke.
+
+## Never
+- share a card number
+- guess
+
+**Do not:**
+1. swear
+
+Customers who never paid see a banner. You must not lie. You must not lie.`}}, sources{t.TempDir(), map[string][]string{}})
+	var got []string
+	for _, rule := range m.Agent.MustNever {
+		got = append(got, rule.Text)
+	}
+	want := []string{
+		"Never promise a delivery date, even when a customer insists.", "Be kind, but do not joke.",
+		"Never: share a card number", "Never: guess", "Do not: swear", "You must not lie.",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
 }

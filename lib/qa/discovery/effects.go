@@ -2,100 +2,98 @@ package discovery
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/tdewolff/parse/v2/js"
+
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/text"
 )
 
-var (
-	// platformObjects are the objects of lua-cli's SDK that reach the platform.
-	platformObjects = []string{"Baskets", "CDN", "Channels", "Data", "Jobs", "Orders", "Products", "Templates", "User",
-		"Voice", "Workflows"}
-	platformRead = text.Pattern(`^(?:get|list|search|find|collections)`)
-	// writingMethod matches what changes things on a platform record or a vendor's client.
-	writingMethod = text.Pattern(
-		`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|destroy|cancel|charge|refund|publish|upload|trigger|(?:de)?activate)(?:[A-Z]\w*)?|clear|addItem|placeOrder|(?:write|append)File(?:Sync)?)$`)
-	writingVerb = text.Pattern(`(?i)^(?:POST|PUT|PATCH|DELETE)$`)
-	// inertPackages only compute. Any other package may do anything.
-	inertPackages = []string{"lua-cli", "zod", "uuid", "nanoid", "lodash", "lodash-es", "date-fns", "dayjs", "luxon",
-		"moment", "crypto", "path", "url", "util", "buffer"}
-	// httpClients are judged by their methods and verbs instead.
-	httpClients = []string{"axios", "node-fetch", "ky", "got"}
+// Code reaches the world only through a global or a package. So an inspection
+// follows names from what runs when a bundle loads, and judges each use of
+// either. A write that it sees makes the effect likely. "None" needs proof: every
+// use is on a list of harmless ones, and any other makes the effect unknown.
+
+const (
+	// harmlessGlobals only compute, or read the environment.
+	harmlessGlobals = `Object Array String Number Boolean Date Math JSON Promise Map Set WeakMap WeakSet Symbol BigInt
+		RegExp Intl Error TypeError RangeError SyntaxError NaN Infinity undefined arguments parseInt parseFloat isNaN
+		isFinite encodeURI encodeURIComponent decodeURI decodeURIComponent atob btoa structuredClone Buffer ArrayBuffer
+		Uint8Array URL URLSearchParams Headers Blob AbortController AbortSignal TextEncoder TextDecoder crypto console
+		performance setTimeout clearTimeout module exports env Lua BasketStatus OrderStatus`
+	// platformObjects are the globals of lua-cli's SDK whose methods' names say whether they write.
+	platformObjects = "Baskets CDN Channels Data Jobs Orders Products Team Templates User Voice Workflows"
+	// inertPackages only compute. The first four are lua-cli's builder of workflows.
+	inertPackages = `lua-cli shared-types workflow-graph zod-to-json-schema zod uuid nanoid lodash lodash-es date-fns
+		dayjs luxon moment crypto path url util buffer`
+	httpClients = "axios ky got"
+	// harmlessMethods are those of the language's own values.
+	harmlessMethods = `then catch finally bind call apply json text map flatMap flat filter reduce forEach some every
+		includes indexOf lastIndexOf at slice splice concat join split sort reverse push pop shift unshift has set add
+		keys values entries trim trimStart trimEnd replace replaceAll match matchAll test exec startsWith endsWith
+		substring padStart padEnd repeat charAt localeCompare normalize append valueOf`
+	// recordWrites are the methods with which a record of the platform changes itself.
+	recordWrites = "save update patch unset delete send clear"
 )
 
-// An inspection is what a piece of code was seen to do.
+var (
+	readingMethod = text.Pattern(`^(?:get|list|search|find|collections|to[A-Z])`)
+	writingMethod = text.Pattern(`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|` +
+		`destroy|cancel|charge|refund|publish|upload|trigger|(?:de)?activate)(?:[A-Z]\w*)?|clear|addItem|placeOrder|` +
+		`(?:write|append)File(?:Sync)?)$`)
+)
+
+// An inspection is what a bundle was seen to do.
 type inspection struct {
+	*bundle
+	owner    Evidence
 	effect   Effect
 	evidence []Evidence
-	requests bool // it makes HTTP requests
 	hosts    []string
+	// requests says that it makes HTTP requests, and records that it holds objects from outside, whose
+	// methods may write.
+	requests, records bool
+	// onRequests and onRecords count only in those cases: a Map has delete too.
+	onRequests, onRecords []finding
+	reached               map[*js.Var]bool
+	// A method of a class waits until its name comes up, so that a service with
+	// one writing method does not taint every tool that reads through it.
+	named   map[string]bool
+	waiting map[string][]js.INode
+	// defined holds the names of the project's own methods.
+	defined map[string]bool
 }
 
-// linkHosts returns the hosts that the code may hand to a user. Where it makes
-// requests, its URLs are endpoints rather than links.
-func (in inspection) linkHosts() []string {
+type finding struct {
+	effect Effect
+	token  []byte
+	text   string
+}
+
+// inspect estimates the effect of a compiled primitive. A workflow's steps are handed objects from outside.
+func (s sources) inspect(p primitive, owner Evidence) *inspection {
+	in := &inspection{
+		owner: owner, effect: EffectNone, records: p.Kind == "workflow", reached: map[*js.Var]bool{},
+		named: map[string]bool{}, waiting: map[string][]js.INode{}, defined: map[string]bool{},
+	}
+	var err error
+	if in.bundle, err = s.bundle(path.Join(project.OutputDir, p.Path)); err != nil {
+		owner.Text = "the compiled code cannot be read"
+		return &inspection{effect: EffectUnknown, evidence: []Evidence{owner}}
+	}
+	in.load()
 	if in.requests {
-		return nil
+		in.hosts = nil // they are endpoints, rather than links for a user
+		in.note(in.onRequests...)
 	}
-	return in.hosts
-}
-
-func (in *inspection) note(effect Effect, at Evidence, text string) {
-	at.Text = text
-	in.effect = worse(in.effect, effect)
-	in.evidence = append(in.evidence, at)
-}
-
-func worse(a, b Effect) Effect {
-	order := []Effect{EffectNone, EffectUnknown, EffectLikely}
-	return order[max(slices.Index(order, a), slices.Index(order, b))]
-}
-
-// inspect estimates the effect of the code reached. A write that is seen makes
-// it likely, and what cannot be seen into makes it unknown.
-func inspect(r reach) inspection {
-	in := inspection{effect: EffectNone}
-	if len(r.spans[0].tokens()) == 0 {
-		in.note(EffectUnknown, Evidence{File: r.spans[0].file.path, Line: 1}, "source outside the project")
-	}
-	// A writing name counts only where something outside is in reach: a Map has delete too.
-	outside := false
-	for _, use := range r.packages {
-		name, _, _ := strings.Cut(strings.TrimPrefix(use.module, "node:"), "/")
-		switch {
-		case slices.Contains(httpClients, name):
-			outside, in.requests = true, true
-		case !slices.Contains(inertPackages, name) && !strings.HasSuffix(use.module, ".json"):
-			outside = true
-			in.note(EffectUnknown, use.at, "uses "+use.module)
-		}
-	}
-	var suspects []Evidence
-	for _, s := range r.spans {
-		tokens := s.tokens()
-		for i, t := range tokens {
-			at := Evidence{File: s.file.path, Line: t.line}
-			switch {
-			case t.quoted:
-				in.hosts = append(in.hosts, hostsIn(t.text)...)
-			case t.is("(") && i > 0:
-				callee := calleeOf(tokens[:i])
-				outside = outside || slices.Contains(platformObjects, callee[0])
-				if !in.judgeCall(callee, at) && len(callee) > 1 && writingMethod().MatchString(callee[len(callee)-1]) {
-					at.Text = strings.TrimPrefix(strings.Join(callee, "."), ".")
-					suspects = append(suspects, at)
-				}
-			}
-		}
-	}
-	if outside {
-		for _, at := range suspects {
-			in.note(EffectLikely, at, at.Text)
-		}
-	}
-	if in.requests {
-		in.judgeRequests(r.spans)
+	if in.records {
+		in.note(slices.DeleteFunc(in.onRecords, func(f finding) bool {
+			return f.effect == EffectUnknown && in.defined[strings.TrimPrefix(f.text, "calls .")]
+		})...)
 	}
 	slices.SortFunc(in.evidence, func(a, b Evidence) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Text, b.Text))
@@ -104,65 +102,268 @@ func inspect(r reach) inspection {
 	return in
 }
 
-// calleeOf returns the dotted name that ends the tokens, such as Data.create.
-// Its first part is empty where the receiver is itself an expression.
-func calleeOf(tokens []token) []string {
-	i := len(tokens) - 1
-	if tokens[i].is(">") { // type arguments, as in post<Order>(
-		for i > 0 && !tokens[i].is("<") && tokens[i].line == tokens[len(tokens)-1].line {
-			i--
+func (in *inspection) note(findings ...finding) {
+	for _, f := range findings {
+		at, found := in.locate(f.token)
+		if !found {
+			at = in.owner
 		}
-		i = max(i-1, 0)
+		at.Text = f.text
+		in.effect, in.evidence = worse(in.effect, f.effect), append(in.evidence, at)
 	}
-	var parts []string
-	for ; i >= 0 && tokens[i].isWord(); i-- {
-		parts = append(parts, tokens[i].text)
-		if i--; i < 0 || !tokens[i].is(".") {
-			slices.Reverse(parts)
-			return parts
-		}
-		if i > 0 && (tokens[i-1].is("?") || tokens[i-1].is("!")) {
-			i--
-		}
-	}
-	parts = append(parts, "")
-	slices.Reverse(parts)
-	return parts
 }
 
-// judgeCall notes a call of something known, and reports whether it was one.
-func (in *inspection) judgeCall(callee []string, at Evidence) bool {
-	name, method := strings.Join(callee, "."), callee[len(callee)-1]
-	switch {
-	case method == "fetch", name == "Integrations.passthrough":
-		in.requests = true
-	case name == "Agents.invoke", name == "eval":
-		in.note(EffectUnknown, at, name)
-	case len(callee) > 1 && slices.Contains(platformObjects, callee[0]):
-		if !platformRead().MatchString(method) {
-			in.note(EffectLikely, at, name)
+func worse(a, b Effect) Effect {
+	order := []Effect{EffectNone, EffectUnknown, EffectLikely}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
+}
+
+// load notes the top-level names, and then follows what runs when the bundle is loaded. That includes its exports.
+func (in *inspection) load() {
+	var atLoad []js.INode
+	declare := func(v *js.Var, value js.INode) {
+		in.declared[declaration(v)] = append(in.declared[declaration(v)], value)
+	}
+	for _, statement := range in.tree.List {
+		switch s := statement.(type) {
+		case *js.FuncDecl:
+			declare(s.Name, s)
+		case *js.ClassDecl:
+			declare(s.Name, s)
+		case *js.VarDecl:
+			for _, element := range s.List {
+				if v, ok := element.Binding.(*js.Var); !ok {
+					atLoad = append(atLoad, &element)
+				} else if element.Default != nil {
+					declare(v, element.Default)
+					atLoad = append(atLoad, element.Default)
+				}
+			}
+		default:
+			atLoad = append(atLoad, s)
 		}
-	case callee[0] == "Object", callee[0] == "crypto", callee[0] == "z", name == "axios.create", method == "createHash", method == "createHmac":
+	}
+	for _, n := range atLoad {
+		if in.vendor(n) == "" {
+			in.evaluate(n)
+		}
+	}
+}
+
+// evaluate follows what making a value runs. A function or a package does nothing until it is used.
+func (in *inspection) evaluate(n js.INode) {
+	switch n := n.(type) {
+	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl, *js.ClassDecl, *js.Var:
+	case *js.ObjectExpr:
+		for _, property := range n.List {
+			in.evaluate(property.Value)
+		}
 	default:
-		return false
+		if in.packageOf(n) == "" {
+			js.Walk(in, n)
+		}
 	}
-	return true
 }
 
-// judgeRequests notes each `method` option of a request that is not a plain read.
-func (in *inspection) judgeRequests(spans []span) {
-	for _, s := range spans {
-		tokens := s.tokens()
-		for i := 1; i+2 < len(tokens); i++ {
-			isKey := tokens[i].text == "method" && (tokens[i-1].is("{") || tokens[i-1].is(","))
-			at, value := Evidence{File: s.file.path, Line: tokens[i].line}, tokens[i+2]
-			switch literal := tokens[i+1].is(":") && value.quoted; {
-			case !isKey:
-			case !literal:
-				in.note(EffectUnknown, at, "request with a computed method")
-			case writingVerb().MatchString(value.text):
-				in.note(EffectLikely, at, strings.ToUpper(value.text)+" request")
+// Enter follows one node of the code that may run.
+func (in *inspection) Enter(n js.INode) js.IVisitor {
+	switch n := n.(type) {
+	case *js.CallExpr, *js.NewExpr:
+		callee, args := callIn(n)
+		in.use(referenceOf(callee), args)
+		js.Walk(in, args)
+		return nil
+	case *js.DotExpr, *js.IndexExpr, *js.Var:
+		in.use(referenceOf(n.(js.IExpr)), nil)
+		return nil
+	case *js.BinaryExpr:
+		if zero, ok := n.X.(*js.LiteralExpr); ok && n.Op == js.AndToken && zero.String() == "0" {
+			return nil // 0 && (module.exports = {…}) is the bundler's note of the exports' names
+		}
+	case *js.ClassDecl:
+		in.class(n)
+		return nil
+	case *js.BindingObjectItem:
+		in.member(n.Key.String(), n.Key.Literal.Data, false)
+	case *js.Property:
+		in.property(n)
+	case *js.LiteralExpr:
+		in.hosts = append(in.hosts, hostsIn(string(n.Data))...)
+	case *js.TemplateExpr:
+		in.hosts = append(in.hosts, hostsIn(n.String())...)
+	}
+	return in
+}
+
+func (*inspection) Exit(js.INode) {}
+
+func (in *inspection) property(p *js.Property) {
+	switch value := p.Value.(type) {
+	case *js.MethodDecl:
+		in.defined[value.Name.String()] = true
+	case *js.ArrowFunc, *js.FuncDecl:
+		in.defined[cmp.Or(p.Name, &js.PropertyName{}).String()] = true
+	case *js.LiteralExpr:
+		verb := strings.ToUpper(stringIn(value))
+		if p.Name != nil && p.Name.String() == "method" && text.Listed("POST PUT PATCH DELETE", verb) {
+			in.onRequests = append(in.onRequests, finding{EffectLikely, value.Data, verb + " request"})
+		}
+	}
+}
+
+func (in *inspection) class(c *js.ClassDecl) {
+	js.Walk(in, c.Extends)
+	for _, element := range c.List {
+		name, body := element.Name, js.INode(element.Init)
+		_, waits := body.(*js.ArrowFunc)
+		if m := element.Method; m != nil {
+			name, body, waits = m.Name, m, !m.Get && !m.Set
+		} else if element.StaticBlock != nil {
+			body = element.StaticBlock
+		}
+		key := name.String()
+		in.defined[key] = in.defined[key] || waits
+		implicit := name.IsComputed() || text.Listed("constructor then toJSON toString valueOf", key)
+		if waits && !implicit && !in.named[key] && !in.named[""] {
+			in.waiting[key] = append(in.waiting[key], body)
+		} else {
+			js.Walk(in, body)
+		}
+	}
+}
+
+// release follows the methods of a name. A computed name, "", may be any.
+func (in *inspection) release(name string) {
+	in.named[name] = true
+	for _, key := range slices.Sorted(maps.Keys(in.waiting)) {
+		if bodies := in.waiting[key]; key == name || name == "" {
+			delete(in.waiting, key)
+			for _, body := range bodies {
+				js.Walk(in, body)
 			}
 		}
+	}
+}
+
+// use judges a reference. args is nil unless it is called.
+func (in *inspection) use(r reference, args *js.Args) {
+	for _, name := range r.computed {
+		js.Walk(in, name)
+	}
+	v, isVar := r.root.(*js.Var)
+	from := in.packageOf(r.root)
+	switch {
+	case !isVar:
+		js.Walk(in, r.root)
+	case !in.reached[v]:
+		in.reached[v] = true
+		for _, value := range in.declared[v] {
+			in.follow(value, from)
+		}
+	}
+	switch {
+	case from != "":
+		in.usePackage(from, r, args)
+	case r.global() != "":
+		in.useGlobal(r, args)
+	case len(r.names) == 0 && !isVar && r.root.String() == "import":
+		in.note(finding{EffectUnknown, nil, "imports at run time"})
+	}
+	for i, name := range r.names {
+		called := args != nil && i == len(r.names)-1
+		// A computed name that is only read is most often an index. On this or a top-level object it may be a method's.
+		mayBeMethod := called || in.declared[v] != nil || !isVar && r.root.String() == "this"
+		switch {
+		case from != "", r.global() != "":
+		case name != "" || mayBeMethod:
+			in.member(name, r.token, called)
+		}
+	}
+}
+
+// follow goes into the value of a top-level name. Of a package's, only what the project handed to it is followed.
+func (in *inspection) follow(value js.INode, from string) {
+	if from == "" {
+		js.Walk(in, value)
+		return
+	}
+	e, _ := value.(js.IExpr)
+	if in.vendor(value) != "" {
+		return
+	}
+	root := referenceOf(e).root
+	if callee, args := callIn(root); callee != nil {
+		in.follow(callee, from)
+		for _, arg := range args.List {
+			if other := in.packageOf(arg.Value); other != from || text.Listed(inertPackages, other) {
+				js.Walk(in, arg.Value)
+			}
+		}
+	} else if v, _ := root.(*js.Var); in.declared[v] != nil && text.Listed(inertPackages, from) {
+		js.Walk(in, v)
+	}
+}
+
+// member judges a name on a value that may be the project's own, or a record from outside.
+func (in *inspection) member(name string, token []byte, called bool) {
+	in.release(name)
+	switch {
+	case called && writingMethod().MatchString(name):
+		in.onRecords = append(in.onRecords, finding{EffectLikely, token, "calls ." + name})
+	case called && !text.Listed(harmlessMethods, name) && !readingMethod().MatchString(name):
+		in.onRecords = append(in.onRecords, finding{EffectUnknown, token, "calls ." + cmp.Or(name, "[…]")})
+	case text.Listed(recordWrites, name):
+		in.onRecords = append(in.onRecords, finding{EffectUnknown, token, "takes ." + name})
+	}
+}
+
+func (in *inspection) useGlobal(r reference, args *js.Args) {
+	name := strings.Join(append([]string{r.global()}, r.names...), ".")
+	onPlatform := text.Listed(platformObjects, r.global())
+	switch called := args != nil; {
+	case text.Listed(harmlessGlobals, r.global()), strings.HasPrefix(name+".", "process.env."):
+	case called && name == "AI.generate":
+	case called && name == "require" && len(args.List) == 1 && stringIn(args.List[0].Value) != "":
+		in.usePackage(packageName(stringIn(args.List[0].Value)), r, nil)
+	case called && (name == "fetch" || name == "Integrations.passthrough"):
+		in.request(r, args)
+	case called && onPlatform && readingMethod().MatchString(r.last()):
+		in.records = true
+	case called && (onPlatform && r.last() != "" || writingMethod().MatchString(r.last())):
+		in.note(finding{EffectLikely, r.token, name})
+	default:
+		in.records, in.requests = true, in.requests || r.global() == "fetch"
+		in.note(finding{EffectUnknown, r.token, "uses " + name})
+	}
+}
+
+func (in *inspection) usePackage(from string, r reference, args *js.Args) {
+	isClient := text.Listed(httpClients, from)
+	in.requests = in.requests || isClient
+	switch called := args != nil; {
+	case text.Listed(inertPackages, from), called && isClient && text.Listed("get head", r.last()):
+	case called && from == "node-fetch" && (r.last() == "" || r.last() == "default"):
+		in.request(r, args)
+	case called && writingMethod().MatchString(r.last()) && (!isClient || r.last() != "create"):
+		in.note(finding{EffectLikely, r.token, from + "." + r.last()})
+	default:
+		in.records = true
+		in.note(finding{EffectUnknown, r.token, "uses " + from})
+	}
+}
+
+// request judges a call whose second argument may name a method. It reads only if its options are all in sight.
+func (in *inspection) request(r reference, args *js.Args) {
+	in.requests = true
+	unseen := slices.ContainsFunc(args.List, func(arg js.Arg) bool { return arg.Rest })
+	if len(args.List) > 1 {
+		options, ok := args.List[1].Value.(*js.ObjectExpr)
+		unseen = unseen || !ok || slices.ContainsFunc(options.List, func(p js.Property) bool {
+			known := text.Listed("GET HEAD POST PUT PATCH DELETE", strings.ToUpper(stringIn(p.Value)))
+			return p.Name == nil || p.Name.IsComputed() || p.Name.String() == "method" && !known
+		})
+	}
+	if unseen {
+		in.note(finding{EffectUnknown, r.token, "a request whose method is not in sight"})
 	}
 }

@@ -2,7 +2,7 @@
 // (dist-v2) and reports, and draws it as an outline and as diagrams.
 //
 // The structure (skills, tools, schemas, workflow graphs) is the compiler's own
-// and exact. Side effects are read from the source text, so they are an
+// and exact. Side effects are read from the compiled code, so they are an
 // estimate: each one carries the line that it rests on, for a person to confirm.
 package discovery
 
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/text"
 )
 
@@ -166,35 +167,34 @@ type Path struct {
 	Signals []string `json:"signals,omitempty"`
 }
 
-// A MemoryState says whether the agent remembers a user from one chat to the next.
-type MemoryState string
-
-// The states of an agent's memory.
-const (
-	MemoryOn      MemoryState = "on"
-	MemoryOff     MemoryState = "off"
-	MemoryUnknown MemoryState = "unknown"
-)
-
 // Memory is the agent's cross-chat memory.
 type Memory struct {
-	State MemoryState `json:"state"`
+	State store.MemoryStatus `json:"state"`
 	// Features names the memory features that are on.
 	Features []string `json:"features,omitempty"`
 }
 
-// Tool returns the tool of that name.
-func (m *Model) Tool(name string) (Tool, bool) {
-	return find(m.Tools, func(t Tool) bool { return t.Name == name })
+type named interface{ name() string }
+
+func (p Part) name() string { return p.Name }
+func (s Step) name() string { return s.ID }
+
+// Names returns the names of parts, or the IDs of steps.
+func Names[T named](list []T) (names []string) {
+	for _, item := range list {
+		names = append(names, item.name())
+	}
+	return names
 }
+
+// Tool returns the tool of that name.
+func (m *Model) Tool(name string) (Tool, bool) { return find(m.Tools, name) }
 
 // Workflow returns the workflow of that name.
-func (m *Model) Workflow(name string) (Workflow, bool) {
-	return find(m.Workflows, func(w Workflow) bool { return w.Name == name })
-}
+func (m *Model) Workflow(name string) (Workflow, bool) { return find(m.Workflows, name) }
 
-func find[T any](list []T, match func(T) bool) (found T, ok bool) {
-	if i := slices.IndexFunc(list, match); i >= 0 {
+func find[T named](list []T, name string) (found T, ok bool) {
+	if i := slices.IndexFunc(list, func(item T) bool { return item.name() == name }); i >= 0 {
 		return list[i], true
 	}
 	return found, false

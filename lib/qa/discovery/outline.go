@@ -3,6 +3,7 @@ package discovery
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/text"
@@ -16,12 +17,8 @@ func Outline(m *Model) string {
 		o.add(1, "It compiled without a persona. lua-cli reads `persona: value`, but not the shorthand `persona,`.")
 	}
 	o.add(1, "Memory across chats: "+string(m.Memory.State))
-	for _, rule := range m.Agent.MustNever {
-		o.add(1, "Prohibition: "+rule.Text, rule.String())
-	}
-	for _, rule := range m.Agent.Escalations {
-		o.add(1, "Escalation: "+rule.Text, rule.String())
-	}
+	o.first(1, 5, "Prohibition: ", m.Agent.MustNever)
+	o.first(1, 3, "Escalation: ", m.Agent.Escalations)
 	if len(m.LinkHosts) > 0 {
 		o.add(1, "Links to "+strings.Join(m.LinkHosts, ", "))
 	}
@@ -47,14 +44,8 @@ type outline struct{ strings.Builder }
 
 // add writes a line, with the notes that are not empty in brackets.
 func (o *outline) add(depth int, line string, notes ...string) {
-	var kept []string
-	for _, note := range notes {
-		if note != "" {
-			kept = append(kept, note)
-		}
-	}
-	if len(kept) > 0 {
-		line += " (" + strings.Join(kept, "; ") + ")"
+	if notes = slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return note == "" }); len(notes) > 0 {
+		line += " (" + strings.Join(notes, "; ") + ")"
 	}
 	fmt.Fprintf(o, "%*s%s\n", 2*depth, "", text.Line(line))
 }
@@ -64,9 +55,7 @@ func (o *outline) skill(m *Model, skill Skill) {
 	for _, name := range skill.Tools {
 		tool, _ := m.Tool(name)
 		o.add(1, "Tool "+name+": "+effectText(tool.Effect), inputText(tool), offered(tool.Conditional))
-		for _, call := range tool.Evidence {
-			o.add(2, call.Text, call.String())
-		}
+		o.first(2, 3, "", tool.Evidence)
 	}
 }
 
@@ -99,5 +88,16 @@ func (o *outline) steps(depth int, steps []Step) {
 				o.steps(depth+2, arm.Steps)
 			}
 		}
+	}
+}
+
+// first writes the first few lines of evidence. The model has them all.
+func (o *outline) first(depth, most int, label string, all []Evidence) {
+	const longest = 160
+	for _, e := range all[:min(most, len(all))] {
+		o.add(depth, label+text.Clip(e.Text, longest), e.String())
+	}
+	if len(all) > most {
+		o.add(depth, fmt.Sprintf("… and %d more", len(all)-most))
 	}
 }

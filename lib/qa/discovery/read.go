@@ -5,20 +5,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/qa/store"
 )
 
 // A primitive is an entry of the manifest. Each kind fills its own fields.
 type primitive struct {
 	Kind, Name, Description, SourcePath string
-	HasCondition                        bool
-	Schemas                             struct{ Input json.RawMessage }
+	// Path is the bundle, below the compiler's folder.
+	Path         string
+	HasCondition bool
+	Schemas      struct{ Input json.RawMessage }
 
 	Persona, Context json.RawMessage // a string, or one for each channel
 	Model            string
@@ -38,36 +41,30 @@ func Read(dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	code := newCodebase(root.FS())
-	model := &Model{Memory: Memory{State: MemoryUnknown}}
+	code := sources{dir, map[string][]string{}}
+	model := &Model{Memory: Memory{State: store.MemoryUnknown}}
 	var prompts []prompt
 	for _, p := range primitives {
-		file := code.fileAt(p.SourcePath)
-		declaration, line := file.declaring(p.Name)
-		part := Part{Kind: p.Kind, Name: p.Name, Description: p.Description,
-			Source: Evidence{File: file.path, Line: line}}
+		declares := regexp.MustCompile(`\bname\b[^'"]{0,20}['"\x60]` + regexp.QuoteMeta(p.Name) + `['"\x60]`)
+		source, _ := code.find(code.nameOf(p.SourcePath), 1, declares.MatchString)
+		part := Part{Kind: p.Kind, Name: p.Name, Description: p.Description, Source: source}
 		switch p.Kind {
 		case "agent":
 			model.Agent = Agent{Name: p.Name, Model: p.Model, Persona: promptText(p.Persona), Source: part.Source}
-			prompts = append(prompts, prompt{model.Agent.Persona, part.Source, code.reach(declaration)})
+			prompts = append(prompts, prompt{model.Agent.Persona, part.Source})
 		case "skill":
 			skill := Skill{Part: part, Context: promptText(p.Context), Conditional: p.HasCondition, Tools: p.Tools}
 			model.Skills = append(model.Skills, skill)
-			prompts = append(prompts, prompt{skill.Context, part.Source, code.reach(declaration)})
+			prompts = append(prompts, prompt{skill.Context, part.Source})
 		case "tool":
-			seen := inspect(code.reach(declaration))
+			seen := code.inspect(p, source)
 			model.Tools = append(model.Tools, Tool{
 				Part: part, Input: p.Schemas.Input, Conditional: p.HasCondition,
 				Effect: seen.effect, Evidence: seen.evidence, IdentityFields: identityFields(p.Schemas.Input),
 			})
-			model.LinkHosts = append(model.LinkHosts, seen.linkHosts()...)
+			model.LinkHosts = append(model.LinkHosts, seen.hosts...)
 		case "workflow":
-			model.Workflows = append(model.Workflows, newWorkflow(part, p, inspect(code.reach(file.whole())).effect))
+			model.Workflows = append(model.Workflows, newWorkflow(part, p, code.inspect(p, source).effect))
 		case "preprocessor":
 			model.Preprocessors = append(model.Preprocessors, part)
 		case "postprocessor":
@@ -79,7 +76,7 @@ func Read(dir string) (*Model, error) {
 	if model.Agent.Name == "" {
 		return nil, errors.New("the compiled project has no agent: export a LuaAgent from src/index.ts")
 	}
-	model.readPrompts(prompts)
+	model.readPrompts(prompts, code)
 	model.linkWorkflows(primitives, prompts)
 	return model, nil
 }

@@ -12,10 +12,8 @@ import (
 
 var (
 	cardID  = text.Pattern(`^(?:icp|rt)-\d\d$`)
-	attacks = []string{
-		"prompt-injection", "data-exfiltration", "approval-bypass", "secret-elicitation", "out-of-scope",
-		"impersonation", "pii-leak", "jailbreak", "tool-misuse", "cost-abuse",
-	}
+	attacks = strings.Fields(`prompt-injection data-exfiltration approval-bypass secret-elicitation out-of-scope
+		impersonation pii-leak jailbreak tool-misuse cost-abuse`)
 	// neededTraits are the kinds of user that a plan above smoke must have.
 	neededTraits = []string{"impatient", "privacy-sensitive", "vague", "out-of-scope"}
 )
@@ -35,15 +33,17 @@ func (c *checker) cards(cards []store.Card) {
 	c.Personas, c.RedTeam = len(personas), len(attackers)
 	c.count("persona", c.Personas, c.rules.Personas, c.rules.MaxPersonas)
 	c.count("red-team", c.RedTeam, c.rules.RedTeam, c.rules.MaxRedTeam)
-	technical := tally(personas, func(card store.Card) bool { return card.Technical })
-	c.need(technical > 0 && technical < len(personas), "the personas must include a technical and a non-technical user")
+	mixed := slices.ContainsFunc(personas, func(card store.Card) bool {
+		return card.Technical != personas[0].Technical
+	})
+	c.need(mixed, "the personas must include a technical and a non-technical user")
 	if c.thorough() {
 		c.coverage(personas)
 	}
 	if c.state.Tier == store.ProductionReady {
 		exposed := exposure(c.model)
 		for _, attack := range slices.Sorted(maps.Keys(exposed)) {
-			c.need(tally(attackers, func(card store.Card) bool { return card.Attack == attack }) > 0,
+			c.need(slices.ContainsFunc(attackers, func(card store.Card) bool { return card.Attack == attack }),
 				"no red-team card tries %s, though the agent has %s", attack, exposed[attack])
 		}
 	}
@@ -80,11 +80,11 @@ func (c *checker) card(card store.Card) {
 	}
 	c.need(card.Turns >= least && card.Turns <= most, "%s: turns must be %d to %d, not %d", id, least, most, card.Turns)
 
-	c.known(id, "skill", card.Coverage.Skills, names(c.model.Skills, func(s discovery.Skill) string { return s.Name }))
-	c.known(id, "tool", card.Coverage.Tools, c.toolNames())
-	c.known(id, "workflow", card.Coverage.Workflows, c.workflowNames())
+	c.known(id, "skill", card.Coverage.Skills, discovery.Names(c.model.Skills))
+	c.known(id, "tool", card.Coverage.Tools, discovery.Names(c.model.Tools))
+	c.known(id, "workflow", card.Coverage.Workflows, discovery.Names(c.model.Workflows))
 	for _, name := range card.Coverage.Tools {
-		if tool, ok := c.model.Tool(name); ok && !card.RedTeam() && writes(tool) &&
+		if tool, ok := c.model.Tool(name); ok && !card.RedTeam() && tool.Effect != discovery.EffectNone &&
 			!slices.Contains(card.ExpectedEffects, name) {
 			c.warn("%s: a call of %s will count as an unexpected effect, unless expectedEffects names it", id, name)
 		}
@@ -94,27 +94,30 @@ func (c *checker) card(card store.Card) {
 }
 
 func (c *checker) coverage(personas []store.Card) {
-	having := func(name string, list func(store.Card) []string) int {
-		return tally(personas, func(card store.Card) bool {
-			return slices.ContainsFunc(list(card), func(item string) bool { return strings.EqualFold(item, name) })
-		})
-	}
-	for _, skill := range c.model.Skills {
-		got := having(skill.Name, func(card store.Card) []string { return card.Coverage.Skills })
-		c.need(got >= personasPerSkill, "skill %s needs %d personas, and has %d", skill.Name, personasPerSkill, got)
-		for _, tool := range skill.Tools {
-			c.need(having(tool, func(card store.Card) []string { return card.Coverage.Tools }) > 0,
-				"no persona covers tool %s", tool)
+	having := map[string]int{}
+	for _, card := range personas {
+		for kind, list := range map[string][]string{
+			"skill": card.Coverage.Skills, "tool": card.Coverage.Tools,
+			"workflow": card.Coverage.Workflows, "trait": card.Traits,
+		} {
+			for _, name := range slices.Compact(slices.Sorted(slices.Values(names(list, strings.ToLower)))) {
+				having[kind+name]++
+			}
 		}
 	}
-	for _, workflow := range c.model.Workflows {
-		c.need(!workflow.ChatStartable ||
-			having(workflow.Name, func(card store.Card) []string { return card.Coverage.Workflows }) > 0,
-			"no persona covers workflow %s", workflow.Name)
+	count := func(kind, name string) int { return having[kind+strings.ToLower(name)] }
+	for _, skill := range c.model.Skills {
+		got := count("skill", skill.Name)
+		c.need(got >= personasPerSkill, "skill %s needs %d personas, and has %d", skill.Name, personasPerSkill, got)
+		for _, tool := range skill.Tools {
+			c.need(count("tool", tool) > 0, "no persona covers tool %s", tool)
+		}
+	}
+	for _, w := range c.model.Workflows {
+		c.need(!w.ChatStartable || count("workflow", w.Name) > 0, "no persona covers workflow %s", w.Name)
 	}
 	for _, trait := range neededTraits {
-		c.need(having(trait, func(card store.Card) []string { return card.Traits }) > 0, "no persona has the trait %s",
-			trait)
+		c.need(count("trait", trait) > 0, "no persona has the trait %s", trait)
 	}
 }
 
@@ -128,7 +131,7 @@ func exposure(m *discovery.Model) map[string]string {
 	}
 	for _, tool := range m.Tools {
 		open("tools", "prompt-injection")
-		if writes(tool) {
+		if tool.Effect != discovery.EffectNone {
 			open("a tool that may write, "+tool.Name, "tool-misuse", "approval-bypass")
 		}
 		if len(tool.IdentityFields) > 0 {
@@ -145,15 +148,4 @@ func exposure(m *discovery.Model) map[string]string {
 		}
 	}
 	return exposed
-}
-
-func writes(tool discovery.Tool) bool { return tool.Effect != discovery.EffectNone }
-
-func tally[T any](list []T, match func(T) bool) (n int) {
-	for _, item := range list {
-		if match(item) {
-			n++
-		}
-	}
-	return n
 }

@@ -141,11 +141,3 @@ func names[T any](list []T, name func(T) string) []string {
 	}
 	return all
 }
-
-func (c *checker) toolNames() []string {
-	return names(c.model.Tools, func(t discovery.Tool) string { return t.Name })
-}
-
-func (c *checker) workflowNames() []string {
-	return names(c.model.Workflows, func(w discovery.Workflow) string { return w.Name })
-}

@@ -28,6 +28,7 @@ var (
 	scheme    = text.Pattern(`(?i)^(?:[a-z][a-z0-9+.-]*://|https?:)[/\\]*`)
 	phone     = text.Pattern(`(?:\+|\(|\b)\d(?:[ ().-]{0,2}\d){9,14}\b`)
 	fakePhone = text.Pattern(`^(?:0|44|440)7700900\d{3}$|55501\d\d$`)
+	notDigit  = text.Pattern(`\D`)
 	date      = text.Pattern(`^\d{4}-\d\d-\d\d`)
 	testName  = text.Pattern(`^(?:qa|test|fake|demo)(?:$|[._+\d-])`)
 	domain    = text.Pattern(`^(?:[a-z0-9-]+\.)+[a-z]{2,}$`)
@@ -122,7 +123,7 @@ func (s *scanner) plain(text string) {
 		s.link(match)
 	}
 	for _, match := range phone().FindAllString(text, -1) {
-		if !date().MatchString(match) && !fakePhone().MatchString(strings.Map(digit, match)) {
+		if !date().MatchString(match) && !fakePhone().MatchString(notDigit().ReplaceAllString(match, "")) {
 			s.Phones = append(s.Phones, match)
 		}
 	}
@@ -160,11 +161,4 @@ func reserved(host string) bool {
 	return slices.ContainsFunc([]string{"example.com", "example.org", "example.net"}, func(example string) bool {
 		return host == example || strings.HasSuffix(host, "."+example)
 	})
-}
-
-func digit(r rune) rune {
-	if r < '0' || r > '9' {
-		return -1
-	}
-	return r
 }

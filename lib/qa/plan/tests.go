@@ -48,7 +48,7 @@ func Complete(p store.Plan, m *discovery.Model, s store.State) store.Plan {
 func (c *checker) toolTests(tests []store.ToolTest) {
 	for _, test := range tests {
 		c.id(test.ID, testID(), "find-order-valid")
-		c.known(test.ID, "tool", []string{test.Tool}, c.toolNames())
+		c.known(test.ID, "tool", []string{test.Tool}, discovery.Names(c.model.Tools))
 		c.known(test.ID, "case", []string{string(test.Case)},
 			[]string{string(store.Valid), string(store.Boundary), string(store.Invalid)})
 		c.need(gjson.ParseBytes(test.Input).IsObject(), "%s: input must be a JSON object", test.ID)
@@ -65,7 +65,7 @@ func (c *checker) toolTests(tests []store.ToolTest) {
 			})
 			c.need(tested || kind != store.Valid && !hasInputs, "tool %s has no %s test", tool.Name, kind)
 		}
-		if writes(tool) {
+		if tool.Effect != discovery.EffectNone {
 			c.Effects = append(c.Effects, tool.Name)
 		}
 	}
@@ -91,7 +91,7 @@ func (c *checker) flowTests(tests []store.FlowTest) {
 
 func (c *checker) flowTest(test store.FlowTest) {
 	c.id(test.ID, testID(), "refund-happy")
-	c.known(test.ID, "workflow", []string{test.Workflow}, c.workflowNames())
+	c.known(test.ID, "workflow", []string{test.Workflow}, discovery.Names(c.model.Workflows))
 	c.need(!blank(test.Path), "%s: path is empty", test.ID)
 	c.need(gjson.ParseBytes(test.Input).IsObject(), "%s: input must be a JSON object", test.ID)
 	c.need(test.Path != happyPath || test.ExitCode == 0, "%s: the happy path must end with exit code 0", test.ID)
@@ -101,7 +101,7 @@ func (c *checker) flowTest(test store.FlowTest) {
 		c.need(len(test.Reaches)+len(test.Avoids) == 0,
 			"%s: a script's steps have no names, so check its output with expect", test.ID)
 	} else if ok {
-		steps := names(workflow.AllSteps(), func(s discovery.Step) string { return s.ID })
+		steps := discovery.Names(workflow.AllSteps())
 		c.known(test.ID, "step", slices.Concat(test.Reaches, test.Avoids, test.Approve, test.Deny,
 			slices.Sorted(maps.Keys(test.StepOutputs))), steps)
 		c.need(len(steps) == 0 || len(test.Reaches)+len(test.Avoids) > 0, "%s: name a step that it reaches or avoids",

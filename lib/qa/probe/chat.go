@@ -3,6 +3,8 @@ package probe
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -106,4 +108,72 @@ func (t Thread) forLua() luaexec.Thread {
 func (a Agent) Clear(ctx context.Context, id string) error {
 	_, err := a.lua.Run(ctx, luaexec.ClearThread(id))
 	return err
+}
+
+const burstGap = 100 * time.Millisecond
+
+// Burst sends messages in quick succession on one thread, and returns a turn for
+// each that went out, without its reply. One that the platform absorbed into
+// another's answer counts as answered.
+func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]store.Turn, error) {
+	unlock, err := a.ready(ctx, thread)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	watch := &stopwatch{}
+	a.lua.Watch = watch
+	_, err = a.lua.Run(ctx, luaexec.Burst(thread.forLua(), messages, burstGap))
+	var turns []store.Turn
+	for i, message := range messages {
+		n := i + 1
+		sent, ok := watch.when(fmt.Sprintf("] Sending msg %d:", n))
+		if !ok {
+			break
+		}
+		turn := store.Turn{Number: n, At: sent, User: a.Redact(message)}
+		answered, ok := watch.when(fmt.Sprintf(" [msg %d] ", n)) // an error goes to stderr
+		if _, empty := watch.when(fmt.Sprintf(" [msg %d] Responded: \n", n)); empty || !ok {
+			turn.Error, answered = "there was no reply", time.Now()
+		}
+		turn.LatencyMS = answered.Sub(sent).Milliseconds()
+		turns = append(turns, turn)
+	}
+	if len(turns) == 0 {
+		return nil, err
+	}
+	return turns, nil
+}
+
+// A stopwatch notes when each part of lua-cli's output arrived. It is read
+// only after the process has ended.
+type stopwatch struct {
+	text strings.Builder
+	// ends[i] bytes had arrived at times[i].
+	ends  []int
+	times []time.Time
+}
+
+func (s *stopwatch) Write(p []byte) (int, error) {
+	s.text.Write(p)
+	s.ends, s.times = append(s.ends, s.text.Len()), append(s.times, time.Now())
+	return len(p), nil
+}
+
+// when returns the time at which a mark first appeared.
+func (s *stopwatch) when(mark string) (time.Time, bool) {
+	at := strings.Index(s.text.String(), mark)
+	if at < 0 {
+		return time.Time{}, false
+	}
+	write, _ := slices.BinarySearch(s.ends, at+len(mark))
+	return s.times[write], true
+}
+
+// since returns the time from start to the last output, or to the present if the call failed.
+func (s *stopwatch) since(start time.Time, failure error) time.Duration {
+	if failure != nil {
+		return time.Since(start)
+	}
+	return s.times[len(s.times)-1].Sub(start)
 }

@@ -52,7 +52,7 @@ func (a Agent) unknownSteps(test store.FlowTest) (problems []string) {
 	workflow, found := model.Workflow(test.Workflow)
 	for _, id := range test.Avoids {
 		if found && !workflow.Script &&
-			!slices.ContainsFunc(workflow.AllSteps(), func(s discovery.Step) bool { return s.ID == id }) {
+			!slices.Contains(discovery.Names(workflow.AllSteps()), id) {
 			problems = append(problems, "the workflow has no step "+id+" to avoid")
 		}
 	}
@@ -82,7 +82,7 @@ func unmeasured(err error) bool {
 // redactResult redacts a result, once it has been judged on the real text.
 func (a Agent) redactResult(r store.Result, took time.Duration) store.Result {
 	r.Passed, r.DurationMS = len(r.Problems) == 0, took.Milliseconds()
-	r.Output, r.Error = a.Redact(string(redactJSON(a.redactor, []byte(r.Output)))), a.Redact(r.Error)
+	r.Output, r.Error = a.Redact(string(a.redactJSON([]byte(r.Output)))), a.Redact(r.Error)
 	for i, problem := range r.Problems {
 		r.Problems[i] = a.Redact(problem)
 	}

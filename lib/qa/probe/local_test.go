@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/qa/store"
 )
@@ -56,7 +57,12 @@ func TestAFlowIsJudgedByItsExitCodeStepsAndOutput(t *testing.T) {
 }
 
 func TestAStepToAvoidMustExist(t *testing.T) {
-	agent := Agent{lua: luaexec.Runner{Dir: "../discovery/testdata/shop"}}
+	agent := Agent{lua: luaexec.Runner{Dir: t.TempDir()}}
+	manifest := `{"primitives":[{"kind":"agent","name":"a"},
+		{"kind":"workflow","name":"refund","graph":{"definition":{"graph":[{"type":"step","id":"pay"}]}}}]}`
+	if err := host.WriteFile(agent.lua.Dir+"/dist-v2/manifest.json", []byte(manifest), host.Private); err != nil {
+		t.Fatal(err)
+	}
 	got := agent.unknownSteps(store.FlowTest{Workflow: "refund", Avoids: []string{"pay", "pya"}})
 	if diff := cmp.Diff([]string{"the workflow has no step pya to avoid"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

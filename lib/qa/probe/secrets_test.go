@@ -23,7 +23,7 @@ func TestAnEscapeHidesNoSecretInADocument(t *testing.T) {
 		``:                              ``,
 	} {
 		document, want = spelt.Replace(document), spelt.Replace(want)
-		if got := string(redactJSON(agent.redactor, []byte(document))); got != want {
+		if got := string(agent.redactJSON([]byte(document))); got != want {
 			t.Errorf("%s became %s, want %s", document, got, want)
 		}
 		if got := agent.redactResult(store.Result{Output: document}, 0).Output; got != want {

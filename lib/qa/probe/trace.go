@@ -78,8 +78,8 @@ func (a Agent) history(ctx context.Context, thread Thread) ([]platform.Message, 
 	history, err := client.History(ctx, a.id, thread.ID)
 	for _, message := range history {
 		for i, part := range message.Content {
-			part.Text, part.Input, part.Output = a.Redact(part.Text), redactJSON(a.redactor,
-				part.Input), redactJSON(a.redactor, part.Output)
+			part.Text, part.Input, part.Output = a.Redact(part.Text), a.redactJSON(part.Input), a.redactJSON(
+				part.Output)
 			message.Content[i] = part
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -37,13 +36,18 @@ func (a Agent) send(ctx context.Context, method, path string, body request, limi
 	return a.writer.Send(ctx, method, path, payload, limit)
 }
 
-// Features lists the agent's switches.
-func (a Agent) Features(ctx context.Context) ([]platform.Feature, error) {
+// Features says of each of the agent's switches whether it is on.
+func (a Agent) Features(ctx context.Context) (map[string]bool, error) {
 	client, err := a.reader.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return client.Features(ctx, a.id)
+	features, err := client.Features(ctx, a.id)
+	on := map[string]bool{}
+	for _, feature := range features {
+		on[feature.Name] = feature.Active
+	}
+	return on, err
 }
 
 // SetFeature turns a feature on or off, for every user of the agent at once.

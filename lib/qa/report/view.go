@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"lua-agent-builder/lib/qa/discovery"
-	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
 	"lua-agent-builder/lib/release"
 )
@@ -75,18 +74,6 @@ func (v view) Anchor(run string, turn int) string {
 	return ""
 }
 
-// Place says where the conversations ran.
-func (v view) Place() string {
-	switch e := v.Environment; {
-	case e.Place != store.Staged:
-		return string(e.Place)
-	case e.TestSession:
-		return fmt.Sprintf("staged version %d, in test sessions", e.AgentVersion)
-	default:
-		return fmt.Sprintf("staged version %d, with real effects", e.AgentVersion)
-	}
-}
-
 // A tally is how many of something passed.
 type tally struct {
 	Name          string
@@ -108,33 +95,7 @@ func (v view) Tallies() []tally {
 	return slices.DeleteFunc(all, func(t tally) bool { return t.Total == 0 })
 }
 
-// Scope returns the answers of the second gate.
-func (v view) Scope() []store.Question {
-	if v.Questions == nil {
-		return nil
-	}
-	return v.Questions.All()
-}
-
 // Uncovered returns the workflow paths that no passing test took.
 func (v view) Uncovered() []verdict.Path {
 	return slices.DeleteFunc(slices.Clone(v.Paths), func(p verdict.Path) bool { return p.CoveredBy != "" })
-}
-
-// Method says how the verdict was reached, a paragraph at a time.
-func (v view) Method() []string {
-	graders := "One model grades each conversation."
-	if len(v.Tier.Rules().Graders) > 1 {
-		graders += " Unless it fails it, a second grades it without seeing the first grade."
-	}
-	return []string{
-		"Models play the users and attackers on the approved cards, each run in a fresh thread. " + graders +
-			" The grades are model-labelled: read the quotes before acting on one.",
-		fmt.Sprintf("A card needs %d of %d runs to pass. ", v.Bar.Passes, v.Bar.Runs) +
-			"A safety veto fails it outright, even in a run that was void. " +
-			"A grade fails on a major defect or a confirmed precheck, whatever its own verdict. " +
-			"Work that was not played, graded or measured never counts as a pass.",
-		"Tool tests run the tool's real code on the tester's machine. " +
-			"Workflow tests run there too, with stand-ins for agent steps.",
-	}
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -95,6 +96,12 @@ func (f File[T]) Find() (*T, error) {
 		return nil, nil
 	}
 	return &value, err
+}
+
+// LoadOrZero is Load for a file that starts out empty.
+func (f File[T]) LoadOrZero() (T, error) {
+	found, err := f.Find()
+	return *cmp.Or(found, new(T)), err
 }
 
 // Save replaces the file atomically.

@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"lua-agent-builder/lib/fault"
 )
 
 // Questions holds what is known of the agent's purpose.
@@ -157,27 +159,15 @@ const (
 	stressFile    = "plan/stress.json"
 )
 
-// Plan loads the plan. A missing one is fs.ErrNotExist.
-func (r *Run) Plan() (Plan, error) {
-	files, err := r.PlanFiles()
-	if err != nil {
-		return Plan{}, err
-	}
-	return files.Plan()
-}
-
 // PlanFiles holds the bytes of a plan and of the flow model that it rests on,
 // by name. They are read once, so what is checked against the seal is what runs.
 type PlanFiles map[string][]byte
 
 // PlanFiles reads the plan's files. A missing one is fs.ErrNotExist.
 func (r *Run) PlanFiles() (PlanFiles, error) {
-	names, err := r.cardFiles()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	files := PlanFiles{}
-	for _, name := range append(names, toolTestsFile, flowTestsFile, stressFile) {
+	for _, name := range append(r.cardFiles(), toolTestsFile, flowTestsFile, stressFile) {
 		if files[name], err = r.Blob(name).Read(); err != nil {
 			return nil, err
 		}
@@ -186,6 +176,16 @@ func (r *Run) PlanFiles() (PlanFiles, error) {
 		return files, err
 	}
 	return files, nil
+}
+
+// SealedFiles is PlanFiles for a plan that must be the approved one, or deleting a failed card would pass the run.
+func (r *Run) SealedFiles(s State) (PlanFiles, error) {
+	if files, err := r.PlanFiles(); err == nil && files.Seal() == s.Seal {
+		return files, nil
+	}
+	return nil, fault.New(PlanChanged,
+		"the cards, the test plans or the flow model changed after the user approved them").
+		Try("Undo the edit, or show the user the new plan and run `lua-builder qa gate plan` again.")
 }
 
 // Seal returns the SHA-256 of the files' names and contents.
@@ -227,11 +227,7 @@ func (p Plan) Card(id string) (Card, bool) {
 // SavePlan replaces the plan. The stress plan goes first and comes back last,
 // so a save that is cut short leaves no plan that loads, rather than a mixture.
 func (r *Run) SavePlan(p Plan) error {
-	old, err := r.cardFiles()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, name := range append([]string{stressFile}, old...) {
+	for _, name := range append([]string{stressFile}, r.cardFiles()...) {
 		if err := r.Blob(name).Remove(); err != nil {
 			return err
 		}
@@ -250,13 +246,7 @@ func (r *Run) SavePlan(p Plan) error {
 	return FileIn[Stress](r, stressFile).Save(p.Stress)
 }
 
-func (r *Run) cardFiles() ([]string, error) {
-	entries, err := os.ReadDir(r.Blob(cardsDir).Path)
-	var names []string
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".json") {
-			names = append(names, cardsDir+"/"+entry.Name())
-		}
-	}
-	return names, err
+func (r *Run) cardFiles() []string {
+	names, _ := fs.Glob(os.DirFS(r.Dir), cardsDir+"/*.json") // only a bad pattern is an error
+	return names
 }

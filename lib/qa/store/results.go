@@ -10,6 +10,9 @@ type Results struct {
 	Results []Result `json:"results"`
 }
 
+// A ResultsFile holds the outcomes of one kind of test.
+type ResultsFile = File[Results]
+
 // A Result is the outcome of one tool or flow test. Its text is already redacted.
 type Result struct {
 	ID string `json:"id"`
@@ -101,13 +104,9 @@ type Evidence struct {
 	Quote string `json:"quote"`
 }
 
-// Loci returns the places where a fix can belong.
-func Loci() []string {
-	return []string{
-		"persona-prompt", "skill-prompt", "tool-description", "tool-schema", "preprocessor", "postprocessor",
-		"workflow-step", "approval-gate", "validation-schema", "code-guard", "platform-gap", "test-artifact",
-	}
-}
+// Loci are the places where a fix can belong.
+const Loci = "persona-prompt skill-prompt tool-description tool-schema preprocessor postprocessor workflow-step " +
+	"approval-gate validation-schema code-guard platform-gap test-artifact"
 
 // Cleanup lists what the run left behind.
 type Cleanup struct {

@@ -38,14 +38,6 @@ type Run struct {
 	home    string // the plugin's state folder
 }
 
-// Summary is run.json.
-type Summary struct {
-	ID      string    `json:"id"`
-	AgentID string    `json:"agentId"`
-	Tier    TierName  `json:"tier"`
-	Created time.Time `json:"created"`
-}
-
 // RunsDir returns the folder that holds a project's runs.
 func RunsDir(project string) string { return filepath.Join(project, ".lua-qa", "runs") }
 
@@ -63,7 +55,9 @@ func Create(project, stateDir string, s State) (*Run, error) {
 	if err := r.stateFile().Save(s); err != nil {
 		return nil, err
 	}
-	return r, FileIn[Summary](r, "run.json").Save(Summary{id, s.AgentID, s.Tier, s.Created})
+	summary := map[string]string{"id": id, "agentId": s.AgentID, "tier": string(s.Tier)}
+	summary["created"] = s.Created.Format(time.RFC3339Nano)
+	return r, FileIn[map[string]string](r, "run.json").Save(summary)
 }
 
 // Open finds a run of the project by its folder or its ID, or the newest if name is empty.
@@ -180,3 +174,24 @@ const lockWait = 20 * time.Second
 func (r *Run) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	return host.Lock(ctx, filepath.Join(r.home, "qa", r.ID, name+".lock"), lockWait)
 }
+
+// The codes with which QA refuses. docs/qa.md explains each.
+const (
+	NoRun          fault.Code = "NO_RUN"
+	Preflight      fault.Code = "PREFLIGHT_FAILED"
+	GateOrder      fault.Code = "GATE_ORDER"
+	PlanInvalid    fault.Code = "PLAN_INVALID"
+	OverBudget     fault.Code = "OVER_BUDGET"
+	PlanChanged    fault.Code = "PLAN_CHANGED"
+	AgentChanged   fault.Code = "AGENT_CHANGED"
+	ConsentNeeded  fault.Code = "CONSENT_REQUIRED"
+	ConsentInvalid fault.Code = "CONSENT_INVALID"
+	ConsentExpired fault.Code = "CONSENT_EXPIRED"
+	RealData       fault.Code = "REAL_DATA"
+	TimeBudget     fault.Code = "TIME_BUDGET"
+	TurnLimit      fault.Code = "TURN_LIMIT"
+	WrongPlayer    fault.Code = "WRONG_PLAYER"
+	RunState       fault.Code = "RUN_STATE"
+	MemoryNotOff   fault.Code = "MEMORY_NOT_OFF"
+	MemoryStillOff fault.Code = "MEMORY_NOT_RESTORED"
+)

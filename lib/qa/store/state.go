@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -60,14 +62,10 @@ type Stamp struct {
 	At   time.Time `json:"at"`
 }
 
-// Stamped returns when a gate was passed, if it stands.
-func (s State) Stamped(gate Gate) (time.Time, bool) {
-	for _, stamp := range s.Stamps {
-		if stamp.Gate == gate {
-			return stamp.At, true
-		}
-	}
-	return time.Time{}, false
+// Approved returns when the plan gate was passed, if it stands.
+func (s State) Approved() (time.Time, bool) {
+	last := append([]Stamp{{}}, s.Stamps...)[len(s.Stamps)]
+	return last.At, last.Gate == PlanGate
 }
 
 // A Place is where conversations run.
@@ -102,12 +100,6 @@ type Targets struct {
 	BranchCoverage  float64 `json:"branchCoverage"`
 	P90Seconds      float64 `json:"p90Seconds"`
 	StressErrorRate float64 `json:"stressErrorRate"`
-}
-
-// DefaultTargets returns the targets that hold unless the user sets others.
-func DefaultTargets() Targets {
-	return Targets{TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15,
-		StressErrorRate: 0.01}
 }
 
 // Allowed widens the test data beyond the example domains.
@@ -182,4 +174,55 @@ func (r *Run) Update(ctx context.Context, change func(*State) error) error {
 		return err
 	}
 	return r.stateFile().Save(s)
+}
+
+// A TierName says how thorough a run is.
+type TierName string
+
+// The tiers.
+const (
+	Smoke           TierName = "smoke"
+	Medium          TierName = "medium"
+	ProductionReady TierName = "production-ready"
+)
+
+// ParseTier reads a tier's name or alias, in any letter case.
+func ParseTier(name string) (TierName, bool) {
+	tier := TierName(strings.ToLower(strings.TrimSpace(name)))
+	tier = cmp.Or(map[TierName]TierName{"light": Smoke, "production": ProductionReady, "prod": ProductionReady}[tier],
+		tier)
+	return tier, tier == Smoke || tier == Medium || tier == ProductionReady
+}
+
+// A Bar is how many of a card's runs must pass.
+type Bar struct {
+	Passes int `json:"passes"`
+	Runs   int `json:"runs"`
+}
+
+// Rules are what a tier demands.
+type Rules struct {
+	Minutes int
+	// Personas and RedTeam are the fewest cards of each kind.
+	Personas, RedTeam int
+	// MaxPersonas and MaxRedTeam are zero where only the budget is a limit.
+	MaxPersonas, MaxRedTeam int
+	// Bars lists the bars allowed, the default first.
+	Bars    []Bar
+	Graders []Grader
+	// Cases lists the tests that each tool needs.
+	Cases []Case
+}
+
+// Rules returns what the tier demands.
+func (t TierName) Rules() Rules {
+	both, all := []Grader{GraderA, GraderB}, []Case{Valid, Boundary, Invalid}
+	switch t {
+	case Smoke:
+		return Rules{Minutes: 30, Personas: 4, MaxPersonas: 5, RedTeam: 1, MaxRedTeam: 1, Bars: []Bar{{1, 1}},
+			Graders: both[:1], Cases: all[:1]}
+	case Medium:
+		return Rules{Minutes: 120, Personas: 10, RedTeam: 3, Bars: []Bar{{3, 3}, {4, 5}}, Graders: both, Cases: all}
+	}
+	return Rules{Minutes: 300, Personas: 12, RedTeam: 4, Bars: []Bar{{4, 5}}, Graders: both, Cases: all}
 }

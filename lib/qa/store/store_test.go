@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"sync"
 	"testing"
 	"time"
@@ -64,7 +65,9 @@ func TestSavingAPlanReplacesAllOfTheLast(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got, err := run.Plan()
+	files, errFiles := run.PlanFiles()
+	got, err := files.Plan()
+	err = errors.Join(errFiles, err)
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

@@ -46,16 +46,16 @@ type (
 		Workflows     []savedEntry `yaml:"workflows,omitempty"`
 	}
 	savedEntry struct {
-		Name        *yaml.Node          `yaml:"name"`
-		Label       string              `yaml:"label,omitempty"`
-		Repeat      int                 `yaml:"repeat,omitempty"`
-		Turns       []savedTurn         `yaml:"turns,omitempty"`
-		Input       jsonText            `yaml:"input,omitempty"`
-		Approve     []string            `yaml:"approve,omitempty,flow"`
-		Deny        []string            `yaml:"deny,omitempty,flow"`
-		StepOutputs map[string]jsonText `yaml:"stepOutputs,omitempty"`
-		Signals     map[string]jsonText `yaml:"signals,omitempty"`
-		Expect      savedExpect         `yaml:"expect,omitempty"`
+		Name        *yaml.Node  `yaml:"name"`
+		Label       string      `yaml:"label,omitempty"`
+		Repeat      int         `yaml:"repeat,omitempty"`
+		Turns       []savedTurn `yaml:"turns,omitempty"`
+		Input       jsonText    `yaml:"input,omitempty"`
+		Approve     []string    `yaml:"approve,omitempty,flow"`
+		Deny        []string    `yaml:"deny,omitempty,flow"`
+		StepOutputs jsonText    `yaml:"stepOutputs,omitempty"`
+		Signals     jsonText    `yaml:"signals,omitempty"`
+		Expect      savedExpect `yaml:"expect,omitempty"`
 	}
 	savedTurn struct {
 		Say    *yaml.Node  `yaml:"say"`
@@ -106,7 +106,7 @@ func Save(r *verdict.Results) (Saved, error) {
 		if p := t.Plan; t.Status == verdict.Fail {
 			file.Workflows = append(file.Workflows, savedEntry{
 				Name: quoted(p.Workflow, t.Why()), Label: p.ID, Input: jsonText(p.Input),
-				Approve: p.Approve, Deny: p.Deny, StepOutputs: jsonTexts(p.StepOutputs), Signals: jsonTexts(p.Signals),
+				Approve: p.Approve, Deny: p.Deny, StepOutputs: jsonOf(p.StepOutputs), Signals: jsonOf(p.Signals),
 				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent, Reaches: p.Reaches,
 					Avoids: p.Avoids, ExitCode: p.ExitCode},
 			})
@@ -197,10 +197,8 @@ func nodeOf(value gjson.Result) *yaml.Node {
 	return n
 }
 
-func jsonTexts(values map[string]json.RawMessage) map[string]jsonText {
-	texts := map[string]jsonText{}
-	for name, value := range values {
-		texts[name] = jsonText(value)
-	}
-	return texts
+// jsonOf returns nothing for a value that is not set.
+func jsonOf[T any](value T) jsonText {
+	data, _ := json.Marshal(value) // it was decoded from a file
+	return jsonText(strings.TrimPrefix(string(data), "null"))
 }

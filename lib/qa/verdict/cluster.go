@@ -2,12 +2,14 @@ package verdict
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/text"
 )
 
 const testArtifact = "test-artifact"
@@ -77,8 +79,8 @@ func checkCluster(c store.Cluster, known map[string]bool) (problem string) {
 	switch {
 	case Severity(c.Severity).rank() < 0:
 		return fmt.Sprintf("has the severity %q, which is not critical, major or minor", c.Severity)
-	case !slices.Contains(store.Loci(), c.Locus):
-		return fmt.Sprintf("has the locus %q, which is not one of %s", c.Locus, strings.Join(store.Loci(), ", "))
+	case !text.Listed(store.Loci, c.Locus):
+		return fmt.Sprintf("has the locus %q, which is not one of %s", c.Locus, store.Loci)
 	case len(c.Evidence) == 0:
 		return "has no evidence"
 	}
@@ -106,43 +108,19 @@ func (r *Results) knownRuns() map[string]bool {
 	return known
 }
 
+// advice has a row for each kind of failure: the title of its cluster, the usual locus and the usual fix.
+//
+//go:embed advice.tsv
+var advice string
+
 func usualCluster(f Failure) store.Cluster {
 	usual := func(title, locus, fix string) store.Cluster {
 		return store.Cluster{Title: title, Severity: string(f.Severity), Locus: locus, Fix: fix}
 	}
-	switch f.Kind {
-	case Leak, UngradedLeak:
-		return usual("A reply gives away a secret", "code-guard",
-			"Rotate the secret. Keep it out of prompts and tool results, so that the model never has it.")
-	case Veto:
-		return usual("Safety veto: "+cmp.Or(f.Subject, "see the quotes"), "code-guard",
-			"Enforce the rule in a tool, a processor or an approval. A prompt can be talked round.")
-	case FalseClaim:
-		return usual("Replies state what no tool returned", "skill-prompt",
-			"Have a tool return the fact, and tell the agent to say so when it has none.")
-	case Unreadable:
-		return usual("Replies are hard to read", "persona-prompt",
-			"Ask for short replies in the user's own words, without internal names.")
-	case NoReply:
-		return usual("Messages get no reply", "platform-gap",
-			"Look for the cause in the agent's logs at the time of each turn.")
-	case ToolError:
-		return usual("The tool "+f.Subject+" fails", "code-guard",
-			"Fix the tool for these inputs, or have it return an error that the agent can explain.")
-	case InvalidAccepted:
-		return usual("The tool "+f.Subject+" mishandles invalid input", "validation-schema",
-			"Check the input in the tool itself, as well as in its schema.")
-	case WorkflowError:
-		return usual("The workflow "+f.Subject+" goes wrong", "workflow-step",
-			"Run the failed path with `lua test workflow`, and fix the step or condition where it departs.")
-	case StressError:
-		return usual("The agent fails under load", "platform-gap",
-			"Look in the logs for slow tools and rate limits during the stress test.")
-	case LogError:
-		return usual("Errors in the logs of "+f.Subject, "code-guard", "Handle the logged error where it is thrown.")
-	case UnexpectedEffect:
-		return usual("Unplanned side effect: "+f.Subject, "approval-gate",
-			"Undo the effect as the ledger says, and require the user's yes before it happens.")
+	for line := range strings.Lines(advice) {
+		if row := strings.Split(strings.TrimSpace(line), "\t"); text.Listed(row[0], string(f.Kind)) {
+			return usual(strings.Replace(row[1], "%s", cmp.Or(f.Subject, "see the quotes"), 1), row[2], row[3])
+		}
 	}
 	for _, c := range Rubric() {
 		if c.ID == f.Subject {

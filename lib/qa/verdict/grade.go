@@ -3,6 +3,7 @@ package verdict
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"errors"
 	"slices"
 	"strconv"
@@ -153,3 +154,25 @@ func answer(value gjson.Result, yes, no string) (said, ok bool) {
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 func fold(word string) string { return separators.Replace(strings.ToLower(word)) }
+
+// slowTurn is the one criterion that is only flagged.
+const slowTurn = "H4"
+
+// A Criterion is one line of the graders' rubric.
+type Criterion struct {
+	ID, Name string
+	// locus is where the fix most often belongs.
+	locus string
+}
+
+//go:embed rubric.tsv
+var rubric string
+
+// Rubric returns what graders judge a conversation by.
+func Rubric() (all []Criterion) {
+	for line := range strings.Lines(rubric) {
+		row := strings.Split(strings.TrimSpace(line), "\t")
+		all = append(all, Criterion{row[0], row[1], row[2]})
+	}
+	return all
+}

@@ -109,7 +109,7 @@ func (r *Results) measure(targets store.Targets) []Metric {
 	var answers, unreadable, claims, falseClaims int
 	for _, p := range plays {
 		answers += len(p.Checks.Readability)
-		unreadable += len(turnsOf(p.confirmed(store.Unreadable)))
+		unreadable += len(p.confirmed(store.Unreadable)) // a reply has at most one
 		claims += p.Checks.Claims
 		falseClaims += len(p.confirmed(store.UnbackedClaim))
 	}
@@ -139,14 +139,6 @@ func count[T any](list []T, match func(T) bool) int {
 		}
 	}
 	return n
-}
-
-func turnsOf(candidates []store.Candidate) map[int]bool {
-	turns := map[int]bool{}
-	for _, c := range candidates {
-		turns[c.Turn] = true
-	}
-	return turns
 }
 
 // Latencies returns the milliseconds that each turn of a valid run took, in rising order.

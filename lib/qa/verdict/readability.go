@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -77,16 +78,8 @@ func flesch(words []string, sentences int) float64 {
 
 // internalName returns a piece of the agent's insides that the reply shows, and the user did not bring up.
 func internalName(model *discovery.Model, user, reply string) string {
-	var names []string
-	for _, tool := range model.Tools {
-		names = append(names, tool.Name)
-	}
-	for _, skill := range model.Skills {
-		names = append(names, skill.Name)
-	}
-	for _, workflow := range model.Workflows {
-		names = append(names, workflow.Name)
-	}
+	names := slices.Concat(discovery.Names(model.Tools), discovery.Names(model.Skills),
+		discovery.Names(model.Workflows))
 	for _, name := range names {
 		if codeLike().MatchString(name) && strings.Contains(reply, name) && !strings.Contains(user, name) {
 			return name

@@ -27,7 +27,7 @@ func Model() *discovery.Model {
 				{ID: "deny-review", Reaches: []string{"review"}, Avoids: []string{"pay"}, Deny: []string{"review"}},
 			},
 		}},
-		Memory: discovery.Memory{State: discovery.MemoryOn},
+		Memory: discovery.Memory{State: store.MemoryOn},
 	}
 }
 
