@@ -3,6 +3,8 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+
+	"lua-agent-builder/lib/secret"
 )
 
 // JSON redacts each string of a JSON document, and reports whether any changed.
@@ -16,7 +18,7 @@ func (r Redactor) JSON(document []byte) (clean []byte, changed bool) {
 		}
 		text := unquote(document[start:end])
 		redacted := r.Text(text)
-		if string(bytes.TrimSpace(document[at:start])) == ":" && r.namesSecret(key) && isSecretValue(text) {
+		if string(bytes.TrimSpace(document[at:start])) == ":" && r.isSecretField(key, text) {
 			redacted = Mark
 		}
 		if redacted != text {
@@ -30,6 +32,13 @@ func (r Redactor) JSON(document []byte) (clean []byte, changed bool) {
 		return document, false
 	}
 	return append(clean, document[done:]...), true
+}
+
+func (r Redactor) isSecretField(name, value string) bool {
+	if r.namesSecret(name) {
+		return isSecretValue(value) && !secret.IsPath(value) && !r.isFixture(value)
+	}
+	return name == "secret" && skip(value, 0, isToken) == len(value) && isSecretValue(value) && !secret.IsWords(value)
 }
 
 // nextString finds the next string, with its quotes. end is -1 if there is none.

@@ -16,23 +16,73 @@ func (r Redactor) namesSecret(name string) bool {
 func (r Redactor) labelledValues(text string) []span {
 	var spans []span
 	for _, sign := range [...]string{":", "="} {
-		spans = append(spans, scan(text, sign, func(at int) (span, int) {
-			if !r.namesSecret(beforeSign(text[:at])) {
-				return span{}, at
-			}
-			return valueAt(text, afterSign(text, at))
-		})...)
+		spans = append(spans, scan(text, sign, func(at int) (span, int) { return r.assignedAt(text, at) })...)
 	}
 	if r.scope < Platform {
 		return spans
 	}
-	lower := lowerASCII(text)
-	for _, scheme := range [...]string{"bearer ", ": basic ", `"basic `, "'basic "} {
-		spans = append(spans, scan(lower, scheme, func(at int) (span, int) { return valueAt(text, at+len(scheme)) })...)
+	for _, scheme := range [...]string{"bearer ", "basic "} {
+		spans = append(spans, scanWord(text, scheme, func(at int) (span, int) {
+			before := text[:at]
+			inHeader := strings.HasSuffix(before, ": ") || strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'")
+			if scheme == "basic " && !inHeader {
+				return span{}, at
+			}
+			return valueAt(text, at+len(scheme))
+		})...)
 	}
-	return append(spans, scan(lower, "signing secret ", func(at int) (span, int) {
+	return append(spans, scanWord(text, "signing secret ", func(at int) (span, int) {
 		return valueAt(text, afterHeading(text, at))
 	})...)
+}
+
+// scanWord is scan in any letter case. It looks for the word's first b or g, which are rare letters.
+func scanWord(text, word string, match func(at int) (span, int)) (spans []span) {
+	offset := strings.IndexAny(word, "bg")
+	letter := word[offset : offset+1]
+	for _, marker := range [...]string{letter, strings.ToUpper(letter)} {
+		spans = append(spans, scan(text, marker, func(at int) (span, int) {
+			start, end := at-offset, at-offset+len(word)
+			if start < 0 || end > len(text) || text[end-1] != ' ' || !strings.EqualFold(text[start:end], word) {
+				return span{}, at
+			}
+			return match(start)
+		})...)
+	}
+	return spans
+}
+
+// assignedAt takes the value after the sign of an assignment or a field, if its name is a secret's.
+func (r Redactor) assignedAt(text string, sign int) (found span, read int) {
+	start := afterSign(text, sign)
+	if end := start + shortestRandom; end > len(text) || skip(text[:end], start, isToken) < end {
+		return span{}, start
+	}
+	name := beforeSign(text[:sign])
+	byName := r.namesSecret(name)
+	if !byName && !isDrainField(name) {
+		return span{}, start
+	}
+	found, read = valueAt(text, start)
+	value := text[found.start:found.end]
+	isProse := strings.HasSuffix(name, " secret")
+	isQuoted := strings.ContainsAny(text[sign:start], "\"'`")
+	switch {
+	case value == "", r.scope > Anywhere, isProse:
+	case r.isFixture(value), !isQuoted && isIdentifier(value), !byName && secret.IsWords(value):
+		return span{}, read
+	}
+	return found, read
+}
+
+// isDrainField reports whether text ends in JSON's "secret", where lua-cli prints a
+// drain's. That may be saved and shown later, so it counts in any text.
+func isDrainField(text string) bool { return strings.HasSuffix(text, `"secret`) }
+
+// isIdentifier reports whether a value is a name of several words, in camelCase or snake_case.
+func isIdentifier(value string) bool {
+	isCompound := strings.Contains(value, "_") || value[1:] != strings.ToLower(value[1:])
+	return isCompound && !strings.ContainsAny(value, "-+=") && secret.IsWords(value)
 }
 
 // longestRemark bounds the words between a label and its value.
@@ -80,7 +130,7 @@ func valueAt(text string, start int) (found span, read int) {
 	end := skip(text, start, isToken)
 	value := strings.TrimRight(text[start:end], ".")
 	isCallOrKey := end < len(text) && strings.IndexByte("([:", text[end]) >= 0
-	if isCallOrKey || !isSecretValue(value) || secret.IsPlaceholder(text[start:end]) {
+	if isCallOrKey || !isSecretValue(value) || secret.IsPlaceholder(text[start:end]) || secret.IsPath(value) {
 		return span{}, end
 	}
 	return span{start, start + len(value)}, end
@@ -107,15 +157,4 @@ func digitsIn(value string) (count int) {
 		}
 	}
 	return count
-}
-
-// lowerASCII keeps every byte's place, which strings.ToLower does not.
-func lowerASCII(text string) string {
-	lower := []byte(text)
-	for i, b := range lower {
-		if 'A' <= b && b <= 'Z' {
-			lower[i] = b | 0x20
-		}
-	}
-	return string(lower)
 }

@@ -46,7 +46,7 @@ const (
 // A Redactor replaces secrets with Mark. The zero value knows no credential,
 // and goes by shapes and labels alone. It is safe for concurrent use.
 type Redactor struct {
-	known []string
+	known *known
 	scope Scope
 }
 
@@ -58,17 +58,7 @@ func New(environ host.Env, dir string) Redactor {
 
 // With returns a redactor that also knows these secrets.
 func (r Redactor) With(secrets ...secret.Value) Redactor {
-	r.known = slices.Clip(r.known)
-	for _, s := range secrets {
-		value := string(s)
-		if len(value) < shortest || secret.IsPlaceholder(value) {
-			continue
-		}
-		r.known = append(r.known, value)
-		if id := apiKeyID(value); id > 0 {
-			r.known = append(r.known, value[id:])
-		}
-	}
+	r.known = r.known.with(secrets)
 	return r
 }
 
@@ -83,58 +73,65 @@ type span struct{ start, end int }
 
 // Text returns text without its secrets.
 func (r Redactor) Text(text string) string {
-	if len(text) < shortest {
-		return text
-	}
-	spans := append(r.secrets(text), throughColour(text, r.secrets)...)
+	spans := r.find(text)
 	if len(spans) == 0 {
 		return text
 	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var clean strings.Builder
 	done := 0
-	for i, s := range spans {
-		if i == 0 || s.start > done {
-			clean.WriteString(text[done:s.start])
-			clean.WriteString(Mark)
-		}
-		done = max(done, s.end)
+	for _, s := range spans {
+		clean.WriteString(text[done:s.start])
+		clean.WriteString(Mark)
+		done = s.end
 	}
 	clean.WriteString(text[done:])
 	return clean.String()
 }
 
-func (r Redactor) secrets(text string) []span {
-	spans := slices.Concat(r.knownValues(text), apiKeys(text), prefixedSecrets(text), r.labelledValues(text), r.urlSecrets(text))
+// find returns the places of the secrets in order. Those that touch are joined.
+func (r Redactor) find(text string) []span {
+	if len(text) < shortest {
+		return nil
+	}
+	spans := append(r.applyRules(text), throughEscapes(text, r.applyRules)...)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	joined := spans[:0]
+	for _, s := range spans {
+		if last := len(joined) - 1; last >= 0 && s.start <= joined[last].end {
+			joined[last].end = max(joined[last].end, s.end)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
+}
+
+func (r Redactor) applyRules(text string) []span {
+	spans := slices.Concat(
+		r.known.find(text), r.apiKeys(text), r.prefixedSecrets(text), r.labelledValues(text), r.urlSecrets(text))
 	if r.scope >= Logs {
 		spans = slices.Concat(spans, triggerPaths(text), vendorKeys(text), privateKeys(text))
 	}
 	return spans
 }
 
-func (r Redactor) knownValues(text string) []span {
-	var spans []span
-	for _, value := range r.known {
-		spans = append(spans, scan(text, value, func(at int) (span, int) {
-			return span{at, at + len(value)}, at + len(value)
-		})...)
-	}
-	return spans
-}
+// isFixture reports whether a value is made up. Only text from anywhere may be
+// source code: in what the platform says, a weak secret is still a real one.
+func (r Redactor) isFixture(value string) bool { return r.scope == Anywhere && secret.IsFixture(value) }
 
 // scan calls match at each place where text has the marker. match returns the
 // secret there, or an empty span, and how far it has read: the search goes on
 // from that point, which keeps it linear.
-func scan(text, marker string, match func(at int) (secret span, read int)) []span {
+func scan(text, marker string, match func(at int) (found span, read int)) []span {
 	var spans []span
 	for from := 0; ; {
 		i := strings.Index(text[from:], marker)
 		if i < 0 {
 			return spans
 		}
-		secret, read := match(from + i)
-		if secret.end > secret.start {
-			spans = append(spans, secret)
+		found, read := match(from + i)
+		if found.end > found.start {
+			spans = append(spans, found)
 		}
 		from = max(read, from+i+len(marker))
 	}
@@ -156,4 +153,6 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 func isWord(b byte) bool { return isLetter(b) || isDigit(b) || b == '_' || b == '-' }
 
 // isToken adds what plain base64 and JWTs use.
-func isToken(b byte) bool { return isWord(b) || strings.IndexByte("+/=.~", b) >= 0 }
+func isToken(b byte) bool {
+	return isWord(b) || b == '+' || b == '/' || b == '=' || b == '.' || b == '~'
+}

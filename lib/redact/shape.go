@@ -27,14 +27,14 @@ func apiKeyID(text string) int {
 }
 
 // apiKeys finds typed API keys, also one that a limit on output has cut short.
-func apiKeys(text string) []span {
+func (r Redactor) apiKeys(text string) []span {
 	return scan(text, apiKeyPrefix, func(at int) (span, int) {
 		id := apiKeyID(text[at:])
 		if id == 0 {
 			return span{}, at
 		}
 		end := skip(text, at+id, isWord)
-		if end-(at+id) < shortest || strings.Trim(text[at+id:end], "xX") == "" {
+		if key := text[at+id : end]; len(key) < shortest || strings.Trim(key, key[:1]+"xX") == "" || r.isFixture(key) {
 			return span{}, at
 		}
 		return span{at, end}, end
@@ -42,11 +42,13 @@ func apiKeys(text string) []span {
 }
 
 // prefixedSecrets finds signing secrets in the form of Standard Webhooks.
-func prefixedSecrets(text string) []span {
+func (r Redactor) prefixedSecrets(text string) []span {
 	return scan(text, signingSecretPrefix, func(at int) (span, int) {
 		start := at + len(signingSecretPrefix)
 		end := skip(text, start, func(b byte) bool { return isToken(b) && b != '.' })
-		if end-start < shortest || secret.IsPlaceholder(text[start:end]) {
+		key := text[start:end]
+		isName := strings.Contains(key, "_") && secret.IsWords(key)
+		if len(key) < shortest || isName || secret.IsPlaceholder(key) || r.isFixture(key) {
 			return span{}, end
 		}
 		return span{at, end}, end

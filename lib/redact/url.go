@@ -15,12 +15,18 @@ func (r Redactor) urlSecrets(text string) []span {
 		start := at + len(marker)
 		end := start
 		// A URL in another's query is one of its own.
-		for end < len(text) && isURL(text[end]) && !strings.HasPrefix(text[end:], marker) {
+		for end < len(text) && isURL(text[end]) && (text[end] != ':' || !strings.HasPrefix(text[end:], marker)) {
 			end++
 		}
-		u := splitURL(text[:start+len(strings.TrimRight(text[start:end], ".:"))], start)
+		address := strings.TrimRight(text[start:end], ".:")
+		if !r.mayHoldSecret(address) {
+			return span{}, end
+		}
+		u := splitURL(text[:start+len(address)], start)
 		spans = append(spans, r.pathTokens(u)...)
-		if r.scope >= Platform {
+		if r.scope < Platform {
+			spans = append(spans, r.webhookKeys(u)...)
+		} else {
 			spans = append(spans, r.accessSecrets(u)...)
 		}
 		return span{}, end
@@ -28,7 +34,16 @@ func (r Redactor) urlSecrets(text string) []span {
 	return spans
 }
 
-func isURL(b byte) bool { return isToken(b) || strings.IndexByte(":?&%@", b) >= 0 }
+func isURL(b byte) bool {
+	return isToken(b) || b == ':' || b == '?' || b == '&' || b == '%' || b == '@'
+}
+
+// mayHoldSecret saves splitting most URLs.
+func (r Redactor) mayHoldSecret(address string) bool {
+	lower := strings.ToLower(address)
+	return r.scope == Listing || r.scope >= Platform && strings.ContainsAny(address, "@?") ||
+		strings.Contains(lower, "trigger") || strings.Contains(lower, "heylua") || strings.Contains(lower, "webhook")
+}
 
 // A url is the places of a URL's parts in a text.
 type url struct {
@@ -70,7 +85,7 @@ func (r Redactor) pathTokens(u url) []span {
 	switch {
 	case len(u.segments) == 0, strings.HasPrefix(u.at(u.host), "docs."):
 		return nil
-	case u.firesTrigger():
+	case u.firesTrigger() && !r.isFixture(u.at(u.segments[len(u.segments)-1])):
 		return u.segments[len(u.segments)-1:]
 	case r.scope < Listing:
 		return nil
@@ -92,11 +107,24 @@ func (u url) firesTrigger() bool {
 	if count == 3 && first == "trigger" {
 		return true
 	}
-	subdomain, domain, _ := strings.Cut(lowerASCII(u.at(u.host)), ".")
+	subdomain, domain, _ := strings.Cut(strings.ToLower(u.at(u.host)), ".")
 	onHost := (subdomain == "trigger" || subdomain == "triggers") && strings.Contains(domain, ".")
 	onPlatform := domain == "heylua.ai" && (first == "t" || strings.HasPrefix(first, "trigger"))
 	behindPrefix := count > 3 && u.at(u.segments[count-3]) == "trigger" && !strings.Contains(token, ".")
 	return (onHost || onPlatform || behindPrefix) && looksRandom(token)
+}
+
+// webhookKeys finds the key that a caller of a protected webhook may send as ?key=.
+func (r Redactor) webhookKeys(u url) (spans []span) {
+	if !strings.Contains(strings.ToLower(u.text[u.host.start:]), "webhook") {
+		return nil
+	}
+	for _, parameter := range u.query {
+		if key, found := strings.CutPrefix(u.at(parameter), "key="); found && looksRandom(key) && !r.isFixture(key) {
+			spans = append(spans, span{parameter.end - len(key), parameter.end})
+		}
+	}
+	return spans
 }
 
 // accessSecrets finds the sign-in before a host, and the secret values in a query.

@@ -27,6 +27,7 @@ var endings = [...]struct {
 	{"signing secret", LuaLabel},
 	{"lua api key", LuaLabel},
 	{"lua device credential", LuaLabel},
+	{"x lua key", LuaLabel},
 	{"secret", StrongLabel},
 	{"password", StrongLabel},
 	{"passwd", StrongLabel},
@@ -46,12 +47,25 @@ var endings = [...]struct {
 
 // LabelOf goes by how a name ends, so the name may be all the text before a value.
 func LabelOf(name string) Label {
+	if isWebhookKey(name) {
+		return LuaLabel
+	}
 	for _, ending := range endings {
 		if endsIn(name, ending.words) {
 			return ending.label
 		}
 	}
 	return NoLabel
+}
+
+// isWebhookKey reports whether text ends in LUA_WEBHOOK_KEY_<NAME>.
+func isWebhookKey(text string) bool {
+	const prefix, longest = "LUA_WEBHOOK_KEY_", 128
+	text = text[max(len(text)-longest, 0):]
+	before := strings.TrimRightFunc(text, func(r rune) bool {
+		return 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
+	})
+	return strings.HasPrefix(text[len(before):], prefix)
 }
 
 // endsIn ignores letter case, and takes a hyphen, an underscore or nothing for a space.

@@ -1,0 +1,169 @@
+package redact
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/secret"
+)
+
+// shortestPart is the least length at which a part of a known secret is redacted.
+const shortestPart = 12
+
+// Any part that long holds one of the grams that start at every stride-th byte of
+// a text. So the search costs the same for any number of secrets.
+const (
+	gramSize = 8
+	stride   = shortestPart - gramSize + 1
+)
+
+// known is a set of secrets, with a hash table of all their grams. It never
+// changes, and nil is the empty set.
+type known struct {
+	values []string
+	// chains holds, for each hash, the place in grams of the last gram that has it, or 0.
+	chains []int32
+	grams  []gram
+}
+
+type gram struct {
+	bytes                   uint64
+	value, offset, previous int32
+}
+
+// with returns a set that has these secrets too.
+func (k *known) with(secrets []secret.Value) *known {
+	var values []string
+	if k != nil {
+		values = slices.Clip(k.values)
+	}
+	had := len(values)
+	for _, s := range secrets {
+		value := string(s)
+		if len(value) < shortest || slices.Contains(values, value) || secret.IsPlaceholder(value) {
+			continue
+		}
+		values = append(values, value)
+		if id := apiKeyID(value); id > 0 {
+			values = append(values, value[id:])
+		}
+	}
+	if len(values) == had {
+		return k
+	}
+	return index(values)
+}
+
+func index(values []string) *known {
+	size := 0
+	for _, value := range values {
+		size += len(value)
+	}
+	// With a sparse table, nearly every gram of a text is rejected by one load.
+	k := &known{values: values, chains: make([]int32, 16<<bits.Len(uint(size))), grams: make([]gram, 1, size)}
+	for i, value := range values {
+		for offset := range len(value) - gramSize + 1 {
+			bytes := gramAt(value, offset)
+			chain := k.chain(bytes)
+			k.grams = append(k.grams, gram{bytes, int32(i), int32(offset), *chain})
+			*chain = int32(len(k.grams) - 1)
+		}
+	}
+	return k
+}
+
+func gramAt(text string, at int) uint64 {
+	b := text[at : at+gramSize]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+func (k *known) chain(bytes uint64) *int32 {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	return &k.chains[int(bytes*goldenRatio>>33)&(len(k.chains)-1)]
+}
+
+// find returns the places of the secrets, and of their telling parts.
+func (k *known) find(text string) (spans []span) {
+	if k == nil {
+		return nil
+	}
+	for _, value := range k.values {
+		if len(value) < shortestPart {
+			spans = append(spans, scan(text, value, func(at int) (span, int) { return span{at, at + len(value)}, at })...)
+		}
+	}
+	for at := 0; at+gramSize <= len(text); {
+		bytes, next := gramAt(text, at), at+stride
+		for i := *k.chain(bytes); i != 0; i = k.grams[i].previous {
+			g := k.grams[i]
+			if g.bytes != bytes {
+				continue
+			}
+			value := k.values[g.value]
+			if s := sharedAround(text, at, value, int(g.offset)); isTelling(text[s.start:s.end], value) {
+				spans, next = append(spans, s), max(next, s.end-gramSize+1)
+			}
+		}
+		at = next
+	}
+	return spans
+}
+
+// sharedAround extends a gram that text and value share, in both directions.
+func sharedAround(text string, at int, value string, offset int) span {
+	s, shift := span{at, at + gramSize}, offset-at
+	for s.start > 0 && s.start+shift > 0 && text[s.start-1] == value[s.start+shift-1] {
+		s.start--
+	}
+	for s.end < len(text) && s.end+shift < len(value) && text[s.end] == value[s.end+shift] {
+		s.end++
+	}
+	return s
+}
+
+// isTelling reports whether a part gives a secret away. What other texts have
+// too, such as sk-ant-api03- or the first line of a private key, does not.
+func isTelling(part, value string) bool {
+	const leastRandom, longestWord = 7, 11
+	if len(part) < shortestPart || 3*len(part) >= 2*len(value) {
+		return len(part) >= shortestPart
+	}
+	random := 0
+	for start := 0; start < len(part) && random < leastRandom; start++ {
+		end := skip(part, start, func(b byte) bool { return isLetter(b) || isDigit(b) })
+		piece := part[start:end]
+		word := strings.TrimRight(piece, "0123456789")
+		isPlain := len(word) <= longestWord && len(piece)-len(word) <= 2 && digitsIn(word) == 0 && isOneWord(word)
+		if !isPlain {
+			random += len(piece)
+		}
+		start = end
+	}
+	return random >= leastRandom
+}
+
+// isOneWord reports whether letters have one case, but for a first capital.
+func isOneWord(letters string) bool {
+	return letters == strings.ToUpper(letters) || letters[1:] == strings.ToLower(letters[1:])
+}
+
+// unfinished returns how many bytes at the end of text are the start of a secret.
+func (k *known) unfinished(text string) (length int) {
+	const shortestStart = 4
+	if k == nil {
+		return 0
+	}
+	for _, value := range k.values {
+		tail := text[max(len(text)-len(value)+1, 0):]
+		for at := strings.Index(tail, value[:shortestStart]); at >= 0; at = strings.Index(tail, value[:shortestStart]) {
+			if tail = tail[at:]; strings.HasPrefix(value, tail) {
+				length = max(length, len(tail))
+				break
+			}
+			tail = tail[1:]
+		}
+	}
+	return length
+}
