@@ -26,6 +26,7 @@ builds:
   - { <<: *executable, id: lua-mcp, main: ./cmd/lua-mcp, binary: libexec/lua-mcp }
   - { <<: *executable, id: post-deploy-smoke, main: ./cmd/post-deploy-smoke, binary: libexec/post-deploy-smoke }
   - { <<: *executable, id: redact-output, main: ./cmd/redact-output, binary: libexec/redact-output }
+  - { <<: *executable, id: supervise-shell, main: ./cmd/supervise-shell, binary: libexec/supervise-shell }
 
 archives:
   - formats: [zip]

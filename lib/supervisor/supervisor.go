@@ -1,0 +1,171 @@
+//go:build unix
+
+// Package supervisor runs the shell of each of Claude Code's calls, so that its
+// output is redacted before the client sees it.
+//
+// SessionStart has the client paste one line into the script of every call. That
+// line sources hooks/prelude.sh, which asks `supervise-shell wanted` whether there
+// is anything to guard. If so, the shell replaces itself with `supervise-shell
+// run`, which starts the same script again without that line:
+//
+//	client ── supervisor ─┬─ shell ── the command
+//	                      └─ filter      (shell → pipe → filter → the client's file)
+//
+// The supervisor ends as the shell ended, once the filter has passed on all that
+// was written until then. The filter is a process of its own for two reasons: it
+// stays for as long as a `cmd &` child may write, and it can be replaced if it dies.
+//
+// All three stay in the client's process group, which is what the client signals.
+package supervisor
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/toolcall"
+)
+
+// exitWanted is how `wanted` says yes. No damaged program exits so by chance.
+const exitWanted = 10
+
+// scriptVariable carries the script. As an argument it would make `pgrep -f` find a command twice.
+const scriptVariable = "LUA_BUILDER_SCRIPT"
+
+// Main is the body of supervise-shell, and returns its exit status.
+func Main(args []string, env host.Env) int {
+	if len(args) > 0 && args[0] == filterCommand {
+		return filterMain(args[1:], env)
+	}
+	j, ok := jobOf(args, env)
+	switch {
+	case ok && args[0] == "wanted" && j.wanted():
+		return exitWanted
+	case ok && args[0] == "run":
+		return j.run()
+	case !ok:
+		fmt.Fprintln(os.Stderr, "supervise-shell is started by the plugin's shell prelude, and not by hand")
+		return 2
+	}
+	return 0
+}
+
+// A job is one shell call.
+type job struct {
+	call toolcall.Call
+	// env is the shell's environment.
+	env host.Env
+	// shell is the shell's command line, up to its script.
+	shell  []string
+	script script
+}
+
+// jobOf reads the prelude's arguments: COMMAND PLUGIN SESSION PROJECT SHELL OPTION...
+func jobOf(args []string, env host.Env) (job, bool) {
+	parsed, ok := parseScript(env.Get(scriptVariable))
+	if !ok || len(args) < 6 {
+		return job{}, false
+	}
+	dir, _ := os.Getwd() // a deleted folder is near no project
+	return job{
+		call: toolcall.Call{
+			PluginDir: args[1], Session: args[2], ProjectDir: args[3], Dir: dir, Command: parsed.command,
+		},
+		env:    slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, scriptVariable+"=") }),
+		shell:  args[4:],
+		script: parsed,
+	}, true
+}
+
+// ownEnv is env with what only hooks are told.
+func (j job) ownEnv() host.Env { return j.env.With(secret.StartVariable + "=" + j.call.ProjectDir) }
+
+// wanted reports whether the call has anything to guard, and its shell can be started again.
+func (j job) wanted() bool {
+	if _, err := exec.LookPath(j.shell[0]); err != nil {
+		return false
+	}
+	if secret.LuaInUse(j.ownEnv(), j.call.Dir) {
+		return true
+	}
+	record, _ := toolcall.Find(j.env, j.call)
+	return len(record.Runs) > 0
+}
+
+func (j job) run() int {
+	runtime.LockOSThread() // Linux ties the shell's life to the thread that starts it
+	signals := catchSignals()
+	record, _ := toolcall.Find(j.env, j.call)
+	guard := j.startGuard(record)
+
+	filters, err := newFilters(record.Scope, j.ownEnv())
+	if err != nil {
+		return j.becomeShell(guard)
+	}
+	shell, err := j.startShell(guard, filters.outputs)
+	if err != nil {
+		return j.becomeShell(guard)
+	}
+	filters.start()
+	go forwardSignals(signals, filters.signalled, shell, j.needsOwnGroup())
+
+	state, err := shell.Wait()
+	guard.end()
+	filters.drain()
+	if err != nil {
+		return 1
+	}
+	return endLike(state.Sys().(syscall.WaitStatus))
+}
+
+func (j job) argv(g guard) []string {
+	return append(slices.Clip(j.shell), j.script.with(g.nodeOptions))
+}
+
+func (j job) startShell(g guard, outputs []output) (*os.Process, error) {
+	path, err := exec.LookPath(j.shell[0])
+	if err != nil {
+		return nil, err
+	}
+	return os.StartProcess(path, j.argv(g), &os.ProcAttr{
+		Env:   g.env(j.env),
+		Files: []*os.File{os.Stdin, outputs[0].writer, outputs[len(outputs)-1].writer},
+		Sys:   shellAttributes(j.needsOwnGroup()),
+	})
+}
+
+// needsOwnGroup reports whether the command signals the group that it takes its
+// shell to lead, as `trap 'kill -- -$$' EXIT` does.
+func (j job) needsOwnGroup() bool {
+	namesGroup := strings.Contains(strings.NewReplacer(`"`, "", "{", "").Replace(j.call.Command), "-$$")
+	return namesGroup && syscall.Getpgrp() == os.Getpid()
+}
+
+// becomeShell runs the call without a filter, for want of a pipe or a process.
+func (j job) becomeShell(g guard) int {
+	g.end()
+	path, err := exec.LookPath(j.shell[0])
+	if err == nil {
+		err = syscall.Exec(path, j.argv(g), g.env(j.env))
+	}
+	fmt.Fprintf(os.Stderr, "lua-agent-builder: the command did not run, since %s cannot start: %v\n", j.shell[0], err)
+	return 126
+}
+
+// endLike returns the shell's exit status, or dies of the same signal. Go would
+// ignore some signals and print its stacks for others, so sh does the dying.
+func endLike(status syscall.WaitStatus) int {
+	if !status.Signaled() {
+		return status.ExitStatus()
+	}
+	number := int(status.Signal())
+	_ = syscall.Exec("/bin/sh", []string{"sh", "-c", "ulimit -c 0; kill -" + strconv.Itoa(number) + " $$"}, nil)
+	return 128 + number
+}
