@@ -10,11 +10,12 @@ import (
 )
 
 // throughEscapes finds the secrets that a terminal's colour codes split, or part
-// from their labels, and those in a URL whose slashes are escaped.
-func throughEscapes(escaped string, find func(string) []span) []span {
+// from their labels, and those in a URL whose slashes are escaped. It applies find
+// to the text without its escapes, and reports whether there were any.
+func throughEscapes(escaped string, find func(string) []span) (spans []span, hadEscapes bool) {
 	escapes := findEscapes(escaped)
 	if len(escapes) == 0 {
-		return nil
+		return find(escaped), false
 	}
 	var plain strings.Builder
 	plain.Grow(len(escaped))
@@ -44,11 +45,11 @@ func throughEscapes(escaped string, find func(string) []span) []span {
 		}
 		return at
 	}
-	spans := find(plain.String())
+	spans = find(plain.String())
 	for i, s := range spans {
 		spans[i] = span{startOf(s.start), endOf(s.end)}
 	}
-	return spans
+	return spans, true
 }
 
 const escape = '\x1b'
@@ -59,7 +60,7 @@ func findEscapes(escaped string) []span {
 	colours := scan(escaped, "\x1b[", func(at int) (span, int) {
 		// Other sequences, such as a window's title, hold text that the rules must see.
 		end := at + 1 + text.SequenceLength(escaped[at+1:])
-		if end == at+1 || strings.ContainsAny(escaped[at:end], `%\`) {
+		if end == at+1 || !isLetter(escaped[end-1]) || strings.IndexByte(escaped[at:end], '%') >= 0 {
 			return span{}, at
 		}
 		return span{at, end}, end

@@ -22,6 +22,8 @@ const (
 // changes, and nil is the empty set.
 type known struct {
 	values []string
+	// randomFrom holds randomStart of each value.
+	randomFrom []int
 	// chains holds, for each hash, the place in grams of the last gram that has it, or 0.
 	chains []int32
 	grams  []gram
@@ -63,6 +65,7 @@ func index(values []string) *known {
 	// With a sparse table, nearly every gram of a text is rejected by one load.
 	k := &known{values: values, chains: make([]int32, 16<<bits.Len(uint(size))), grams: make([]gram, 1, size)}
 	for i, value := range values {
+		k.randomFrom = append(k.randomFrom, randomStart(value))
 		for offset := range len(value) - gramSize + 1 {
 			bytes := gramAt(value, offset)
 			chain := k.chain(bytes)
@@ -101,8 +104,8 @@ func (k *known) find(text string) (spans []span) {
 			if g.bytes != bytes {
 				continue
 			}
-			value := k.values[g.value]
-			if s := sharedAround(text, at, value, int(g.offset)); isTelling(text[s.start:s.end], value) {
+			s := sharedAround(text, at, k.values[g.value], int(g.offset))
+			if shift := int(g.offset) - at; k.isTelling(g.value, span{s.start + shift, s.end + shift}) {
 				spans, next = append(spans, s), max(next, s.end-gramSize+1)
 			}
 		}
@@ -125,13 +128,32 @@ func sharedAround(text string, at int, value string, offset int) span {
 
 // isTelling reports whether a part gives a secret away. What other texts have
 // too, such as sk-ant-api03- or the first line of a private key, does not.
-func isTelling(part, value string) bool {
-	const leastRandom, longestWord = 7, 11
-	if len(part) < shortestPart || 3*len(part) >= 2*len(value) {
-		return len(part) >= shortestPart
+func (k *known) isTelling(i int32, part span) bool {
+	const leastRandom = 7
+	value, length := k.values[i], part.end-part.start
+	isMost, pastPrefix := 3*length >= 2*len(value), part.end-k.randomFrom[i] >= leastRandom
+	return length >= shortestPart && (isMost || pastPrefix || randomBytes(value[part.start:part.end]) >= leastRandom)
+}
+
+// randomStart returns where a key's own characters follow its vendor's prefix.
+// For a value of another form, such as a phrase or a PEM block, that is its end.
+func randomStart(value string) (start int) {
+	if skip(value, 0, isToken) < len(value) || secret.IsWords(value) {
+		return len(value)
 	}
-	random := 0
-	for start := 0; start < len(part) && random < leastRandom; start++ {
+	for {
+		end := skip(value, start, func(b byte) bool { return 'a' <= b && b <= 'z' || isDigit(b) })
+		if end == start || end == len(value) || isLetter(value[end]) || randomBytes(value[start:end]) > 0 {
+			return start
+		}
+		start = end + 1
+	}
+}
+
+// randomBytes counts the letters and digits that are not in a word such as BEGIN or api03.
+func randomBytes(part string) (random int) {
+	const longestWord = 11
+	for start := 0; start < len(part); start++ {
 		end := skip(part, start, func(b byte) bool { return isLetter(b) || isDigit(b) })
 		piece := part[start:end]
 		word := strings.TrimRight(piece, "0123456789")
@@ -141,7 +163,7 @@ func isTelling(part, value string) bool {
 		}
 		start = end
 	}
-	return random >= leastRandom
+	return random
 }
 
 // isOneWord reports whether letters have one case, but for a first capital.

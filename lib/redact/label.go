@@ -12,15 +12,16 @@ func (r Redactor) namesSecret(name string) bool {
 	return label == secret.LuaLabel || label == secret.StrongLabel && r.scope >= Platform
 }
 
-// labelledValues starts from the signs, which are far rarer than a label's letters.
-func (r Redactor) labelledValues(text string) []span {
-	var spans []span
+// assignedValues starts from the signs, which are far rarer than a label's letters.
+func (r Redactor) assignedValues(text string) (spans []span) {
 	for _, sign := range [...]string{":", "="} {
 		spans = append(spans, scan(text, sign, func(at int) (span, int) { return r.assignedAt(text, at) })...)
 	}
-	if r.scope < Platform {
-		return spans
-	}
+	return spans
+}
+
+// introducedValues finds the values that follow words with no sign, as in "Bearer TOKEN".
+func introducedValues(text string) (spans []span) {
 	for _, scheme := range [...]string{"bearer ", "basic "} {
 		spans = append(spans, scanWord(text, scheme, func(at int) (span, int) {
 			before := text[:at]
@@ -55,7 +56,8 @@ func scanWord(text, word string, match func(at int) (span, int)) (spans []span) 
 // assignedAt takes the value after the sign of an assignment or a field, if its name is a secret's.
 func (r Redactor) assignedAt(text string, sign int) (found span, read int) {
 	start := afterSign(text, sign)
-	if end := start + shortestRandom; end > len(text) || skip(text[:end], start, isToken) < end {
+	end := start + shortestRandom
+	if end > len(text) || !isToken(text[end-1]) || skip(text[:end], start, isToken) < end {
 		return span{}, start
 	}
 	name := beforeSign(text[:sign])
@@ -69,7 +71,9 @@ func (r Redactor) assignedAt(text string, sign int) (found span, read int) {
 	isQuoted := strings.ContainsAny(text[sign:start], "\"'`")
 	switch {
 	case value == "", r.scope > Anywhere, isProse:
-	case r.isFixture(value), !isQuoted && isIdentifier(value), !byName && secret.IsWords(value):
+	case r.isFixture(value), !byName && secret.IsWords(value):
+		return span{}, read
+	case byName && isQuoted && secret.IsCounting(value), !isQuoted && isIdentifier(value):
 		return span{}, read
 	}
 	return found, read

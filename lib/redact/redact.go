@@ -93,7 +93,10 @@ func (r Redactor) find(text string) []span {
 	if len(text) < shortest {
 		return nil
 	}
-	spans := append(r.applyRules(text), throughEscapes(text, r.applyRules)...)
+	spans, escaped := throughEscapes(text, r.applyRules)
+	if escaped { // without its escapes, a value may run into what follows it
+		spans = slices.Concat(spans, r.known.find(text), r.assignedValues(text), r.urlSecrets(text))
+	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	joined := spans[:0]
 	for _, s := range spans {
@@ -107,8 +110,10 @@ func (r Redactor) find(text string) []span {
 }
 
 func (r Redactor) applyRules(text string) []span {
-	spans := slices.Concat(
-		r.known.find(text), r.apiKeys(text), r.prefixedSecrets(text), r.labelledValues(text), r.urlSecrets(text))
+	spans := slices.Concat(r.known.find(text), r.shapedSecrets(text), r.assignedValues(text), r.urlSecrets(text))
+	if r.scope >= Platform {
+		spans = append(spans, introducedValues(text)...)
+	}
 	if r.scope >= Logs {
 		spans = slices.Concat(spans, triggerPaths(text), vendorKeys(text), privateKeys(text))
 	}
@@ -150,9 +155,18 @@ func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 // isWord is the alphabet of identifiers, and of base64url.
-func isWord(b byte) bool { return isLetter(b) || isDigit(b) || b == '_' || b == '-' }
+func isWord(b byte) bool { return classes[b] >= 'w' }
 
 // isToken adds what plain base64 and JWTs use.
-func isToken(b byte) bool {
-	return isWord(b) || b == '+' || b == '/' || b == '=' || b == '.' || b == '~'
-}
+func isToken(b byte) bool { return classes[b] >= 't' }
+
+// isAddress adds the rest of what a URL is read up to.
+func isAddress(b byte) bool { return classes[b] >= 'a' }
+
+// classes has, under each byte, the initial of the narrowest of those three that it is in.
+const classes = "" +
+	"................................" +
+	//!"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_`abcdefghijklmnopqrstuvwxyz{|}~
+	".....aa....t.wttwwwwwwwwwwa..t.aawwwwwwwwwwwwwwwwwwwwwwwwww....w.wwwwwwwwwwwwwwwwwwwwwwwwww...t." +
+	"................................................................" +
+	"................................................................"

@@ -1,7 +1,9 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/json"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,10 +16,11 @@ import (
 )
 
 const (
-	token    = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
-	keyID    = "api_3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b."
-	keyTail  = "Zk3-Qp9_vX2mLr8TnB5wYc1HdJ7sGa4EfU6oKi0NqWe"
-	typedKey = keyID + keyTail
+	token     = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+	keyID     = "api_3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b."
+	keyTail   = "Zk3-Qp9_vX2mLr8TnB5wYc1HdJ7sGa4EfU6oKi0NqWe"
+	typedKey  = keyID + keyTail
+	vendorKey = "sk-ant-" + "api03-R7dWq2LzXc9VbN4mKp8JhG3fTs6YuE1o"
 )
 
 // marked splits a case in which «...» stands around each secret.
@@ -72,6 +75,29 @@ var cases = map[Scope][]string{
 		"Signing secret: \x1b[33m«" + token + "»\x1b[39m",
 		"\x1b[01;31m\x1b[KLUA_API_KEY\x1b[m\x1b[K=«9f8e\x1b[1m7d6c\x1b[m5b4a3928» \x1b[",
 
+		`{"url":"https:\/\/api.heylua.ai\/trigger\/baseAgent_1\/«` + token + `»","next":"a\/b"}`,
+		`"{\"url\":\"https:\\\/\\\/api.heylua.ai\\\/trigger\\\/a\\\/«` + token + `»\"}"`,
+		`https:\u002F\u002Fapi.heylua.ai\u002Ftrigger\u002Fa\u002F«` + token + `»`,
+		"https://example.com/go?to=https%3A%2F%2Fapi.heylua.ai%2Ftrigger%2Fa%2F«" + token + "»&page=2",
+		`"signingSecret":"«\/9f8e7d6c\/5b4a3928\/»"`,
+
+		"LUA_WEBHOOK_KEY_PAYMENTS_2=«made-up-Zk39aQ1xLr8PwN2vTt6YbH4c»\n> X-Lua-Key: «" + token + "»",
+		"curl 'https://webhook.heylua.ai/baseAgent_1/payments?page=2&key=«" + token + "»'",
+		`-H "X-Lua-Key: $LUA_WEBHOOK_KEY_PAYMENTS" 'X-Lua-Key': process.env.LUA_WEBHOOK_KEY_PAYMENTS`,
+		"{\n  \"drain\": {\"id\": \"" + token + "\"},\n  \"secret\": \"«" + keyTail + "»\"\n}",
+		`{"secret": "projects/shop/secrets/stripe-v2", "secret": "correct-horse-battery-staple"}`,
+		"new LuaWebhook({ name: 'payments', secret: '" + token + "' })",
+
+		"const signingSecret = currentWebhookSecretV12; signing_secret = hmac_sha256_key_material",
+		"this.signingSecret = base64UrlEncodedValue, SigningSecret: oauth2ClientConfiguration,",
+		"signing_secret: ./secrets/Zk39aQ1xLr8P.txt, SIGNING_SECRET=~/keys/hook2024 signingSecret: config/keys/v2/hook",
+		"signing_secret: /var/run/secrets/" + token + " SIGNING_SECRET=«/k3Qp9vX2mLr8TnB5/wYc1HdJ7sGa4EfU6»",
+		`signingSecret: "whsec_test_secret_123", signingSecret: 'mySigningSecret2', LUA_API_KEY: 'fake-key-1234567890'`,
+		"signingSecret: 'testsigningsecret123' whsec_prefix_length whsec_dummy0000000000 SIGNING_SECRET=not-a-real-one-42",
+		`SigningSecret: "0123456789abcdef0123456789abcdef"`,
+		"https://api.heylua.ai/trigger/agent-1/test-token " + keyID + strings.Repeat("a", 43),
+		"signing_secret: «hunter2hunter2», signingSecret: '«test-" + token + "»' Signing secret: «weak-secret-2024»",
+
 		// Other people's secrets are not ours to hide, and the model may need them.
 		"token=" + token + " password: hunter2hunter2 Bearer " + token,
 		"http://localhost:8888/?token=" + token + " postgres://app:pw@db/app",
@@ -90,6 +116,7 @@ var cases = map[Scope][]string{
 		`{"nextCursor":"eyJhZnRlciI6ImFnZW50XzEwMCJ9"}`,
 	},
 	Logs: {
+		"password: «mySecretPassword1» token: /run/secrets/stripe_v2 BEARER «" + token + "»",
 		"POST /trigger/baseAgent_1/«" + token + "» 200, from src/trigger/orders/handler.ts",
 		"«sk-proj-" + token + "», \\n«ghp_" + token + "» and ?k=%20«AKIA" + "CANARY0123456789».",
 		"«eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» expired",
@@ -120,17 +147,70 @@ func TestText(t *testing.T) {
 }
 
 func TestKnownValues(t *testing.T) {
-	r := Redactor{}.With("plain-canary", "canary-overlap", typedKey, "test", "your-api-key-here")
+	r := Redactor{}.With("plain-canary", "canary-overlap", typedKey, "test", "your-api-key-here", vendorKey,
+		"-----BEGIN PRIVATE "+"KEY-----\n"+token+"\n-----END PRIVATE KEY-----", "correct-horse-battery-staple", "pa/th/9f8e")
 	for _, pattern := range []string{
 		"«plain-canary»",
 		"a«plain-canaryplain-canary»b «plain-canary-overlap»",
 		"the secret half alone: «" + keyTail + "»",
 		"«plain-\x1b[31mcan\x1b[mary»",
 		"a test of your-api-key-here",
+		"«" + typedKey[:30] + "» «" + keyTail[9:21] + "» «" + keyTail[20:] + "», but not " + keyTail[:11],
+		"«" + vendorKey[:24] + "», but not key.startsWith('sk-ant-api03-')",
+		"-----BEGIN PRIVATE " + "KEY----- is in the guide, and «" + token + "» in the key",
+		"«correct-horse-battery» x, but not a correct-horse-shoe",
+		`«pa\/th\/9f8e» «pa%2Fth%2F9f8e»`,
 		"\xff\x00«plain-canary»İ",
 	} {
 		if text, want := marked(pattern); r.Text(text) != want {
 			t.Errorf("%q: got %q, want %q", text, r.Text(text), want)
+		}
+	}
+}
+
+func TestSourceCodeIsLeftAlone(t *testing.T) {
+	cases, err := os.ReadFile("testdata/unchanged.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range bytes.Lines(cases) {
+		var c struct{ ID, Stdout string }
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		if got := (Redactor{}).Text(c.Stdout); got != c.Stdout || got == "" {
+			t.Errorf("%s: got %q", c.ID, got)
+		}
+	}
+}
+
+// What spares names and fixtures must not spare a key that spells a word by chance.
+func TestRandomSecretsAreNotTakenForWords(t *testing.T) {
+	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, alphabet := range []string{digits + "abcdef", lower + digits, lower + upper + digits + "-_", lower + upper + digits + "+/"} {
+		for range 1000 {
+			key := make([]byte, 32)
+			for i := range key {
+				key[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			text, want := marked("signingSecret = «" + string(key) + "»;")
+			if got := (Redactor{}).Text(text); got != want {
+				t.Errorf("got %q", got)
+			}
+			if part := string(key[7:23]); (Redactor{}).With(secret.Value(key)).Text(part) != Mark {
+				t.Errorf("%s, a part of %s, was not redacted", part, key)
+			}
+		}
+	}
+}
+
+func TestClassesOfBytes(t *testing.T) {
+	for i := range 256 {
+		b := byte(i)
+		in := func(others string) bool { return isLetter(b) || isDigit(b) || strings.IndexByte(others, b) >= 0 }
+		if isWord(b) != in("_-") || isToken(b) != in("_-+/=.~") || isAddress(b) != in("_-+/=.~:?&%@") {
+			t.Errorf("%q is in the wrong class", b)
 		}
 	}
 }
@@ -176,7 +256,7 @@ func TestJSON(t *testing.T) {
 }
 
 func TestNoKnownValueSurvives(t *testing.T) {
-	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", "\x1b[1m", "sk-", " ", "é", token}
+	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", "\x1b[1m", `\/`, "%2F", "sk-", " ", "é", token}
 	noise := rapid.Map(rapid.SliceOf(rapid.SampledFrom(fragments)), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		key := rapid.StringMatching(`k[0-9"\\/<é]{8,20}`).Draw(t, "secret")

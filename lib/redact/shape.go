@@ -26,33 +26,42 @@ func apiKeyID(text string) int {
 	return len(form)
 }
 
-// apiKeys finds typed API keys, also one that a limit on output has cut short.
-func (r Redactor) apiKeys(text string) []span {
-	return scan(text, apiKeyPrefix, func(at int) (span, int) {
-		id := apiKeyID(text[at:])
-		if id == 0 {
-			return span{}, at
+// shapedSecrets finds typed API keys and signing secrets, by the underscore that ends both prefixes.
+func (r Redactor) shapedSecrets(text string) []span {
+	return scan(text, "_", func(at int) (span, int) {
+		switch before := text[:at+1]; {
+		case strings.HasSuffix(before, apiKeyPrefix):
+			return r.apiKeyAt(text, len(before)-len(apiKeyPrefix))
+		case strings.HasSuffix(before, signingSecretPrefix):
+			return r.signingSecretAt(text, len(before)-len(signingSecretPrefix))
 		}
-		end := skip(text, at+id, isWord)
-		if key := text[at+id : end]; len(key) < shortest || strings.Trim(key, key[:1]+"xX") == "" || r.isFixture(key) {
-			return span{}, at
-		}
-		return span{at, end}, end
+		return span{}, at
 	})
 }
 
-// prefixedSecrets finds signing secrets in the form of Standard Webhooks.
-func (r Redactor) prefixedSecrets(text string) []span {
-	return scan(text, signingSecretPrefix, func(at int) (span, int) {
-		start := at + len(signingSecretPrefix)
-		end := skip(text, start, func(b byte) bool { return isToken(b) && b != '.' })
-		key := text[start:end]
-		isName := strings.Contains(key, "_") && secret.IsWords(key)
-		if len(key) < shortest || isName || secret.IsPlaceholder(key) || r.isFixture(key) {
-			return span{}, end
-		}
-		return span{at, end}, end
-	})
+// apiKeyAt also takes a key that a limit on output has cut short.
+func (r Redactor) apiKeyAt(text string, at int) (found span, read int) {
+	id := apiKeyID(text[at:])
+	if id == 0 {
+		return span{}, at
+	}
+	end := skip(text, at+id, isWord)
+	if key := text[at+id : end]; len(key) < shortest || strings.Trim(key, key[:1]+"xX") == "" || r.isFixture(key) {
+		return span{}, at
+	}
+	return span{at, end}, end
+}
+
+// signingSecretAt takes a secret in the form of Standard Webhooks.
+func (r Redactor) signingSecretAt(text string, at int) (found span, read int) {
+	start := at + len(signingSecretPrefix)
+	end := skip(text, start, func(b byte) bool { return isToken(b) && b != '.' })
+	key := text[start:end]
+	isName := strings.Contains(key, "_") && secret.IsWords(key)
+	if len(key) < shortest || isName || secret.IsPlaceholder(key) || r.isFixture(key) {
+		return span{}, end
+	}
+	return span{at, end}, end
 }
 
 // shortestRandom is the least length of a secret that only its place gives away.

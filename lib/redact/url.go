@@ -15,7 +15,7 @@ func (r Redactor) urlSecrets(text string) []span {
 		start := at + len(marker)
 		end := start
 		// A URL in another's query is one of its own.
-		for end < len(text) && isURL(text[end]) && (text[end] != ':' || !strings.HasPrefix(text[end:], marker)) {
+		for end < len(text) && isAddress(text[end]) && (text[end] != ':' || !strings.HasPrefix(text[end:], marker)) {
 			end++
 		}
 		address := strings.TrimRight(text[start:end], ".:")
@@ -34,15 +34,11 @@ func (r Redactor) urlSecrets(text string) []span {
 	return spans
 }
 
-func isURL(b byte) bool {
-	return isToken(b) || b == ':' || b == '?' || b == '&' || b == '%' || b == '@'
-}
-
 // mayHoldSecret saves splitting most URLs.
 func (r Redactor) mayHoldSecret(address string) bool {
-	lower := strings.ToLower(address)
-	return r.scope == Listing || r.scope >= Platform && strings.ContainsAny(address, "@?") ||
-		strings.Contains(lower, "trigger") || strings.Contains(lower, "heylua") || strings.Contains(lower, "webhook")
+	has := func(part string) bool { return strings.Contains(address, part) }
+	return r.scope == Listing || r.scope >= Platform && (has("@") || has("=")) ||
+		has("rigger") || has("heylua") || has("webhook")
 }
 
 // A url is the places of a URL's parts in a text.
@@ -55,7 +51,7 @@ type url struct {
 // splitURL splits the URL that runs from start, after its scheme, to the end of text.
 func splitURL(text string, start int) url {
 	hostEnd := skip(text, start, func(b byte) bool { return b != '/' && b != '?' })
-	pathEnd := skip(text, hostEnd, func(b byte) bool { return b != '?' })
+	pathEnd := skip(text, hostEnd, func(b byte) bool { return b != '?' && b != '&' })
 	hostStart := start + strings.LastIndexByte(text[start:hostEnd], '@') + 1
 	return url{
 		text:     text,
@@ -68,7 +64,7 @@ func splitURL(text string, start int) url {
 
 // split returns the non-empty pieces of text, from start on.
 func split(text string, start int, separator byte) []span {
-	var pieces []span
+	pieces := make([]span, 0, 4)
 	for start < len(text) {
 		end := skip(text, start, func(b byte) bool { return b != separator })
 		if end > start {

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -17,18 +18,35 @@ func IsWords(value string) bool {
 			otherBytes, others = otherBytes+len(piece), others+1
 		}
 	}
-	return wordBytes > 0 && others <= mostOthers && 2*otherBytes <= wordBytes
+	if wordBytes == 0 || others > mostOthers || 2*otherBytes > wordBytes {
+		return false
+	}
+	// Random letters can be spoken now and then, but are not spread as in a language.
+	letters := wordBytes + otherBytes
+	return 6*count(value, "aeiouAEIOU") >= letters && count(value, "jqxzJQXZ") <= 1+letters/12
+}
+
+func count(value, letters string) (n int) {
+	for i := range len(value) {
+		if strings.IndexByte(letters, value[i]) >= 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // IsPath reports whether a value says where a secret is kept. Base64 may start with a slash too.
 func IsPath(value string) bool {
-	for _, start := range [...]string{"./", "../", "~/"} {
+	const starts = `./ ../ ~/ C:\ /Users/ /home/ /root/ /etc/ /run/ /var/ /opt/ /srv/ /mnt/ /tmp/ /usr/ /app/ /secrets/`
+	if !strings.ContainsAny(value, `/\`) {
+		return false
+	}
+	for start := range strings.FieldsSeq(starts) {
 		if strings.HasPrefix(value, start) {
 			return true
 		}
 	}
-	folders := strings.LastIndexAny(value, `/\`)
-	return folders >= 0 && IsWords(value) || folders >= len("/etc/x") && value[0] == '/' && IsWords(value[:folders])
+	return IsWords(value)
 }
 
 // The words that give a made-up value away. People also use selfNaming ones in real passwords.
@@ -50,7 +68,7 @@ func isMadeOf(value, telling string) bool {
 		switch {
 		case hasWord(lower, telling):
 			told = true
-		case !isWord(piece) && !isCounting(lower):
+		case !isWord(piece) && !isRun(lower):
 			if random += len(piece); random > mostRandom {
 				return false
 			}
@@ -69,15 +87,25 @@ func hasWord(piece, words string) bool {
 	return false
 }
 
-// isCounting is true of 1234567890, abcdef and 0000.
-func isCounting(piece string) bool {
+// IsCounting reports whether a value only counts, as 0123456789abcdef does.
+func IsCounting(value string) bool {
+	for piece := range pieces(value) {
+		if !isRun(strings.ToLower(piece)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isRun is true of 1234567890, abcdef and 0000.
+func isRun(piece string) bool {
 	const digits, letters = "012345678901234567890123456789012", "abcdefghijklmnopqrstuvwxyz"
 	return len(piece) > 2 &&
 		(strings.Contains(digits, piece) || strings.Contains(letters, piece) || strings.Trim(piece, piece[:1]) == "")
 }
 
 // pieces yields a value's runs of digits and its runs of letters, which camelCase divides.
-func pieces(value string) func(yield func(string) bool) {
+func pieces(value string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start := 0; start < len(value); {
 			end := pieceEnd(value, start)

@@ -50,8 +50,9 @@ func LabelOf(name string) Label {
 	if isWebhookKey(name) {
 		return LuaLabel
 	}
-	for _, ending := range endings {
-		if endsIn(name, ending.words) {
+	for i := 0; i < len(endings) && name != ""; i++ {
+		ending := &endings[i]
+		if ending.words[len(ending.words)-1] == name[len(name)-1]|0x20 && endsIn(name, ending.words) {
 			return ending.label
 		}
 	}
@@ -61,11 +62,12 @@ func LabelOf(name string) Label {
 // isWebhookKey reports whether text ends in LUA_WEBHOOK_KEY_<NAME>.
 func isWebhookKey(text string) bool {
 	const prefix, longest = "LUA_WEBHOOK_KEY_", 128
-	text = text[max(len(text)-longest, 0):]
-	before := strings.TrimRightFunc(text, func(r rune) bool {
-		return 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
-	})
-	return strings.HasPrefix(text[len(before):], prefix)
+	isName := func(b byte) bool { return 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' }
+	start := len(text)
+	for start > max(len(text)-longest, 0) && isName(text[start-1]) {
+		start--
+	}
+	return strings.HasPrefix(text[start:], prefix)
 }
 
 // endsIn ignores letter case, and takes a hyphen, an underscore or nothing for a space.
