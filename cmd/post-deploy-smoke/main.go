@@ -1,10 +1,12 @@
-// Command post-deploy-smoke is the hook that has a release checked once its command has run.
+// Command post-deploy-smoke is the one hook that follows a shell command. It has a
+// release checked, and redacts the result.
 package main
 
 import (
 	"os"
 
 	"lua-agent-builder/lib/deploy/trigger"
+	"lua-agent-builder/lib/redact/output"
 )
 
-func main() { os.Exit(trigger.Smoke(os.Environ(), os.Stdin, os.Stdout, os.Stderr)) }
+func main() { os.Exit(output.Run(os.Environ(), os.Stdin, os.Stdout, os.Stderr, trigger.Check)) }

@@ -57,6 +57,7 @@ func (m Machine) Examine(ctx context.Context) Report {
 		{"rules", m.rules},
 		{"hooks", m.hooks},
 		{"gate", m.gate},
+		{"filter", m.filter},
 	}
 	redactor := redact.New(m.Environ, m.Dir)
 	checks := make([]Check, len(examinations))

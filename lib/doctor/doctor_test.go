@@ -17,8 +17,8 @@ import (
 const (
 	registry = `{"hooks": {"PreToolUse": [{"matcher": "Bash|Monitor",
 		"hooks": [{"command": "${CLAUDE_PLUGIN_ROOT}/hooks/launch", "args": ["confirm-deploy"]}]}]}}`
-	workingGate = `#!/bin/sh
-read -r payload
+	launcher    = "#!/bin/sh\n[ $1 = lua-builder ] && : >$CLAUDE_ENV_FILE && exit\n"
+	workingGate = launcher + `read -r payload
 case $payload in
 *CONFIRMED*) echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}' ;;
 *"lua deploy"*) exit 2 ;;
@@ -38,6 +38,7 @@ func examine(t *testing.T, platform *fakeplatform.Platform, dir string, changes 
 		t.Fatal(err)
 	}
 	files := map[string]string{
+		"bin/bash":                "#!/bin/sh\necho [REDACTED]; exit 3",
 		"bin/node":                "#!/bin/sh\necho v22.1.0",
 		"bin/lua":                 "#!/bin/sh\necho 3.37.0",
 		"bin/claude":              "#!/bin/sh\necho '2.1.358 (Claude Code)'",
@@ -60,6 +61,7 @@ func examine(t *testing.T, platform *fakeplatform.Platform, dir string, changes 
 		}
 	}
 	env := map[string]string{"HOME": root, "PATH": root + "/first:" + root + "/bin", "LUA_API_URL": platform.URL}
+	env["SHELL"] = root + "/bin/bash"
 	m := Machine{Dir: filepath.Join(root, dir), Plugin: root + "/plugin", Environ: need.Env(env)}
 
 	report := m.Examine(t.Context())
@@ -105,10 +107,11 @@ func TestEachFaultIsFound(t *testing.T) {
 		{"work/.claude/settings.local.json", `{"disableAllHooks": true}`, `fail hooks: "disableAllHooks: true" in work/.claude/settings.local.json`},
 		{"plugin/hooks/hooks.json", strings.Replace(registry, `"args"`, `"if": "Bash(lua *)", "args"`, 1),
 			"fail gate: plugin/hooks/hooks.json does not run confirm-deploy before every Bash call"},
-		{"plugin/hooks/launch", "#!/bin/sh\n", "fail gate: the gate's decision on `lua deploy all --force` was \"none\", and must be \"deny\""},
-		{"plugin/hooks/launch", "#!/bin/sh\nexit 2",
+		{"plugin/hooks/launch", launcher, "fail gate: the gate's decision on `lua deploy all --force` was \"none\", and must be \"deny\""},
+		{"plugin/hooks/launch", launcher + "exit 2",
 			"fail gate: the gate's decision on `LUA_DEPLOY_CONFIRMED=1 lua deploy all --force` was \"deny\", and must be \"ask\""},
-		{"plugin/hooks/launch", "#!/bin/sh\nexit 1", "fail gate: the gate's hook failed: exit status 1"},
+		{"plugin/hooks/launch", launcher + "exit 1", "fail gate: the gate's hook failed: exit status 1"},
+		{"bin/bash", "#!/bin/sh\necho $LUA_API_KEY; exit 3", "fail filter: the output filter does not work: a trial key was not redacted"},
 	} {
 		ok, findings := examine(t, platform, "work", map[string]string{c.file: c.text})
 		if diff := cmp.Diff([]string{c.want}, findings); diff != "" || ok != strings.HasPrefix(c.want, "warn") {

@@ -29,6 +29,7 @@ import (
 	"syscall"
 
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/redact/output"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -105,11 +106,11 @@ func (j job) run() int {
 	record, _ := toolcall.Find(j.env, j.call)
 	guard := j.startGuard(record)
 
-	filters, err := newFilters(record.Scope, j.ownEnv())
+	filters, err := newFilters(output.Scope(record, j.call.Command), j.ownEnv())
 	if err != nil {
 		return j.becomeShell(guard)
 	}
-	shell, err := j.startShell(guard, filters.outputs)
+	shell, err := j.startShell(guard, filters.relays)
 	if err != nil {
 		return j.becomeShell(guard)
 	}
@@ -129,14 +130,15 @@ func (j job) argv(g guard) []string {
 	return append(slices.Clip(j.shell), j.script.with(g.nodeOptions))
 }
 
-func (j job) startShell(g guard, outputs []output) (*os.Process, error) {
+func (j job) startShell(g guard, relays []relay) (*os.Process, error) {
 	path, err := exec.LookPath(j.shell[0])
 	if err != nil {
 		return nil, err
 	}
+	g.variables = append(slices.Clip(g.variables), PipesVariable+"="+inodes(relays))
 	return os.StartProcess(path, j.argv(g), &os.ProcAttr{
 		Env:   g.env(j.env),
-		Files: []*os.File{os.Stdin, outputs[0].writer, outputs[len(outputs)-1].writer},
+		Files: []*os.File{os.Stdin, relays[0].writer, relays[len(relays)-1].writer},
 		Sys:   shellAttributes(j.needsOwnGroup()),
 	})
 }

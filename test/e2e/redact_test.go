@@ -19,6 +19,7 @@ func TestRedactionKeepsPrintedSecretsFromTheModel(t *testing.T) {
 		signingSecret = "whsec_Y2FuYXJ5LXNpZ25pbmc"
 	)
 	r := rig.New(t)
+	r.Plugin = withoutFilter(t, r) // the hook must do it alone
 	r.Setenv("LUA_API_KEY", fakeplatform.APIKey)
 	r.Write(".env", "LUA_API_KEY="+dotenvKey+"\n")
 	r.Write(".env.device", "LUA_DEVICE_CREDENTIAL="+deviceSecret+"\n")
@@ -40,6 +41,8 @@ func TestRedactionKeepsPrintedSecretsFromTheModel(t *testing.T) {
 			rig.Use("Grep", rig.Input{"pattern": "Pasted", "output_mode": "content"}),
 			rig.Use(runLua, rig.Input{"code": `return "canary-from-" .. "dotenv-81c4"`}),
 			rig.Subagent("general-purpose", rig.Bash("printenv LUA_API_KEY")),
+			rig.Bash("printenv LUA_API_KEY; seq 20000; printenv LUA_API_KEY"),
+			rig.BashFrom(func(previous string) string { return "tail -n 2 '" + savedFile(previous) + "'" }),
 		},
 	})
 	for _, call := range got.Calls {
@@ -51,34 +54,5 @@ func TestRedactionKeepsPrintedSecretsFromTheModel(t *testing.T) {
 		if got.Saw(secret) {
 			t.Errorf("the model saw %s", secret)
 		}
-	}
-}
-
-// If this fails because the model no longer sees the key, the client has begun
-// to allow the redaction, and docs/credentials.md is out of date.
-func TestRedactionWarnsWhereClaudeCodeDoesNotAllowIt(t *testing.T) {
-	t.Parallel()
-	r := rig.New(t)
-	r.Setenv("LUA_API_KEY", fakeplatform.APIKey)
-	got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{rig.Bash("printenv LUA_API_KEY; exit 3")}})
-	if !got.Saw(fakeplatform.APIKey) || !strings.Contains(strings.Join(got.Notices, "\n"), "a failed command printed a secret") {
-		t.Errorf("the model got %q, and the user %q", got.Calls[0].Output, got.Notices)
-	}
-}
-
-func TestRedactionCoversAnOutputThatWasSavedToAFile(t *testing.T) {
-	t.Parallel()
-	r := rig.New(t)
-	r.Setenv("LUA_API_KEY", fakeplatform.APIKey)
-	got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{
-		rig.Bash("printenv LUA_API_KEY; seq 20000; printenv LUA_API_KEY"),
-		rig.BashFrom(func(previous string) string {
-			_, rest, _ := strings.Cut(previous, "saved to: ")
-			path, _, _ := strings.Cut(rest, "\n")
-			return "tail -n 2 '" + path + "'"
-		}),
-	}})
-	if got.Saw(fakeplatform.APIKey) || !strings.HasPrefix(got.Calls[1].Output, "20000\n"+redact.Mark) {
-		t.Errorf("the model got %.300q, and then %q", got.Calls[0].Output, got.Calls[1].Output)
 	}
 }

@@ -4,29 +4,15 @@
 package trigger
 
 import (
-	"io"
 	"time"
 
 	"lua-agent-builder/lib/gate"
-	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/toolcall"
 )
 
 // Limit is how long a smoke check may take. hooks.json allows a little more.
 const Limit = 100 * time.Second
-
-// Smoke is the body of Claude Code's hook, and returns its exit status. The
-// command has already run, so nothing that goes wrong here is a reason to block.
-func Smoke(env host.Env, stdin io.Reader, stdout, stderr io.Writer) (status int) {
-	defer func() { _ = recover() }() // Go would exit 2, which the client shows as a block
-	payload, err := hook.Read(stdin)
-	if err != nil {
-		return 0
-	}
-	report := Check(env, payload.Call(env))
-	return hook.Reply{Context: report, Message: report}.Write(payload.Event, stdout, stderr)
-}
 
 // Check returns the report on a command that has run, for the model and the
 // user. It is "" if no check was due.

@@ -10,6 +10,7 @@ import (
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/redact/output"
 )
 
 // No lua-builder lies beside the test's executable, so a handover shows as a check that was skipped.
@@ -33,16 +34,9 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 		env := host.Env{"HOME=" + t.TempDir()}
 		gate.Process{Client: hook.Claude{}, Stdin: bytes.NewReader(input), Stdout: io.Discard, Stderr: io.Discard, Environ: env}.Guard()
 		var out strings.Builder
-		status := Smoke(env, bytes.NewReader(input), &out, &out)
+		status := output.Run(env, bytes.NewReader(input), &out, &out, Check)
 		if status != 0 || (out.Len() > 0) != handedOver || handedOver && !strings.Contains(out.String(), "deploy verify") {
 			t.Errorf("%s: status %d, printed %q", command, status, out.String())
 		}
-	}
-}
-
-func TestDamagedInputIsNoBlock(t *testing.T) {
-	var out strings.Builder
-	if status := Smoke(nil, strings.NewReader(`{"tool_input":`), &out, &out); status != 0 || out.Len() > 0 {
-		t.Errorf("status %d, printed %q", status, out.String())
 	}
 }

@@ -1,11 +1,13 @@
-// Package output is the hook that redacts a tool's result.
+// Package output is the hook that follows a tool call, and redacts its result.
 //
-// Claude Code (2.1.358) lets a hook replace the result of a call that succeeded.
-// It does not for one that failed: there the hook can only tell the user that a
-// secret got through.
+// A shell's output has usually been through the stream filter by then. This hook
+// is for the other tools, and for a shell without the filter. Claude Code (2.1.358)
+// lets it replace the result of a call that succeeded. For one that failed, it can
+// only tell the user that a secret got through.
 package output
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -15,21 +17,29 @@ import (
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/toolcall"
 )
 
+// RedactedNote tells the model what the mark means.
+const RedactedNote = "lua-agent-builder replaced any secret in this result with " + redact.Mark + ". " +
+	"Files still hold the real value: do not write the mark into one, and do not print the value another way. " +
+	"The user can see it in their own terminal."
+
 const (
-	redactedNote = "lua-agent-builder replaced a secret in this result with " + redact.Mark + ". Files still hold the real value: " +
-		"do not write the mark into one, and do not print the value another way. The user can see it in their own terminal."
 	exposedNote = "This output holds a secret, which could not be redacted because the call failed. " +
 		"Do not repeat or use it, and tell the user to replace it."
-	exposedWarning = "lua-agent-builder: a failed command printed a secret. Claude Code allows no redaction of a failed command's output, " +
-		"so the secret is in this conversation. Replace it."
+	exposedWarning = "lua-agent-builder: a failed command printed a secret that no filter caught, so it is in this " +
+		"conversation. Replace it. `lua-builder doctor` says whether the output filter is running."
 )
+
+// A Check says something about a call that has run, to the model and the user.
+// It shares this hook's process, since starting one is most of a hook's cost.
+type Check func(host.Env, toolcall.Call) string
 
 // Run answers one payload, and returns the exit status. That is never 2, which
 // would hand the model an error in place of a result that is most likely harmless.
-func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer, checks ...Check) (status int) {
 	defer func() {
 		if recover() != nil {
 			fmt.Fprintln(stderr, "redact-output: the result was not checked for secrets, because of an internal error")
@@ -41,28 +51,50 @@ func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer) (status in
 		fmt.Fprintln(stderr, "redact-output: the result was not checked for secrets:", err)
 		return 1
 	}
-	return answer(payload, environ).Write(payload.Event, stdout, stderr)
+	reply := answer(payload, environ)
+	for _, check := range checks {
+		report := check.safely(environ, payload.Call(environ))
+		reply.Context = strings.TrimSpace(report + "\n" + reply.Context)
+		reply.Message = strings.TrimSpace(report + "\n" + reply.Message)
+	}
+	return reply.Write(payload.Event, stdout, stderr)
+}
+
+// safely keeps a check's crash from costing the result its redaction.
+func (c Check) safely(env host.Env, call toolcall.Call) (report string) {
+	defer func() {
+		if recover() != nil {
+			report = "lua-agent-builder could not check this command, because of an internal error."
+		}
+	}()
+	return c(env, call)
 }
 
 func answer(payload hook.Payload, environ host.Env) hook.Reply {
-	redactor := Redactor(environ, payload.Call(environ))
-	if payload.Event == hook.PostToolUseFailure {
-		if redactor.Text(payload.Error) == payload.Error {
-			return hook.Reply{}
-		}
+	call := payload.Call(environ)
+	redactor := Redactor(environ, call)
+	if redactor.Text(payload.Error) != payload.Error {
 		return hook.Reply{Context: exposedNote, Message: exposedWarning}
 	}
-	clean, changed := redactor.JSON(payload.Response)
-	if !changed {
-		return hook.Reply{}
+	if clean, changed := redactor.JSON(payload.Response); changed {
+		return hook.Reply{Output: clean, Context: RedactedNote}
 	}
-	return hook.Reply{Output: clean, Context: redactedNote}
+	isMarked := strings.Contains(payload.Error, redact.Mark) || bytes.Contains(payload.Response, []byte(redact.Mark))
+	if isMarked && call.Command != "" && secret.LuaInUse(environ, call.Dir) { // the filter cannot add a note
+		return hook.Reply{Context: RedactedNote}
+	}
+	return hook.Reply{}
 }
 
-// Redactor returns the redactor for a call's output, with the scope that the gate recorded.
+// Redactor returns the redactor for a call's output.
 func Redactor(env host.Env, call toolcall.Call) redact.Redactor {
 	record, _ := toolcall.Find(env, call)
-	return redact.New(env, call.Dir).In(max(record.Scope, scopeOf(call.Command)))
+	return redact.New(env, call.Dir).In(Scope(record, call.Command))
+}
+
+// Scope returns how much to redact in the output of a command with this record.
+func Scope(record toolcall.Record, command string) redact.Scope {
+	return max(record.Scope, scopeOf(command))
 }
 
 // scopeOf goes by a command's own words, since a record is missing where the state

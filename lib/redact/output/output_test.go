@@ -8,7 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/toolcall"
 )
 
 var environ = []string{"LUA_API_KEY=canary-key-4711"}
@@ -18,7 +20,7 @@ func TestAnswer(t *testing.T) {
 		return hook.Payload{Event: hook.PostToolUse, Input: hook.ToolInput{Command: command}, Response: json.RawMessage(response)}
 	}
 	replaced := func(response string) hook.Reply {
-		return hook.Reply{Output: json.RawMessage(response), Context: redactedNote}
+		return hook.Reply{Output: json.RawMessage(response), Context: RedactedNote}
 	}
 	const listed = `{"stdout":"URL: https://mcp.example.com/s/8d1f0c2b9a7e/sse"}`
 	for name, tc := range map[string]struct {
@@ -38,6 +40,11 @@ func TestAnswer(t *testing.T) {
 		"lua-cli's list":     {after("lua mcp list", listed), replaced(`{"stdout":"URL: https://mcp.example.com/s/[REDACTED]/sse"}`)},
 		"another's list":     {after("claude mcp list", listed), hook.Reply{}},
 		"a harmless failure": {hook.Payload{Event: hook.PostToolUseFailure, Error: "Exit code 1"}, hook.Reply{}},
+		"a filtered failure": {
+			hook.Payload{Event: hook.PostToolUseFailure, Input: hook.ToolInput{Command: "env"}, Error: "K=" + redact.Mark},
+			hook.Reply{Context: RedactedNote},
+		},
+		"a file with the mark": {after("", `{"content":"[REDACTED]"}`), hook.Reply{}},
 		"a failure that leaks": {
 			hook.Payload{Event: hook.PostToolUseFailure, Error: "Exit code 1\ncanary-key-4711"},
 			hook.Reply{Context: exposedNote, Message: exposedWarning},
@@ -67,6 +74,19 @@ func TestScopeOf(t *testing.T) {
 	} {
 		if got := scopeOf(command); got != want {
 			t.Errorf("scopeOf(%q) = %d, want %d", command, got, want)
+		}
+	}
+}
+
+func TestChecksShareTheReplyAndCannotSpoilIt(t *testing.T) {
+	const payload = `{"hook_event_name":"PostToolUse","tool_input":{"command":"ship"},"tool_response":{"stdout":"canary-key-4711"}}`
+	var stdout, stderr strings.Builder
+	status := Run(environ, strings.NewReader(payload), &stdout, &stderr,
+		func(host.Env, toolcall.Call) string { panic("broken") },
+		func(_ host.Env, call toolcall.Call) string { return "checked " + call.Command })
+	for _, want := range []string{`"stdout":"[REDACTED]"`, `"systemMessage":"checked ship\nlua-agent-builder could not`} {
+		if status != 0 || !strings.Contains(stdout.String(), want) {
+			t.Errorf("status %d, and %s lacks %s", status, &stdout, want)
 		}
 	}
 }

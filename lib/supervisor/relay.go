@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -16,25 +17,36 @@ import (
 // maxStarts is how often a filter's process is started before the supervisor does the work itself.
 const maxStarts = 3
 
-// An output is a pipe from the shell, and where the client wants its content.
-type output struct{ reader, writer, target *os.File }
+// A relay is a pipe from the shell, and where the client wants its content.
+type relay struct{ reader, writer, target *os.File }
 
-// openOutputs returns stdout's and stderr's. If they go to one file they share a
+// openRelays returns stdout's and stderr's. If they go to one file they share a
 // pipe, which keeps their order.
-func openOutputs() ([]output, error) {
-	outputs := []output{{target: os.Stdout}, {target: os.Stderr}}
+func openRelays() ([]relay, error) {
+	relays := []relay{{target: os.Stdout}, {target: os.Stderr}}
 	first, firstErr := os.Stdout.Stat()
 	if second, err := os.Stderr.Stat(); firstErr == nil && err == nil && os.SameFile(first, second) {
-		outputs = outputs[:1]
+		relays = relays[:1]
 	}
-	for i := range outputs {
+	for i := range relays {
 		var err error
-		if outputs[i].reader, outputs[i].writer, err = blockingPipe(); err != nil {
+		if relays[i].reader, relays[i].writer, err = blockingPipe(); err != nil {
 			return nil, err
 		}
-		enlarge(outputs[i].writer)
+		enlarge(relays[i].writer)
 	}
-	return outputs, nil
+	return relays, nil
+}
+
+// inodes returns the value of PipesVariable.
+func inodes(relays []relay) string {
+	var numbers []string
+	for _, r := range relays {
+		if info, err := r.writer.Stat(); err == nil {
+			numbers = append(numbers, strconv.FormatUint(info.Sys().(*syscall.Stat_t).Ino, 10))
+		}
+	}
+	return strings.Join(numbers, ",")
 }
 
 // blockingPipe is os.Pipe without Go's poller, which takes time to set up and makes the ends non-blocking.
@@ -52,9 +64,9 @@ func blockingPipe() (reader, writer *os.File, err error) {
 
 // filters keeps one filter running for each output.
 type filters struct {
-	scope   redact.Scope
-	env     host.Env
-	outputs []output
+	scope  redact.Scope
+	env    host.Env
+	relays []relay
 	// The end of the pipe from running to ended tells the filters that the shell has ended.
 	running, ended *os.File
 	signalled      chan os.Signal
@@ -63,7 +75,7 @@ type filters struct {
 
 func newFilters(scope redact.Scope, env host.Env) (f *filters, err error) {
 	f = &filters{scope: scope, env: env, signalled: make(chan os.Signal)}
-	if f.outputs, err = openOutputs(); err == nil {
+	if f.relays, err = openRelays(); err == nil {
 		f.ended, f.running, err = blockingPipe()
 	}
 	return f, err
@@ -71,9 +83,9 @@ func newFilters(scope redact.Scope, env host.Env) (f *filters, err error) {
 
 // start follows the shell's start.
 func (f *filters) start() {
-	for _, o := range f.outputs {
-		o.writer.Close()
-		f.drained.Go(func() { f.serve(o) })
+	for _, r := range f.relays {
+		r.writer.Close()
+		f.drained.Go(func() { f.serve(r) })
 	}
 }
 
@@ -84,25 +96,25 @@ func (f *filters) drain() {
 }
 
 // serve holds the pipe open meanwhile, so that a filter's death costs the command no SIGPIPE.
-func (f *filters) serve(o output) {
-	defer o.reader.Close()
+func (f *filters) serve(r relay) {
+	defer r.reader.Close()
 	for range maxStarts {
-		if f.runProcess(o) {
+		if f.runProcess(r) {
 			return
 		}
 	}
-	newFilter(o.reader, o.target, f.scope, f.env).untilEnd(f.ended)
+	newFilter(r.reader, r.target, f.scope, f.env).untilEnd(f.ended)
 }
 
 // runProcess reports whether a filter's process has done its work up to the shell's end.
-func (f *filters) runProcess(o output) bool {
+func (f *filters) runProcess(r relay) bool {
 	reports, reporter, err := blockingPipe()
 	if err != nil {
 		return false
 	}
 	defer reports.Close()
 	process, err := os.StartProcess(os.Args[0], []string{os.Args[0], filterCommand, strconv.Itoa(int(f.scope))},
-		&os.ProcAttr{Env: f.env, Files: []*os.File{o.reader, o.target, nil, f.ended, reporter}})
+		&os.ProcAttr{Env: f.env, Files: []*os.File{r.reader, r.target, nil, f.ended, reporter}})
 	reporter.Close()
 	if err != nil {
 		return false
