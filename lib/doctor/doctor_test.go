@@ -17,7 +17,7 @@ import (
 const (
 	registry = `{"hooks": {"PreToolUse": [{"matcher": "Bash|Monitor",
 		"hooks": [{"command": "${CLAUDE_PLUGIN_ROOT}/hooks/launch", "args": ["confirm-deploy"]}]}]}}`
-	launcher    = "#!/bin/sh\n[ $1 = lua-builder ] && : >$CLAUDE_ENV_FILE && exit\n"
+	launcher    = "#!/bin/sh\nif [ $1 = lua-builder ]; then : >$CLAUDE_ENV_FILE; exit; fi\n"
 	workingGate = launcher + `read -r payload
 case $payload in
 *CONFIRMED*) echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}' ;;
