@@ -18,16 +18,14 @@ import (
 
 // inClient is one Bash call in a running session of the real client, from the
 // model's reply to its next request. The session first makes the call proof, whose
-// result must hold want.
-func inClient(b *testing.B, name string, r *rig.Rig, s rig.Session, rounds int, proof, want string) subject {
-	b.Helper()
-	turn, ended := make(chan struct{}), make(chan error)
+// result must hold want. finish lets it run to its end.
+func inClient(name string, r *rig.Rig, s rig.Session, rounds int, proof, want string) (_ subject, finish func()) {
+	turn, times := make(chan struct{}), make(chan time.Duration, rounds+1)
 	var start time.Time
-	var took time.Duration
-	var proven error
+	var unproven error
 	s.Allow, s.Calls = []string{"Bash"}, []rig.Call{rig.Bash(proof).Then(func(o rig.Outcome) {
 		if !strings.Contains(o.Result, want) {
-			proven = fmt.Errorf("%s gave %q, without %q", proof, o.Result, want)
+			unproven = fmt.Errorf("%s gave %q, without %q", proof, o.Result, want)
 		}
 	})}
 	for range rounds + 1 {
@@ -35,28 +33,17 @@ func inClient(b *testing.B, name string, r *rig.Rig, s rig.Session, rounds int, 
 			<-turn
 			start = time.Now()
 			return "ls src && wc -l lua.skill.yaml"
-		}).Then(func(rig.Outcome) {
-			took = time.Since(start)
-			ended <- proven
-		}))
+		}).Then(func(rig.Outcome) { times <- time.Since(start) }))
 	}
 	var session sync.WaitGroup
 	session.Go(func() { r.Claude(s) })
-	b.Cleanup(func() {
-		close(turn)
-		go func() {
-			for range ended { // calls that a failure left unmeasured
-			}
-		}()
-		session.Wait()
-		close(ended)
-	})
-	return subject{name, func() (time.Duration, error) {
+	once := func() (time.Duration, error) {
 		time.Sleep(30 * time.Millisecond) // lets the other sessions fall idle
 		turn <- struct{}{}
-		err := <-ended
-		return took, err
-	}}
+		took := <-times
+		return took, unproven
+	}
+	return subject{name, once}, func() { close(turn); session.Wait() }
 }
 
 func BenchmarkFilterAndHooksInTheClient(b *testing.B) {
@@ -72,10 +59,13 @@ func BenchmarkFilterAndHooksInTheClient(b *testing.B) {
 		b.Fatal(err)
 	}
 	peer.Write("~/.claude/settings.json", string(settings))
-	t := measure(b, rounds,
-		inClient(b, "no plugin", bare, rig.Session{Installed: true}, rounds, "echo ran", "ran"),
-		inClient(b, "ours", ours, rig.Session{}, rounds, "printenv K NO_SUCH", redact.Mark),
-		inClient(b, "the peer", peer, rig.Session{Installed: true}, rounds, "git reset --hard", "BLOCKED"))
+	withNone, finish := inClient("no plugin", bare, rig.Session{Installed: true}, rounds, "echo ran", "ran")
+	defer finish()
+	withOurs, finish := inClient("ours", ours, rig.Session{}, rounds, "printenv K NO_SUCH", redact.Mark)
+	defer finish()
+	withPeer, finish := inClient("the peer", peer, rig.Session{Installed: true}, rounds, "git reset --hard", "BLOCKED")
+	defer finish()
+	t := measure(b, rounds, withNone, withOurs, withPeer)
 	report(b, timing{"added by all hooks and the filter", t[1].median - t[0].median},
 		timing{"added by cc-safety-net 2.4.5", t[2].median - t[0].median}, atMost(0.2))
 }
