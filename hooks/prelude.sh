@@ -3,27 +3,29 @@
 # command. It hands the call to supervise-shell (see lib/supervisor) if that
 # program runs and wants it. In any other case it does nothing, and says nothing.
 #
-# $1 is the plugin, $2 the session, $3 the folder that the client started in, $4
-# the shell, and $5 and $6 are where supervise-shell may have been built.
+#   $1  the plugin                    $5, $6  where supervise-shell may have been built
+#   $2  the session                   $7      a file that was written just after the
+#   $3  where the client started              program was seen to run, if it was
+#   $4  the shell
 #
 # The user's aliases and functions are already defined, hence the quoted names.
-# Positional parameters hold all state, since they end with this file.
 
-if \builtin test -x "$5"; then
-	\builtin set -- "$5" "$1" "$2" "$3" "$4" -c
-else
-	\builtin set -- "$6" "$1" "$2" "$3" "$4" -c
+\builtin test -x "$5" || \builtin set -- "${@:1:4}" "$6" "$6" "$7"
+LUA_BUILDER_SCRIPT=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}
+
+# After a failed exec there is no shell, so the program is asked first. That costs
+# 2 ms, which are saved where both its health and its answer are known.
+if [[ -x $5 && $5 -ot $7 && -x $4 && $LUA_BUILDER_SCRIPT == *'builder prelude;'* && ${#LUA_BUILDER_SCRIPT} -lt 30000 ]] &&
+	[[ -e lua.skill.yaml || -e $3/lua.skill.yaml || -s ${HOME-}/.lua-cli/credentials ]] ||
+	{
+		LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT "$5" wanted "${@:1:4}" -c
+		[[ $? == 10 ]]
+	} </dev/null >/dev/null 2>&1; then
+	# Without a snapshot of the user's shell, the client starts a login shell.
+	if [[ ${ZSH_VERSION+$-} == *l* ]] || { [[ -n ${BASH_VERSION-} ]] && \builtin shopt -q login_shell; }; then
+		LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT \exec "$5" run "${@:1:4}" -c -l
+	fi
+	LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT \exec "$5" run "${@:1:4}" -c
 fi
-
-# Without a snapshot of the user's shell, the client starts a login shell.
-case ${ZSH_VERSION+$-} in
-*l*) \builtin set -- "$@" -l ;;
-'') ! \builtin shopt -q login_shell 2>/dev/null || \builtin set -- "$@" -l ;;
-esac
-
-# Asking first proves that the program starts: after a failed exec there is no shell.
-{ LUA_BUILDER_SCRIPT=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}} "$1" wanted "${@:2}"; } </dev/null >/dev/null 2>&1 ||
-	case $? in
-	10) LUA_BUILDER_SCRIPT=${BASH_EXECUTION_STRING-$ZSH_EXECUTION_STRING} \exec "$1" run "${@:2}" ;;
-	esac
+\builtin unset LUA_BUILDER_SCRIPT
 \builtin set --

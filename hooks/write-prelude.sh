@@ -19,6 +19,10 @@ write_prelude() {
 	. "$root/hooks/first-use/cache.sh"
 	own=$root/libexec/supervise-shell
 	libexec_is_current || own=
+	cached=$build/bin/supervise-shell
+	[ -x "$own" ] && program=$own || program=$cached
+	proof=
+	{ "$program" ping || [ $? != 10 ] || proof=$CLAUDE_ENV_FILE; } </dev/null >/dev/null 2>&1
 	# The client keeps the file in a folder that is named for the session.
 	session=${CLAUDE_ENV_FILE%/*}
 
@@ -30,7 +34,7 @@ write_prelude() {
 		line="$line $quoted"
 	done
 	line="$line \"\$0\""
-	for word in "$own" "$build/bin/supervise-shell"; do
+	for word in "$own" "$cached" "$proof"; do
 		quote "$word"
 		line="$line $quoted"
 	done

@@ -35,11 +35,8 @@ const (
 
 const failureNotice = "\nlua-agent-builder: the output filter failed. The rest of this output is not checked for secrets.\n"
 
-func filterMain(args []string, env host.Env) int {
-	if len(args) != 1 {
-		return 2
-	}
-	scope, _ := strconv.Atoi(args[0]) // 0 is the scope of any text
+func filterMain(scopeNumber string, env host.Env) int {
+	scope, _ := strconv.Atoi(scopeNumber) // 0 is the scope of any text
 	reports := os.NewFile(reportFD, "reports")
 	signals := catchSignals()
 	signal.Ignore(syscall.SIGPIPE)

@@ -34,21 +34,20 @@ import (
 	"lua-agent-builder/lib/toolcall"
 )
 
-// exitWanted is how `wanted` says yes. No damaged program exits so by chance.
-const exitWanted = 10
+// exitYes is how `ping` and `wanted` say yes. No damaged program exits so by chance.
+const exitYes = 10
 
 // scriptVariable carries the script. As an argument it would make `pgrep -f` find a command twice.
 const scriptVariable = "LUA_BUILDER_SCRIPT"
 
 // Main is the body of supervise-shell, and returns its exit status.
 func Main(args []string, env host.Env) int {
-	if len(args) > 0 && args[0] == filterCommand {
-		return filterMain(args[1:], env)
-	}
 	j, ok := jobOf(args, env)
 	switch {
-	case ok && args[0] == "wanted" && j.wanted():
-		return exitWanted
+	case len(args) == 2 && args[0] == filterCommand:
+		return filterMain(args[1], env)
+	case len(args) == 1 && args[0] == "ping", ok && args[0] == "wanted" && j.wanted():
+		return exitYes
 	case ok && args[0] == "run":
 		return j.run()
 	case !ok:
