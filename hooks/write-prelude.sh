@@ -27,8 +27,14 @@ write_prelude() {
 	session=${CLAUDE_ENV_FILE%/*}
 
 	# lib/supervisor finds the line by its start.
+	line=": lua-agent-builder prelude; if"
+	# The file outlives this client, and the session may be resumed without the plugin.
+	case ${CLAUDE_PID-} in
+	'' | *[!0-9]*) ;;
+	*) line="$line [ \"\${CLAUDE_PID-$CLAUDE_PID}\" = $CLAUDE_PID ] &&" ;;
+	esac
 	quote "$root/hooks/prelude.sh"
-	line=": lua-agent-builder prelude; if [ -r $quoted ]; then . $quoted"
+	line="$line [ -r $quoted ]; then . $quoted"
 	for word in "$root" "${session##*/}" "${CLAUDE_PROJECT_DIR:-$PWD}"; do
 		quote "$word"
 		line="$line $quoted"

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/base64"
 	"math/bits"
 	"slices"
 	"strings"
@@ -50,11 +51,25 @@ func (k *known) with(secrets []secret.Value) *known {
 		if id := apiKeyID(value); id > 0 {
 			values = append(values, value[id:])
 		}
+		values = append(values, inBase64(value)...)
 	}
 	if len(values) == had {
 		return k
 	}
 	return index(values)
+}
+
+// inBase64 returns a key as a Basic header or a Kubernetes secret shows it. There are three
+// forms, by how many bytes come before it, each without the characters that depend on its neighbours.
+func inBase64(value string) (forms []string) {
+	if len(value) < shortestPart || strings.ContainsAny(value, " \n") {
+		return nil
+	}
+	for before := range 3 {
+		whole := value[before : before+(len(value)-before)/3*3]
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(whole)))
+	}
+	return forms
 }
 
 func index(values []string) *known {

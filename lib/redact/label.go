@@ -143,9 +143,9 @@ func valueAt(text string, start int) (found span, read int) {
 // isSecretValue tells a secret from the code and the prose that also follow labels.
 func isSecretValue(value string) bool {
 	const shortestPhrase, longestName = 16, 32
-	first, _, isDotted := strings.Cut(value, ".")
+	first, rest, isDotted := strings.Cut(value, ".")
 	if isDotted { // a JWT or a typed key, or else the likes of process.env.KEY_2
-		return looksRandom(first)
+		return looksRandom(first) || len(rest) >= shortestPhrase && !strings.Contains(rest, ".") && !secret.IsWords(rest)
 	}
 	if strings.Contains(value, "_") && value == strings.ToUpper(value) && digitsIn(value) < 3 { // SLACK_SECRET_V2
 		return false

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"math/rand/v2"
 	"os"
@@ -85,6 +86,8 @@ var cases = map[Scope][]string{
 		"curl 'https://webhook.heylua.ai/baseAgent_1/payments?page=2&key=«" + token + "»'",
 		`-H "X-Lua-Key: $LUA_WEBHOOK_KEY_PAYMENTS" 'X-Lua-Key': process.env.LUA_WEBHOOK_KEY_PAYMENTS`,
 		"{\n  \"drain\": {\"id\": \"" + token + "\"},\n  \"secret\": \"«" + keyTail + "»\"\n}",
+		`{"drain":{"id":"d1"},"secret":"«v1.` + keyTail + `»"}`,
+		"signingSecret: config.slackSigningSecretV2, signingSecret: settings.SLACK_SIGNING_SECRET",
 		`{"secret": "projects/shop/secrets/stripe-v2", "secret": "correct-horse-battery-staple"}`,
 		"new LuaWebhook({ name: 'payments', secret: '" + token + "' })",
 
@@ -164,6 +167,15 @@ func TestKnownValues(t *testing.T) {
 	} {
 		if text, want := marked(pattern); r.Text(text) != want {
 			t.Errorf("%q: got %q, want %q", text, r.Text(text), want)
+		}
+	}
+}
+
+func TestAKnownValueIsFoundInBase64(t *testing.T) {
+	for _, user := range []string{"", "a", "ab", "abc"} {
+		got := Redactor{}.With(token).Text(base64.StdEncoding.EncodeToString([]byte(user + token + ":")))
+		if before, after, found := strings.Cut(got, Mark); !found || len(before) > 4 || len(after) > 4 {
+			t.Errorf("after %q: got %q", user, got)
 		}
 	}
 }

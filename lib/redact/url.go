@@ -37,8 +37,17 @@ func (r Redactor) urlSecrets(text string) []span {
 // mayHoldSecret saves splitting most URLs.
 func (r Redactor) mayHoldSecret(address string) bool {
 	has := func(part string) bool { return strings.Contains(address, part) }
-	return r.scope == Listing || r.scope >= Platform && (has("@") || has("=")) ||
+	return r.scope == Listing || r.scope >= Platform && (has("@") || hasSecretParameter(address)) ||
 		has("rigger") || has("heylua") || has("webhook")
+}
+
+func hasSecretParameter(address string) bool {
+	for at := strings.LastIndexByte(address, '='); at >= 0; at = strings.LastIndexByte(address[:at], '=') {
+		if secret.LabelOf(address[:at]) != secret.NoLabel {
+			return true
+		}
+	}
+	return false
 }
 
 // A url is the places of a URL's parts in a text.

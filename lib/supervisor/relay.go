@@ -81,11 +81,18 @@ func newFilters(scope redact.Scope, env host.Env) (f *filters, err error) {
 	return f, err
 }
 
-// start follows the shell's start.
+// start comes before the shell's start, so that a filter is there to see each signal to the group.
 func (f *filters) start() {
 	for _, r := range f.relays {
+		first := f.startProcess(r)
+		f.drained.Go(func() { f.serve(r, first) })
+	}
+}
+
+// handOver leaves the pipes' writing ends to the shell, so that they end with its last child.
+func (f *filters) handOver() {
+	for _, r := range f.relays {
 		r.writer.Close()
-		f.drained.Go(func() { f.serve(r) })
 	}
 }
 
@@ -96,31 +103,45 @@ func (f *filters) drain() {
 }
 
 // serve holds the pipe open meanwhile, so that a filter's death costs the command no SIGPIPE.
-func (f *filters) serve(r relay) {
+func (f *filters) serve(r relay, process *filterProcess) {
 	defer r.reader.Close()
-	for range maxStarts {
-		if f.runProcess(r) {
+	for starts := 1; process != nil; starts++ {
+		if f.await(process) {
 			return
+		}
+		if process = nil; starts < maxStarts {
+			process = f.startProcess(r)
 		}
 	}
 	newFilter(r.reader, r.target, f.scope, f.env).untilEnd(f.ended)
 }
 
-// runProcess reports whether a filter's process has done its work up to the shell's end.
-func (f *filters) runProcess(r relay) bool {
+type filterProcess struct {
+	*os.Process
+	reports *os.File
+}
+
+// startProcess returns nil if none can be started, as when the plugin has been removed.
+func (f *filters) startProcess(r relay) *filterProcess {
 	reports, reporter, err := blockingPipe()
 	if err != nil {
-		return false
+		return nil
 	}
-	defer reports.Close()
+	defer reporter.Close()
 	process, err := os.StartProcess(os.Args[0], []string{os.Args[0], filterCommand, strconv.Itoa(int(f.scope))},
 		&os.ProcAttr{Env: f.env, Files: []*os.File{r.reader, r.target, nil, f.ended, reporter}})
-	reporter.Close()
 	if err != nil {
-		return false
+		reports.Close()
+		return nil
 	}
+	return &filterProcess{process, reports}
+}
+
+// await reports whether a process has done its work up to the shell's end.
+func (f *filters) await(process *filterProcess) bool {
+	defer process.reports.Close()
 	for report := make([]byte, 1); ; {
-		if _, err := io.ReadFull(reports, report); err != nil {
+		if _, err := io.ReadFull(process.reports, report); err != nil {
 			break
 		}
 		if report[0] == reportDrained {

@@ -109,11 +109,12 @@ func (j job) run() int {
 	if err != nil {
 		return j.becomeShell(guard)
 	}
+	filters.start()
 	shell, err := j.startShell(guard, filters.relays)
 	if err != nil {
 		return j.becomeShell(guard)
 	}
-	filters.start()
+	filters.handOver()
 	go forwardSignals(signals, filters.signalled, shell, j.needsOwnGroup())
 
 	state, err := shell.Wait()

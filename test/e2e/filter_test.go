@@ -170,6 +170,27 @@ func TestAKeyThatTheGateCannotSeeComingDoesNotShow(t *testing.T) {
 	}
 }
 
+// Only the gate's record of the call says that this output is logs.
+func TestTheFilterFindsTheCallsRecordInAClearedOrResumedSession(t *testing.T) {
+	t.Parallel()
+	const loggedKey = "sk_live_" + "R7dWq2LzXc9VbN4m"
+	r := rig.New(t)
+	r.Install("lua", "echo refused "+loggedKey+"; exit 1")
+	r.Write("recent.sh", "lua logs\n")
+	calls := []rig.Call{rig.Bash(`sh recent.sh "it's" | cat; exit 1`).Yes()}
+	cleared := r.Claude(rig.Session{Prompt: "/clear", FollowUps: []string{"Go."}, Calls: calls})
+	// The earlier call's result is in the conversation, and answers the script's first.
+	resumed := r.Claude(rig.Session{Args: []string{"--continue"}, Calls: append(calls, calls...)})
+	disabled := r.Claude(rig.Session{
+		Args: []string{"--continue"}, Installed: true, Calls: append(calls, calls[0], rig.Bash(saysIfFiltered).Yes()),
+	})
+	const found = "Exit code 1\nrefused " + redact.Mark
+	got := results(append(cleared.Calls, resumed.Calls[1], disabled.Calls[2]))
+	if diff := cmp.Diff([]string{found, found, "Exit code 3"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestTheFilterRunsOnlyWhereThereIsSomethingToGuard(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
