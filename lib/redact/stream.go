@@ -95,8 +95,8 @@ func (s *Stream) pass(text string, end int) error {
 	if done < end {
 		s.clean, s.marked = append(s.clean, text[done:end]...), false
 	}
+	_, err := s.out.Write(s.clean)
 	keep = max(keep, 0)
 	s.text, s.sent = append(s.text[:0], text[keep:]...), end-keep
-	_, err := s.out.Write(s.clean)
 	return err
 }

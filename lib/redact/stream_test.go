@@ -9,6 +9,13 @@ import (
 	"pgregory.net/rapid"
 )
 
+func write(t rapid.TB, stream *Stream, text string) {
+	t.Helper()
+	if _, err := io.WriteString(stream, text); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestAStreamGivesTheSameTextHoweverItIsSplit(t *testing.T) {
 	for scope, patterns := range cases {
 		for _, pattern := range patterns {
@@ -17,7 +24,7 @@ func TestAStreamGivesTheSameTextHoweverItIsSplit(t *testing.T) {
 				var got strings.Builder
 				stream := NewStream(Redactor{}.In(scope), &got)
 				for at := 0; at < len(text); at += size {
-					io.WriteString(stream, text[at:min(at+size, len(text))])
+					write(t, stream, text[at:min(at+size, len(text))])
 				}
 				stream.Flush()
 				// The words that open a private key pass before it is known to be one.
@@ -37,7 +44,7 @@ func TestAPauseInsideASecretShowsNoTellingPartOfIt(t *testing.T) {
 		stream := NewStream(Redactor{}.With(token), &got)
 		for text := before + token + " end"; text != ""; {
 			size := rapid.IntRange(1, len(text)).Draw(t, "size")
-			io.WriteString(stream, text[:size])
+			write(t, stream, text[:size])
 			stream.Flush()
 			text = text[size:]
 		}
@@ -63,7 +70,7 @@ func TestOnlyTheLastWordWaits(t *testing.T) {
 		var got strings.Builder
 		stream := NewStream(Redactor{}.With(token, "open sesame 42"), &got)
 		before := time.Now()
-		io.WriteString(stream, tc.text)
+		write(t, stream, tc.text)
 		due := stream.Due()
 		inTime := !due.Before(before.Add(tc.wait)) && !due.After(time.Now().Add(tc.wait))
 		if got.String() != tc.passed || due.IsZero() != (tc.wait == 0) || tc.wait > 0 && !inTime {
@@ -74,9 +81,9 @@ func TestOnlyTheLastWordWaits(t *testing.T) {
 
 func TestARowOfDotsIsNotPutOffByEachNewOne(t *testing.T) {
 	stream := NewStream(Redactor{}, io.Discard)
-	io.WriteString(stream, ".")
+	write(t, stream, ".")
 	due := stream.Due()
-	if io.WriteString(stream, "."); stream.Due() != due {
+	if write(t, stream, "."); stream.Due() != due {
 		t.Errorf("it is due %v later", stream.Due().Sub(due))
 	}
 }
@@ -84,9 +91,9 @@ func TestARowOfDotsIsNotPutOffByEachNewOne(t *testing.T) {
 func TestAStreamKeepsLittle(t *testing.T) {
 	for _, start := range []string{"", signingSecretPrefix, "-----BEGIN PRIVATE " + "KEY-----"} {
 		stream := NewStream(Redactor{}.With(token).In(Logs), io.Discard)
-		io.WriteString(stream, start)
+		write(t, stream, start)
 		for range 64 {
-			io.WriteString(stream, strings.Repeat("aB3", 4000))
+			write(t, stream, strings.Repeat("aB3", 4000))
 			if kept := len(stream.text); kept > longestSecret+longestWord {
 				t.Fatalf("after %q it keeps %d bytes", start, kept)
 			}

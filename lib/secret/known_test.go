@@ -45,6 +45,7 @@ func TestOnlyARealLookingValueOfASecretsNameCounts(t *testing.T) {
 		{"OPENAI_API_KEY", "your-openai-key-here", ""},
 		{"OPENAI_API_KEY", "op://Private/OpenAI2/credential", ""},
 		{"GOOGLE_APPLICATION_CREDENTIALS", "/home/me/keys/shop-4f9a81c2d7e3.json", ""},
+		{"SSH_PRIVATE_KEY", t.TempDir(), ""},
 		{"SORT_KEY", "created_at_descending_v2", ""},
 		{"STRIPE_PUBLISHABLE_KEY", "pk_live_" + random, ""},
 		{"COMMIT", random, ""},

@@ -77,7 +77,7 @@ func endsIn(name, words string) bool {
 		switch {
 		case at < 0:
 			return false
-		case words[i] == ' ' && !strings.Contains(" _-", name[at:at+1]):
+		case words[i] == ' ' && strings.IndexByte(" _-", name[at]) < 0:
 		case words[i] == ' ', words[i] == name[at]|0x20:
 			at--
 		default:
@@ -90,18 +90,25 @@ func endsIn(name, words string) bool {
 // IsName reports whether a variable's name looks like a secret's.
 func IsName(name string) bool { return labelOfVariable(name) != NoLabel }
 
+// The last words of a variable's name that make it a secret's, and those that make it a setting about one.
+const (
+	shortLabels = "PASS PWD PAT"
+	settings    = "ID IDS NAME ARN URL URI HOST DOMAIN ENDPOINT ADDRESS PATH FILE DIR SOCK EMAIL USER USERNAME " +
+		"ISSUER AUDIENCE TENANT PROJECT REGION BUCKET TYPE VERSION HEADER PREFIX TTL AT"
+)
+
 // labelOfVariable also finds a label inside a name, as in STRIPE_KEY_LIVE, where it is weak.
 func labelOfVariable(name string) Label {
 	words := strings.Split(strings.ToUpper(name), "_")
-	isPublic := slices.ContainsFunc(words, func(word string) bool { return word == "PUBLIC" || word == "PUBLISHABLE" })
-	if label := LabelOf(name); label > WeakLabel || label == WeakLabel && !isPublic {
+	lastIsIn := func(list string) bool { return strings.Contains(" "+list+" ", " "+words[len(words)-1]+" ") }
+	switch label := LabelOf(name); {
+	case label > WeakLabel:
 		return label
-	}
-	aboutSecret := []string{"ID", "IDS", "NAME", "ARN", "URL", "URI", "HOST", "DOMAIN", "PATH", "FILE", "DIR", "SOCK"}
-	if isPublic || slices.Contains(aboutSecret, words[len(words)-1]) {
+	case len(words) > 1 && lastIsIn(shortLabels):
+		return StrongLabel
+	case slices.Contains(words, "PUBLIC"), slices.Contains(words, "PUBLISHABLE"), lastIsIn(settings):
 		return NoLabel
-	}
-	if slices.ContainsFunc(words, func(word string) bool { return LabelOf(word) != NoLabel }) {
+	case slices.ContainsFunc(words, func(word string) bool { return LabelOf(word) != NoLabel }):
 		return WeakLabel
 	}
 	return NoLabel

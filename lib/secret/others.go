@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -54,7 +55,7 @@ func looksReal(value string, label Label) bool {
 	isReference := strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") ||
 		(value[0] == '$' || value[0] == '<') && IsWords(value)
 	switch {
-	case isReference, IsPath(value), IsPlaceholder(value), isMadeOf(value, madeUp):
+	case isReference, IsPath(value), isOnDisk(value), IsPlaceholder(value), isMadeOf(value, madeUp):
 		return false
 	case !IsWords(value) && len(value) >= shortestRandom:
 		return true
@@ -64,6 +65,14 @@ func looksReal(value string, label Label) bool {
 		return hasDigit(value) && strings.Trim(value, "0123456789") != "" && !IsFixture(value)
 	}
 	return hasDigit(value) || len(value) >= shortestPhrase
+}
+
+func isOnDisk(value string) bool {
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	_, err := os.Lstat(value)
+	return err == nil
 }
 
 func hasDigit(value string) bool { return strings.ContainsAny(value, "0123456789") }

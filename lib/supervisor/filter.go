@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -38,16 +39,17 @@ const failureNotice = "\nlua-agent-builder: the output filter failed. The rest o
 func filterMain(scopeNumber string, env host.Env) int {
 	scope, _ := strconv.Atoi(scopeNumber) // 0 is the scope of any text
 	reports := os.NewFile(reportFD, "reports")
+	report := func(b byte) { _, _ = reports.Write([]byte{b}) } // the supervisor may have gone
 	signals := catchSignals()
 	signal.Ignore(syscall.SIGPIPE)
 	go func() {
 		for s := range signals {
-			reports.Write([]byte{byte(s.(syscall.Signal))})
+			report(byte(s.(syscall.Signal)))
 		}
 	}()
 	f := newFilter(os.Stdin, os.Stdout, redact.Scope(scope), env)
 	if f.untilEnd(os.NewFile(endedFD, "ended")) {
-		reports.Write([]byte{reportDrained})
+		report(reportDrained)
 		f.untilEnd(nil) // a child of the command still has the pipe
 	}
 	return 0
@@ -68,7 +70,7 @@ type filter struct {
 	learning time.Duration
 }
 
-func newFilter(input, target *os.File, scope redact.Scope, env host.Env) *filter {
+func newFilter(input *os.File, target io.Writer, scope redact.Scope, env host.Env) *filter {
 	f := &filter{input: input, target: target, buffer: make([]byte, readSize), env: env, started: time.Now()}
 	f.stream = redact.NewStream(redact.Redactor{}.In(scope), target)
 	f.dir, _ = os.Getwd() // a deleted folder has no env files
@@ -143,7 +145,7 @@ func (f *filter) flush() {
 // survive lets the command go on if the redaction panics. The hook after the call still redacts.
 func (f *filter) survive() {
 	if recover() != nil {
-		io.WriteString(f.target, failureNotice+string(f.stream.Waiting()))
+		fmt.Fprint(f.target, failureNotice, string(f.stream.Waiting()))
 		f.stream = nil
 	}
 }

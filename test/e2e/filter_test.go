@@ -115,7 +115,7 @@ func TestNoKeyShowsInAnyShellCall(t *testing.T) {
 
 		expectUnseen(t, got, luaKey, otherKey, loggedKey)
 		for _, call := range got.Calls[:9] {
-			if call.Tool == "Bash" && !(call.Failed && strings.Contains(call.Result, redact.Mark)) {
+			if call.Tool == "Bash" && (!call.Failed || !strings.Contains(call.Result, redact.Mark)) {
 				t.Errorf("%s gave %q", call.Command, call.Result)
 			}
 		}
