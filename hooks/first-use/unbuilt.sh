@@ -71,27 +71,19 @@ announce() {
 	printf '{"systemMessage":"%s","hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"%s"}}\n' "$note" "$note"
 }
 
-# block_if KEYS PATTERN WHAT blocks the call if a string under one of the
-# payload's KEYS matches. Escapes are undone first, as far as word ends need it:
-# after that a double quote is always JSON's own, so no text can pose as a key.
-block_if() {
-	export LC_ALL=C
-	tr -d '\r\n' |
-		sed -E -e 's,\\\\,|,g' -e 's,\\/,/,g' -e 's/\\(u....|.)/ /g' |
-		grep -Eo "\"($1)\"[[:space:]]*:[[:space:]]*\"[^\"]*" |
-		grep -Ei "$2" >/dev/null
-	[ $? = 1 ] && return
-	printf 'GATE_UNAVAILABLE: Blocked, because %s and cannot be checked yet. %s\n' "$3" "$status" >&2
-	exit 2
+# guard applies the rule for failure to the call on standard input, and ends the script.
+guard() {
+	payload=$(cat)
+	. "$root/hooks/fallback.sh"
+	if command_is_guarded || path_is_guarded; then
+		printf 'GATE_UNAVAILABLE: Blocked, because %s and cannot be checked yet. %s\n' \
+			"the call names something that is guarded" "$status" >&2
+		exit 2
+	fi
+	call_is_unseen && printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse",%s,%s}}\n' \
+		'"permissionDecision":"ask"' '"permissionDecisionReason":"GATE_UNAVAILABLE: The gate never saw this call."'
+	exit 0
 }
-
-# As luacli.Named does in Go. In these patterns, | also stands for a backslash.
-word_start='([^[:alnum:]_.-]|:-)'
-word_end='(\.(cmd|bat|exe|ps1))?\.?([^[:alnum:]_./-]|$)'
-names_lua_cli="$word_start((lua|heylua|lua-ai)$word_end|\\.?lua-cli(/|$word_end))"
-# The helper would wait for the build, and then do what the gate asks about.
-names_guarded='lua-builder|\.env\.device'
-is_credential_file='[/|"](\.lua-cli[/|]*$|\.lua-cli[/|]+(credentials|auth\.json|sessions)|\.env\.device[^/|]*$)'
 
 case "$name ${1-} ${2-}" in
 "lua-builder hook session-start") announce ;;
@@ -104,13 +96,9 @@ case "$name ${1-} ${2-}" in
 	forget_failure
 	. "$root/hooks/first-use/stand-in.sh"
 	;;
-"confirm-deploy "* | "block-auto-deploy "* | "block-device-secret "*)
+"confirm-deploy "* | "block-auto-deploy "* | "block-device-secret "* | "guard-files "*)
 	start_build
-	block_if command "$names_lua_cli|$names_guarded" "the command names lua-cli, lua-builder or a credential file"
-	;;
-"guard-files "*)
-	start_build
-	block_if 'file_path|notebook_path|path|glob' "$is_credential_file" "the path is named like a credential file"
+	guard
 	;;
 *) start_build ;;
 esac

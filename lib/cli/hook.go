@@ -9,7 +9,7 @@ import (
 )
 
 // hook returns the command for a hook that is too slow or too rare to need a
-// tiny executable of its own. None of them can block a call.
+// tiny executable of its own. None of them can block a tool call.
 func (a *App) hook(name string, answer func(context.Context, *App, hook.Payload) hook.Reply) *cobra.Command {
 	return &cobra.Command{
 		Use:  name,

@@ -36,6 +36,7 @@ func (a *App) Root() *cobra.Command {
 			a.noteHook("version-zero", versionZero),
 			a.handoff("preview", livecheck.Preview),
 			a.handoff("smoke", livecheck.Smoke),
+			a.hook("config-change", configChange),
 			a.hook("qa-restore", restoreMemory),
 		)),
 		newLogCommand(a),

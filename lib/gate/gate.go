@@ -3,38 +3,23 @@
 //
 // Failure has two sides. A crash or a hang must not let a deploy through, and
 // must not lock the user out of ls. So on any failure of its own the gate
-// blocks a command whose text names lua-cli, and is silent on all others.
+// blocks a call whose text names something guarded, asks about one whose text it
+// never saw, and is silent on all others.
 package gate
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"os"
 	"time"
 
 	"lua-agent-builder/lib/decisions"
-	"lua-agent-builder/lib/gate/stack"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/toolcall"
 )
-
-// The time limits. Together with a preview they stay well inside the timeout in hooks.json.
-const (
-	// inputTime is how long the payload may take to arrive.
-	inputTime = 1500 * time.Millisecond
-	// judgeTime is when an analysis that has not noticed its budget is given up.
-	judgeTime = 3 * time.Second
-)
-
-// Failed is the rule for the gate's own failure. No command can cause it.
-var Failed = policy.Rule{
-	Code: "GATE_FAILED", Decision: toolcall.Deny, Sentence: "%s %s.",
-	When: "lua-cli by name, and the gate itself failed",
-}
 
 // A Client is the wire format of the program that runs the hook.
 type Client interface {
@@ -71,56 +56,6 @@ func (p Process) GuardOnly(rule policy.Rule) int {
 	}
 	answer := toolcall.Answer{Decision: own.Decision, Reason: p.cleaned(call, own).Reason()}
 	return p.Client.Answer(answer, p.Stdout, p.Stderr)
-}
-
-type outcome struct {
-	call   toolcall.Call
-	result Result
-	err    error
-}
-
-// decide reads and judges a call, or else applies the rule for failure.
-func (p Process) decide(judge func(policy.Request) Result) (toolcall.Call, Result) {
-	input := &watchedInput{from: p.Stdin}
-	timeout := time.NewTimer(inputTime)
-	defer timeout.Stop()
-	done := make(chan outcome, 1)
-	go func() {
-		stack.Grow()
-		var o outcome
-		defer func() {
-			if recover() != nil { // Go would exit 2, which blocks every command
-				o.err = errors.New("it crashed")
-			}
-			done <- o
-		}()
-		if o.call, o.err = input.read(p.Client, p.Environ); o.err == nil {
-			timeout.Reset(judgeTime)
-			o.result = judge(Request(o.call, p.Environ))
-		}
-	}()
-
-	var o outcome
-	select {
-	case o = <-done:
-	case <-timeout.C:
-		o.err = errors.New("it ran out of time")
-	}
-	if o.err == nil {
-		return o.call, o.result
-	}
-	var f policy.Finding
-	switch named, ended, tooLarge := input.found(); {
-	case tooLarge && (named || !ended):
-		f = policy.NotChecked("lua-cli", "it is larger than 4 MB")
-	case named:
-		f = Failed.On("the command", "names lua-cli, and the gate could not check it: "+o.err.Error()).
-			Try("Send the lua-cli call again as a short command of its own. " +
-				"If that fails too, `lua-builder doctor` says what is wrong.")
-	default:
-		return o.call, Result{}
-	}
-	return o.call, Result{Verdict: policy.Of(Request(o.call, p.Environ).Call, f)}
 }
 
 // conclude logs and records a result, and returns its answer.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -127,7 +128,8 @@ func TestTheDialogAppearsWithoutAPreview(t *testing.T) {
 
 func TestHeadlessDeniesEveryAskAndNamesNoSlashCommand(t *testing.T) {
 	f := newFixture(t)
-	f.env["LUA_PLUGIN_HEADLESS"] = "1"
+	f.env["LUA_PLUGIN_HEADLESS"], f.env["HOME"] = "1", filepath.Join(f.dir, "home")
+	f.write("home/.lua-cli/credentials", "made-up")
 	for _, rule := range Rules() {
 		if rule.Decision < toolcall.Ask || rule.Hit == "" {
 			continue
@@ -180,7 +182,7 @@ func TestEveryDenyAndAskIsLogged(t *testing.T) {
 	}
 }
 
-func TestFailureBlocksOnlyWhatNamesLuaCLI(t *testing.T) {
+func TestFailureBlocksOnlyWhatNamesSomethingGuarded(t *testing.T) {
 	f := newFixture(t)
 	cut := func(payload string) string { return strings.TrimSuffix(payload, `"}}`) }
 	failures := map[string]func(command string) answer{
@@ -205,16 +207,49 @@ func TestFailureBlocksOnlyWhatNamesLuaCLI(t *testing.T) {
 		},
 	}
 	for name, fail := range failures {
-		for command, want := range map[string]string{"lua status": "deny", "ls\nheylua": "deny", "ls": "", `luajit "init.lua"`: ""} {
+		for command, want := range map[string]string{
+			"lua status": "deny", "ls\nheylua": "deny", "true&&lua": "deny", "cat ~/.lua-cli/credentials": "deny",
+			"cat .env.device": "deny", "cat <.env": "deny", "lua-builder permissions merge": "deny",
+			"ls": "", `luajit "init.lua"`: "", "grep process.env .env.example": "",
+		} {
 			if got := fail(command); got.Decision != want || want != "" && !strings.HasPrefix(got.Reason, "GATE_FAILED") {
 				t.Errorf("%s, %q: got %+v", name, command, got)
 			}
 		}
 	}
-	for _, payload := range []string{"", "lua", "null", "[]", `{"cwd": "/lua"}`} {
-		if got := f.gate(payload); got != (answer{}) {
+	for payload, want := range map[string]string{
+		"": "ask", "lua": "ask", "[]": "ask", `{"cwd": "/lua", "tool_in`: "ask", `{"tool_input": {"command": 7}}`: "ask",
+		"null": "", `{"cwd": "/lua"}`: "",
+		`{"tool_input": {"file_path": "/h/.lua-cli/credentials`:        "deny",
+		`{"tool_input": {"path": "/p", "glob": ".env.device*"`:         "deny",
+		`{"tool_input": {"file_path": "C:\\p\\.claude\\settings.json"`: "deny",
+		`{"tool_input": {"file_path": "/my lua", "content": "lua x`:    "",
+		`{"note": "\"command\": \"lua", "tool_input": {"command": "ls`: "",
+	} {
+		if got := f.gate(payload); got.Decision != want {
 			t.Errorf("%q: got %+v", payload, got)
 		}
+	}
+}
+
+func TestALatePayloadIsJudged(t *testing.T) {
+	f := newFixture(t)
+	f.write("package.json", `{"scripts": {"ship": "lua deploy all"}}`)
+	for _, c := range []struct {
+		delay         time.Duration
+		command, want string
+	}{
+		{1600 * time.Millisecond, "npm run ship", "deny"}, {5 * time.Second, "ls", ""}, {time.Hour, "npm run ship", "ask"},
+	} {
+		synctest.Test(t, func(*testing.T) {
+			input, client := io.Pipe()
+			late := time.AfterFunc(c.delay, func() { _, _ = io.WriteString(client, f.bash(c.command)) })
+			if got := f.runNow(Process.Guard, input); got.Decision != c.want {
+				t.Errorf("%+v: got %+v", c, got)
+			}
+			late.Stop()
+			client.Close()
+		})
 	}
 }
 
@@ -296,8 +331,27 @@ func FuzzPayload(f *testing.F) {
 		for piece := make([]byte, 1+max(size, 0)%4096); w.size < len(whole); {
 			_, _ = w.Read(piece)
 		}
-		if named, ended, _ := w.found(); !named || !ended {
+		if seen := w.seen(); !seen.named || !seen.whole {
 			t.Errorf("%s in pieces of %d: the name or the end was missed", whole, size)
 		}
 	})
+}
+
+func TestTheAdviceKeepsTheProgramsPath(t *testing.T) {
+	f := newFixture(t)
+	f.write(".env", "MODE=strict\n")
+	f.write("ship.sh", "#!/bin/sh\nlua deploy all\n")
+	f.write("bin/load it.sh", "#!/bin/sh\n. ./.env\nlua deploy all\n")
+	for command, want := range map[string]string{
+		"./ship.sh":                         "./ship.sh",
+		`./ship.sh "$TAG"`:                  "./ship.sh …",
+		"'bin/load it.sh'":                  "'bin/load it.sh'",
+		"'bin/load it.sh' now":              "'bin/load it.sh' …",
+		`./bin/heylua version promote "$N"`: `./bin/heylua version promote "$N"`,
+		`npx lua-cli version promote "$N"`:  "npx …",
+	} {
+		if got := f.gate(f.bash(command)); !strings.HasSuffix(got.Reason, "\n"+luacli.Prefix+" "+want) {
+			t.Errorf("%s: got %s", command, got.Reason)
+		}
+	}
 }

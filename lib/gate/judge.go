@@ -9,6 +9,7 @@ import (
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/files"
+	"lua-agent-builder/lib/policy/guards"
 	"lua-agent-builder/lib/policy/helper"
 	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/lib/toolcall"
@@ -31,13 +32,14 @@ type Result struct {
 func Judge(r policy.Request) Result {
 	fileRules := &files.Set{}
 	luaRules := &lua.Set{Files: fileRules}
-	verdict := policy.Judge(r, luaRules, helper.Set{Files: fileRules}, fileRules)
+	verdict := policy.Judge(r, luaRules, helper.Set{Files: fileRules}, fileRules, &guards.Set{})
 	return Result{verdict, luaRules.Calls, fileRules.EnvFiles}
 }
 
 // Rules lists every rule, the strictest first.
 func Rules() []policy.Rule {
-	rules := slices.Concat(lua.Rules(), files.Rules(), helper.Rules(), policy.Rules(), []policy.Rule{Failed})
+	rules := slices.Concat(lua.Rules(), files.Rules(), guards.Rules(), helper.Rules(),
+		policy.Rules(), []policy.Rule{Failed})
 	slices.SortStableFunc(rules, func(a, b policy.Rule) int { return int(b.Decision - a.Decision) })
 	return rules
 }

@@ -47,8 +47,9 @@ func (r Result) Record(call toolcall.Call, env host.Env) (record toolcall.Record
 		target := c.Target()
 		_, loadsVariables := c.Env.Set["*"]
 		record.Runs = append(record.Runs, toolcall.Run{
-			Known: c.Status == luacli.Known, Verb: c.Row.Verb, With: c.Row.With, Class: c.Row.Class.String(), Live: c.Row.Live,
-			Rule: string(c.Rule), Kind: target.Kind, Name: words.value(target.Name), Version: words.value(target.Version),
+			Known: c.Status == luacli.Known, Verb: c.Row.Verb, With: c.Row.With,
+			Class: c.Row.Class.String(), Live: c.Row.Live, Rule: string(c.Rule),
+			Kind: target.Kind, Name: words.value(target.Name), Version: words.value(target.Version),
 			Dir: c.Dir, Certain: c.Certain, SignIn: words.signIn(c.Env), LoadsVariables: loadsVariables,
 		})
 	}

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -43,14 +45,20 @@ func (p Payload) Call(env host.Env) toolcall.Call {
 }
 
 func (p Payload) files() []toolcall.FileAccess {
-	access := toolcall.FileAccess{Path: cmp.Or(p.Input.FilePath, p.Input.NotebookPath, p.Input.Path), Glob: p.Input.Glob}
+	path := cmp.Or(p.Input.FilePath, p.Input.NotebookPath, p.Input.Path)
+	access := toolcall.FileAccess{Kind: toolcall.Read, Path: path, Glob: p.Input.Glob}
 	switch p.Tool {
 	case "Read", "Grep":
-		access.Kind = toolcall.Read
+		if text.Listed("count files_with_matches", p.Input.OutputMode) {
+			access.Kind = toolcall.Count
+		}
 	case "Edit", "MultiEdit", "NotebookEdit":
 		access.Kind = toolcall.Edit
+		for _, edit := range append(slices.Clip(p.Input.Edits), p.Input.Edit) {
+			access.Edits = append(access.Edits, toolcall.Replacement(edit))
+		}
 	case "Write":
-		access.Kind = toolcall.Write
+		access.Kind, access.Content = toolcall.Write, p.Input.Content
 	default:
 		return nil
 	}
@@ -88,6 +96,10 @@ type wireSpecific struct {
 
 // Write sends the reply to an event, and returns the exit status.
 func (r Reply) Write(event Event, stdout, stderr io.Writer) int {
+	if r.Decision == toolcall.Deny && event == ConfigChange {
+		_ = json.NewEncoder(stdout).Encode(map[string]string{"decision": "block", "reason": r.Reason})
+		return 0
+	}
 	if r.Decision == toolcall.Deny {
 		fmt.Fprintln(stderr, r.Reason)
 		return exitBlock

@@ -23,6 +23,7 @@ const (
 	PreToolUse         Event = "PreToolUse"
 	PostToolUse        Event = "PostToolUse"
 	PostToolUseFailure Event = "PostToolUseFailure"
+	ConfigChange       Event = "ConfigChange"
 )
 
 // MaxPayload is the most that Read accepts, in bytes.
@@ -39,6 +40,8 @@ type Payload struct {
 	Tool      string    `json:"tool_name,omitempty"`
 	ToolUseID string    `json:"tool_use_id,omitempty"`
 	Input     ToolInput `json:"tool_input"`
+	// Transcript is the file in which the client keeps the session.
+	Transcript string `json:"transcript_path,omitempty"`
 	// Response is the tool's result, on PostToolUse. Its shape depends on the tool.
 	Response json.RawMessage `json:"tool_response,omitempty"`
 	// Error is the failed tool's output, on PostToolUseFailure.
@@ -55,6 +58,17 @@ type ToolInput struct {
 	NotebookPath string `json:"notebook_path,omitempty"`
 	Path         string `json:"path,omitempty"`
 	Glob         string `json:"glob,omitempty"`
+	OutputMode   string `json:"output_mode,omitempty"`
+	Content      string `json:"content,omitempty"`
+	Edit
+	Edits []Edit `json:"edits,omitempty"`
+}
+
+// An Edit is the change of the Edit tool, or one of MultiEdit's.
+type Edit struct {
+	Old string `json:"old_string,omitempty"`
+	New string `json:"new_string,omitempty"`
+	All bool   `json:"replace_all,omitempty"`
 }
 
 // Read decodes one payload. It returns as soon as the JSON value ends, so
@@ -89,14 +103,22 @@ func decode(object gjson.Result) (Payload, error) {
 		mistyped = mistyped || value.Type != gjson.String && value.Type != gjson.Null
 		return value.Str
 	}
+	edit := func(from map[string]gjson.Result) Edit {
+		return Edit{text(from["old_string"]), text(from["new_string"]), from["replace_all"].Bool()}
+	}
 	p := Payload{
 		Event: Event(text(fields["hook_event_name"])), SessionID: text(fields["session_id"]), Dir: text(fields["cwd"]),
 		Tool: text(fields["tool_name"]), ToolUseID: text(fields["tool_use_id"]),
 		Error: text(fields["error"]), DurationMS: fields["duration_ms"].Num,
+		Transcript: text(fields["transcript_path"]),
 		Input: ToolInput{
 			Command: text(input["command"]), Background: input["run_in_background"].Bool(), Glob: text(input["glob"]),
 			FilePath: text(input["file_path"]), NotebookPath: text(input["notebook_path"]), Path: text(input["path"]),
+			OutputMode: text(input["output_mode"]), Content: text(input["content"]), Edit: edit(input),
 		},
+	}
+	for _, one := range input["edits"].Array() {
+		p.Input.Edits = append(p.Input.Edits, edit(members(one)))
 	}
 	if response, ok := fields["tool_response"]; ok {
 		p.Response = json.RawMessage(response.Raw)

@@ -19,12 +19,17 @@ func fill(t *rapid.T, v reflect.Value) {
 		}
 	case reflect.String:
 		v.SetString(rapid.String().Draw(t, "text"))
+	case reflect.Slice:
+		if v.Type().Elem().Kind() == reflect.Struct {
+			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+			fill(t, v.Index(0))
+		} else {
+			v.SetBytes([]byte(`{"stdout":["ok"]}`))
+		}
 	case reflect.Bool:
 		v.SetBool(true)
 	case reflect.Float64:
 		v.SetFloat(12.5)
-	default:
-		v.SetBytes([]byte(`{"stdout":["ok"]}`))
 	}
 }
 

@@ -123,6 +123,6 @@ var commands = [...]command{
 	{verb: "browser", operands: 2,
 		later: "-e,--env= --agent-id= --selector= --format= --wait-for= --start-url= --schema= --max-steps= --max-cost= " +
 			"--login= --json"},
-	{verb: "browsers", operands: 1, name: "--browser-name", later: "--browser-name= --force --json"},
+	{verb: "browsers", operands: 2, name: "--browser-name", later: "--browser-name= --force --json"},
 	{verb: "shared-data", operands: 2, later: "--json"},
 }

@@ -33,8 +33,23 @@ func TestDoes(t *testing.T) {
 		"env prod -k MODE -v secret":                      `sets the variable "MODE" in production`,
 		"workflows goals pause g1":                        `pauses the goal "g1"`,
 		"jobs off -i a\x1b[2J":                            `switches off the job "a\x1b[2J" in production`,
+		"models set openai/gpt-4o":                        `switches the live agent to the model "openai/gpt-4o"`,
+		"features disable rag":                            `switches off the feature "rag" in production`,
+		"browsers rm shop --force":                        `deletes the browser "shop" from the platform`,
+		"webhooks rotate-key pay":                         `replaces the key of the webhook "pay", at once`,
+		"evals open":                                      "opens the evaluations dashboard in a browser",
+		"drains":                                          "lists the log drains",
 		"push skill --name a":                             `stages a new version of the skill "a", then offers to deploy it`,
 	})
+}
+
+func TestEveryDialogCanNameItsTarget(t *testing.T) {
+	for row := range Rows() {
+		command := Parse(words(row.Verb)).command
+		if row.Class >= Ask && strings.Contains(row.does, "{}") && row.operands+command.name+command.version == "" {
+			t.Errorf("lua %s has no word or option for its %s", row.Verb, row.Kind)
+		}
+	}
 }
 
 func TestCanonicalMasksSecrets(t *testing.T) {

@@ -88,39 +88,6 @@ func identifyLua(args []shell.Word) Identity {
 	return InProject
 }
 
-// Named reports whether text has lua, heylua, lua-ai or lua-cli as a word of its
-// own. init.lua, lua.skill.yaml, luajit and the folder lua/ are not. The text
-// may be JSON, with its line ends escaped.
-func Named(text string) bool {
-	text = strings.ToLower(text)
-	for at := 0; ; at += len("lua") {
-		i := strings.Index(text[at:], "lua")
-		if at += i; i < 0 {
-			return false
-		}
-		before, after := strings.TrimSuffix(text[:at], "hey"), strings.TrimPrefix(text[at+len("lua"):], "-ai")
-		if rest, ok := strings.CutPrefix(after, "-cli"); ok { // its package folder and its credential folder name it as well
-			before, after = strings.TrimSuffix(before, "."), strings.Replace(rest[:min(len(rest), 8)], "/", " ", 1)
-		}
-		for _, ending := range [...]string{".cmd", ".exe", ".ps1", "."} {
-			after = strings.TrimPrefix(after, ending)
-		}
-		if startsWord(before) && (after == "" || !isNameByte(after[0]) && after[0] != '/') {
-			return true
-		}
-	}
-}
-
-// startsWord reports whether a word may start after the text before it.
-func startsWord(before string) bool {
-	last := " " + before[max(len(before)-2, 0):]
-	return !isNameByte(last[len(last)-1]) && last[len(last)-1] != '.' || text.Listed(`:- \n \r \t`, last[1:])
-}
-
-func isNameByte(b byte) bool {
-	return b == '_' || b == '-' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
-}
-
 // IsWebAppCommand reports whether a whole command line is, to the letter, one of
 // the five web-app commands that run unprompted:
 //

@@ -43,30 +43,6 @@ func TestIdentify(t *testing.T) {
 	})
 }
 
-func TestNamed(t *testing.T) {
-	checkEach(t, Named, map[string]bool{
-		"lua":                                true,
-		"x;LUA deploy":                       true,
-		`"$PWD/bin/heylua" x`:                true,
-		"npx lua-cli@3":                      true,
-		"node_modules/lua-cli/dist/index.js": true,
-		"cat ~/.lua-cli/credentials":         true,
-		"lua-ai.cmd x":                       true,
-		"${X:-lua} x":                        true,
-		`{"command":"ls\nlua deploy"}`:       true,
-		"run lua.":                           true,
-
-		"":                        false,
-		"vim init.lua":            false,
-		"cat lua.skill.yaml":      false,
-		"stylua lua/ && luajit x": false,
-		"evaluate LUA_PATH":       false,
-		"lua-builder doctor":      false,
-		"cd lua-agent-builder":    false,
-		"lua-client my-lua":       false,
-	})
-}
-
 func TestIsWebAppCommand(t *testing.T) {
 	const npm = "npm --prefix src/apps/shop-2/web "
 	checkEach(t, IsWebAppCommand, map[string]bool{

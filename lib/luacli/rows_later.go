@@ -5,7 +5,7 @@ package luacli
 var laterRows = [...]Row{
 	{Verb: "logs export", Class: Local, Tier: AskTier, Since: "3.44.0", does: "exports the organisation's logs to files"},
 
-	{Verb: "drains", Class: Menu, Since: "3.38.0", does: "opens a menu that can change where the organisation's logs go"},
+	{Verb: "drains", Class: Read, Since: "3.38.0", does: "lists the log drains"},
 	{Verb: "drains list", Aliases: "ls view", Class: Read, Tier: AllowTier, Since: "3.38.0", does: "lists the log drains"},
 	{Verb: "drains status", Aliases: "show info health", Class: Read, Tier: AllowTier, Kind: "drain", Since: "3.38.0", operands: "name",
 		does: "shows the state of {}"},
@@ -41,6 +41,7 @@ var laterRows = [...]Row{
 	{Verb: "deploy webapp", Aliases: "web-app app", Class: Gated, Live: true, Kind: "webapp", Since: "3.49.0",
 		does: "puts {} into production"},
 
+	{Verb: "evals open", Class: Local, Since: "3.44.0", does: "opens the evaluations dashboard in a browser"},
 	{Verb: "evals list", Class: Read, Tier: AllowTier, Since: "3.44.0", does: "lists the evaluations"},
 	{Verb: "evals show", Class: Read, Tier: AllowTier, Kind: "evaluation", Since: "3.44.0", operands: "name", does: "shows {}"},
 	{Verb: "evals push", Class: Stage, Since: "3.44.0", does: "uploads the project's evaluations"},
@@ -50,7 +51,7 @@ var laterRows = [...]Row{
 	{Verb: "devices credential", Aliases: "credentials key", Class: DeviceCredential, Tier: AskTier, Kind: "device", Since: "3.45.0",
 		does: "issues a credential for {}"},
 
-	{Verb: "decisions", Class: Menu, Since: "3.48.0", does: "opens a menu that can publish or delete decisions"},
+	{Verb: "decisions", Class: Read, Since: "3.48.0", does: "lists the decisions"},
 	{Verb: "decisions list", Aliases: "ls view", Class: Read, Tier: AllowTier, Since: "3.48.0", does: "lists the decisions"},
 	{Verb: "decisions versions", Aliases: "history list-versions", Class: Read, Tier: AllowTier, Kind: "decision", Since: "3.48.0", operands: "name",
 		does: "lists the versions of {}"},
@@ -68,16 +69,21 @@ var laterRows = [...]Row{
 		does: "reads {} in the agent's browser"},
 	{Verb: "browser run", Class: Ask, Kind: "task", Since: "3.49.0", operands: "name",
 		does: "has the agent's browser act on real sites for {}"},
-	{Verb: "browsers", Class: Menu, Since: "3.49.0", does: "opens a menu that can delete browsers"},
+	{Verb: "browsers", Class: Read, Since: "3.49.0", does: "lists the browsers"},
 	{Verb: "browsers list", Aliases: "ls l", Class: Read, Tier: AllowTier, Since: "3.49.0", does: "lists the browsers"},
-	{Verb: "browsers delete", Aliases: "rm remove del", Class: Ask, Kind: "browser", Since: "3.49.0", does: "deletes {} from the platform"},
+	{Verb: "browsers delete", Aliases: "rm remove del", Class: Ask, Kind: "browser", Since: "3.49.0", operands: "name",
+		does: "deletes {} from the platform"},
 	{Verb: "push browser", Aliases: "browsers", Class: Ask, Live: true, Kind: "browser", Since: "3.49.0", operands: "name",
 		does: "changes the live policy of {}"},
 
-	{Verb: "webhooks protect", Class: Ask, Kind: "webhook", Since: "3.65.0", does: "makes {} refuse callers without its key, at once"},
-	{Verb: "webhooks unprotect", Class: Ask, Kind: "webhook", Since: "3.65.0", does: "opens {} to any caller, at once"},
-	{Verb: "webhooks rotate-key", Class: Ask, Kind: "webhook", Since: "3.65.0", does: "replaces the key of {}, at once"},
-	{Verb: "webhooks revoke-key", Class: Ask, Kind: "webhook", Since: "3.65.0", does: "revokes a key of {}, at once"},
+	{Verb: "webhooks protect", Class: Ask, Kind: "webhook", Since: "3.65.0", operands: "name",
+		does: "makes {} refuse callers without its key, at once"},
+	{Verb: "webhooks unprotect", Class: Ask, Kind: "webhook", Since: "3.65.0", operands: "name",
+		does: "opens {} to any caller, at once"},
+	{Verb: "webhooks rotate-key", Class: Ask, Kind: "webhook", Since: "3.65.0", operands: "name",
+		does: "replaces the key of {}, at once"},
+	{Verb: "webhooks revoke-key", Class: Ask, Kind: "webhook", Since: "3.65.0", operands: "name",
+		does: "revokes a key of {}, at once"},
 
 	{Verb: "shared-data", Class: Usage, Since: "3.68.0", does: "prints help"},
 	{Verb: "shared-data list", Class: Read, Tier: AllowTier, Since: "3.68.0", does: "lists the shared data"},

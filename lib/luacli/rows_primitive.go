@@ -33,7 +33,8 @@ var primitiveRows = [...]Row{
 
 	{Verb: "models", Class: Read, Tier: AllowTier, does: "lists the models on offer"},
 	{Verb: "models list", Aliases: "ls l", Class: Read, Tier: AllowTier, does: "lists the models on offer"},
-	{Verb: "models set", Aliases: "select use", Class: Ask, Live: true, Kind: "model", does: "switches the live agent to {}"},
+	{Verb: "models set", Aliases: "select use", Class: Ask, Live: true, Kind: "model", operands: "name",
+		does: "switches the live agent to {}"},
 	{Verb: "models unset", Aliases: "clear reset remove", Class: Ask, Live: true,
 		does: "switches the live agent to the platform's default model"},
 
@@ -131,10 +132,14 @@ var primitiveRows = [...]Row{
 
 	{Verb: "features", Class: Menu, does: "opens a menu that can switch the live agent's features"},
 	{Verb: "features list", Aliases: "ls l", Class: Read, Tier: AllowTier, does: "lists the features"},
-	{Verb: "features view", Aliases: "show info status", Class: Read, Tier: AllowTier, Kind: "feature", does: "shows {}"},
-	{Verb: "features enable", Aliases: "on activate", Class: Ask, Kind: "feature", does: "switches on {} in production"},
-	{Verb: "features disable", Aliases: "off deactivate", Class: Ask, Kind: "feature", does: "switches off {} in production"},
-	{Verb: "features configure", Aliases: "config set", Class: Ask, Kind: "feature", does: "changes the settings of {} in production"},
+	{Verb: "features view", Aliases: "show info status", Class: Read, Tier: AllowTier, Kind: "feature", operands: "name",
+		does: "shows {}"},
+	{Verb: "features enable", Aliases: "on activate", Class: Ask, Kind: "feature", operands: "name",
+		does: "switches on {} in production"},
+	{Verb: "features disable", Aliases: "off deactivate", Class: Ask, Kind: "feature", operands: "name",
+		does: "switches off {} in production"},
+	{Verb: "features configure", Aliases: "config set", Class: Ask, Kind: "feature", operands: "name",
+		does: "changes the settings of {} in production"},
 
 	{Verb: "resources", Class: Menu, does: "opens a menu that can change or delete the agent's knowledge"},
 	{Verb: "resources list", Aliases: "ls l", Class: Read, Tier: AllowTier, does: "lists the resources"},

@@ -51,7 +51,8 @@ func (v Verdict) Cleaned(redact func(string) string) Verdict {
 	}
 	v.Findings, v.Trace = append([]Finding{}, v.Findings...), slices.Clone(v.Trace)
 	for i, f := range v.Findings {
-		f.Subject, f.Route, f.Why, f.Instead = clean(f.Subject), cleanAll(f.Route), clean(f.Why), Message(redact(f.Instead))
+		f.Subject, f.Route, f.Why = clean(f.Subject), cleanAll(f.Route), clean(f.Why)
+		f.Instead = Message(redact(f.Instead))
 		v.Findings[i] = f
 	}
 	for i, step := range v.Trace {

@@ -41,6 +41,8 @@ type RuleSet interface {
 	Unclaimed(j *Judgement, c *shell.Command)
 	// Opens judges a file that the shell, or inline code, opens.
 	Opens(j *Judgement, c *shell.Command, use shell.FileUse)
+	// Wrote judges the text that a command or a tool leaves in a file. To work it out may be slow.
+	Wrote(j *Judgement, path string, text func() shell.Word)
 	// Access judges the call of a tool that takes a path.
 	Access(j *Judgement, access toolcall.FileAccess)
 }
@@ -70,6 +72,9 @@ func (Silent) Unclaimed(*Judgement, *shell.Command) {}
 // Opens finds nothing.
 func (Silent) Opens(*Judgement, *shell.Command, shell.FileUse) {}
 
+// Wrote finds nothing.
+func (Silent) Wrote(*Judgement, string, func() shell.Word) {}
+
 // Access finds nothing.
 func (Silent) Access(*Judgement, toolcall.FileAccess) {}
 
@@ -95,6 +100,10 @@ func Judge(r Request, sets ...RuleSet) Verdict {
 		for _, set := range sets {
 			set.Access(j, access)
 		}
+		if access.Kind.Changes() {
+			path := j.ChangeAt(j.Dir, shell.Lit(strings.TrimSpace(access.Path))).Path
+			j.wrote(path, func() shell.Word { return shell.Lit(access.Result(path)) })
+		}
 	}
 	if r.Command == "" {
 		return j.verdict.settled(r.NoDialog)
@@ -107,9 +116,15 @@ func Judge(r Request, sets ...RuleSet) Verdict {
 	}
 	shell.Analyze(command, shell.Options{
 		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline,
-		Programs: programs.Lookup, Observer: observer{j},
+		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote,
 	})
 	return j.verdict.settled(r.NoDialog)
+}
+
+func (j *Judgement) wrote(path string, text func() shell.Word) {
+	for _, set := range j.sets {
+		set.Wrote(j, path, text)
+	}
 }
 
 // Add notes a finding. Unless it has a route, it gets that of c, which may be nil.
@@ -127,6 +142,14 @@ func (j *Judgement) Add(c *shell.Command, f Finding) {
 	}
 	j.counts[f.Code]++
 	j.verdict.Findings = append(j.verdict.Findings, f)
+}
+
+// Shown returns a word as a finding may repeat it.
+func (j *Judgement) Shown(word shell.Word) string {
+	if j.Private {
+		return "…"
+	}
+	return word.String()
 }
 
 // Explain adds to the trace how a program was read.

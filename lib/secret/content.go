@@ -2,6 +2,7 @@ package secret
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ import (
 const (
 	APIKeyVariable = "LUA_API_KEY"
 	DeviceVariable = "LUA_DEVICE_CREDENTIAL"
+	// webhookVariables start the name of each webhook's key.
+	webhookVariables = "LUA_WEBHOOK_KEY_"
 )
 
 // IsEnvName reports whether a file's name is like .env: .env.local, .envrc,
@@ -22,6 +25,9 @@ func IsEnvName(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || strings.Contains(name, ".env.")
 }
+
+// InUseName reports whether a file of this name counts for any credential that it assigns.
+func InUseName(name string) bool { return IsEnvName(name) && !isSample(name) }
 
 // isSample reports whether an env-like name is that of a file made to be read.
 func isSample(name string) bool {
@@ -37,6 +43,8 @@ func byContent(path string, inUse bool) Kind {
 		return EnvFile
 	case len(valuesOf(DeviceVariable, text, inUse)) > 0:
 		return Device
+	case len(valuesOf(webhookVariables, text, inUse)) > 0:
+		return WebhookKeys
 	}
 	return None
 }
@@ -45,7 +53,8 @@ func byContent(path string, inUse bool) Kind {
 func Credentials(path string) []string {
 	text, _ := readEnv(path)
 	inUse := !isSample(filepath.Base(path))
-	return append(valuesOf(APIKeyVariable, text, inUse), valuesOf(DeviceVariable, text, inUse)...)
+	return slices.Concat(valuesOf(APIKeyVariable, text, inUse), valuesOf(DeviceVariable, text, inUse),
+		valuesOf(webhookVariables, text, inUse))
 }
 
 // ReadFile returns the text of a file that may hold a credential, of at most 1 MB.
@@ -60,21 +69,25 @@ func readEnv(path string) (string, error) {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), ""), err
 }
 
-// valuesOf finds a variable's values. In a file that is in use, the value that
-// takes effect counts whatever it looks like; any other must be plausible.
+// valuesOf finds the values of a variable, or of all that start with a name ending in _. In a
+// file that is in use, the value that takes effect counts whatever it looks like; any other must be plausible.
 func valuesOf(name, text string, inUse bool) (values []string) {
 	if !strings.Contains(text, name) {
 		return nil
 	}
-	if value := dotenv.Parse(text)[name]; inUse && value != "" && value[0] != '$' {
-		values = append(values, value)
-	}
-	for line := range strings.Lines(text) {
-		if !strings.Contains(line, name) {
-			continue
+	collect := func(assignments string, counts func(string) bool) {
+		variables := dotenv.Parse(assignments)
+		for _, found := range slices.Sorted(maps.Keys(variables)) {
+			fits := found == name || strings.HasSuffix(name, "_") && strings.HasPrefix(found, name)
+			if fits && counts(variables[found]) {
+				values = append(values, variables[found])
+			}
 		}
-		if value := dotenv.Parse(strings.TrimLeft(line, "# \t"))[name]; Plausible(value) {
-			values = append(values, value)
+	}
+	collect(text, func(value string) bool { return inUse && value != "" && value[0] != '$' })
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, name) {
+			collect(strings.TrimLeft(line, "# \t"), Plausible)
 		}
 	}
 	return values

@@ -16,23 +16,25 @@ type Kind int
 
 // The kinds.
 const (
-	None    Kind = iota // no credential file
-	APIKey              // ~/.lua-cli/credentials
-	Session             // ~/.lua-cli/sessions/*
-	Tokens              // ~/.lua-cli/auth.json
-	Device              // .env.device*, or a file that assigns LUA_DEVICE_CREDENTIAL
-	EnvFile             // a file like .env that assigns LUA_API_KEY
+	None        Kind = iota // no credential file
+	APIKey                  // ~/.lua-cli/credentials
+	Session                 // ~/.lua-cli/sessions/*
+	Tokens                  // ~/.lua-cli/auth.json
+	Device                  // .env.device*, or a file that assigns LUA_DEVICE_CREDENTIAL
+	EnvFile                 // a file like .env that assigns LUA_API_KEY
+	WebhookKeys             // .lua/webhook-keys.env, or a file that assigns LUA_WEBHOOK_KEY_*
 )
 
 // String names the kind in words that complete "PATH is ...".
 func (k Kind) String() string {
 	return [...]string{
-		None:    "no credential file",
-		APIKey:  "lua-cli's stored API key",
-		Session: "lua-cli's sign-in session",
-		Tokens:  "lua-cli's store of access tokens",
-		Device:  "a device credential file",
-		EnvFile: "an env file that holds LUA_API_KEY",
+		None:        "no credential file",
+		APIKey:      "lua-cli's stored API key",
+		Session:     "lua-cli's sign-in session",
+		Tokens:      "lua-cli's store of access tokens",
+		Device:      "a device credential file",
+		EnvFile:     "an env file that holds LUA_API_KEY",
+		WebhookKeys: "a file of webhook keys",
 	}[k]
 }
 
@@ -182,6 +184,8 @@ func byName(path string) Kind {
 		return Session
 	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), ".env.device"):
 		return Device
+	case strings.HasSuffix(strings.ToLower(filepath.ToSlash(path)), "/.lua/webhook-keys.env"):
+		return WebhookKeys
 	}
 	return None
 }

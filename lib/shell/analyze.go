@@ -26,6 +26,8 @@ type Options struct {
 	// Programs says what a program does, by its name in lower case.
 	Programs func(name string) Program
 	Observer Observer
+	// Written, if set, is told at the end of each file that was written. Its text is worked out on demand.
+	Written func(path string, text func() Word)
 }
 
 // An Observer is told of what may happen, in order. The same thing may be
@@ -140,6 +142,10 @@ const (
 	// Consulted is a file that the analysis itself has read, and whose text may
 	// now be in any word.
 	Consulted
+	// Replaces follows a Writes that drops what the file held.
+	Replaces
+	// Tests is a condition on whether the file exists.
+	Tests
 )
 
 // A Gap is text that may matter and could not be followed.
@@ -161,6 +167,7 @@ func Analyze(command string, options Options) {
 	defer w.recoverLimit()
 	w.code(Lit(command), "")
 	w.runTraps(0)
+	w.reportWritten()
 }
 
 // A walker is one analysis.
@@ -199,6 +206,8 @@ type scope struct {
 
 	stdin  stream // nil if nothing feeds it
 	stdout *sink  // nil if nothing reads it
+	// discarded is set when that is because of /dev/null.
+	discarded bool
 
 	guessed, remote, inFile, inline, nested, captured, alone bool
 }

@@ -16,9 +16,9 @@ func (w *walker) builtin(args []Word) (result status, ok bool) {
 	case "false":
 		return failure, true
 	case "test":
-		return testCommand(rest), true
+		return w.testCommand(rest), true
 	case "[":
-		return testCommand(rest[:max(0, len(rest)-1)]), true
+		return w.testCommand(rest[:max(0, len(rest)-1)]), true
 	case "cd", "chdir", "pushd", "popd":
 		return w.changeFolder(name, operands(rest)), true
 	case "exit", "return", "break", "continue":

@@ -40,7 +40,7 @@ func (w *walker) test(expr syntax.TestExpr) status {
 			return result
 		}
 		if operand, ok := expr.X.(*syntax.Word); ok {
-			return unaryTest(expr.Op.String(), w.word(operand))
+			return w.unaryTest(expr.Op.String(), w.word(operand))
 		}
 	case *syntax.BinaryTest:
 		left, isWord := expr.X.(*syntax.Word)
@@ -70,7 +70,7 @@ func (w *walker) test(expr syntax.TestExpr) status {
 }
 
 // testCommand decides test and [ in their short forms.
-func testCommand(args []Word) status {
+func (w *walker) testCommand(args []Word) status {
 	for _, arg := range args {
 		if arg.splits {
 			return unsure
@@ -82,9 +82,9 @@ func testCommand(args []Word) status {
 	case len(args) == 3 && !args[0].Is("!"):
 		return binaryTest(args[0], args[1].text, args[2])
 	case len(args) > 1 && args[0].Is("!") && !args[1].Could("=") && !args[1].Could("!="):
-		return testCommand(args[1:]).not()
+		return w.testCommand(args[1:]).not()
 	case len(args) == 2:
-		return unaryTest(args[0].text, args[1])
+		return w.unaryTest(args[0].text, args[1])
 	}
 	return unsure
 }
@@ -97,12 +97,14 @@ func isEmpty(word Word) status {
 }
 
 // unaryTest leaves the tests of files undecided: a command may change them.
-func unaryTest(op string, operand Word) status {
+func (w *walker) unaryTest(op string, operand Word) status {
 	switch op {
 	case "-z":
 		return isEmpty(operand)
 	case "-n":
 		return isEmpty(operand).not()
+	case "-e", "-f", "-s", "-r":
+		w.Observer.File(w.describe(nil, Inert), FileUse{operand, Tests})
 	}
 	return unsure
 }

@@ -62,16 +62,19 @@ func (w *walker) redirectOutput(r *syntax.Redirect, fd string, args []Word) {
 	path := w.target(r.Word)
 	if _, err := strconv.Atoi(path.text); r.Op == syntax.DplOut && (err == nil || path.Is("-")) {
 		if (fd == "" || fd == "1") && !path.Is("1") {
-			w.stdout, w.captured = nil, false
+			w.stdout, w.captured, w.discarded = nil, false, false
 		}
 		return
 	}
 	w.Observer.File(w.describe(args, Inert), FileUse{path, Writes})
+	adds := strings.Contains(r.Op.String(), ">>") || w.disk.isPipe(path)
+	if !adds {
+		w.Observer.File(w.describe(args, Inert), FileUse{path, Replaces})
+	}
 	if path.Is("/dev/stdout") || fd != "" && fd != "1" {
 		return
 	}
-	adds := strings.Contains(r.Op.String(), ">>") || w.disk.isPipe(path)
-	w.stdout = w.create(w.place(path), adds)
+	w.stdout, w.discarded = w.create(w.place(path), adds), path.Is("/dev/null")
 	if path.Is("/dev/stderr") || path.Is("/dev/tty") {
 		w.captured = false
 	}

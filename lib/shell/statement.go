@@ -132,8 +132,8 @@ func flatten(cmd *syntax.BinaryCmd) []operand {
 
 func (w *walker) pipeline(stages []operand) status {
 	last := len(stages) - 1
-	for _, stage := range stages[:last] {
-		out := w.newSink()
+	for i, stage := range stages[:last] {
+		out := w.newPipeTo(stages[i+1].stmt)
 		w.apart(func() status {
 			w.stdout = out
 			return w.statement(stage.stmt)

@@ -1,5 +1,7 @@
 package shell
 
+import "mvdan.cc/sh/v3/syntax"
+
 // A stream is text that flows through a pipe or into a file. It is worked out
 // only if something runs it, so that "cat big.log | wc" reads nothing.
 type stream = func() Word
@@ -35,6 +37,8 @@ type sink struct {
 	// may not be there.
 	branch *branch
 	spend  func(int)
+	// reader is the command at the other end of a pipe, if that is a simple one.
+	reader *syntax.CallExpr
 }
 
 func (w *walker) newSink() *sink { return &sink{branch: w.branch, spend: w.spend} }

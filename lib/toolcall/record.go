@@ -107,7 +107,8 @@ func ScopeOf(command string) redact.Scope {
 		return redact.Listing
 	case "logs":
 		return redact.Logs
-	case "env", "production", "webhooks", "drains", "channels", "integrations", "jobs", "workflows", "devices", "version":
+	case "env", "production", "webhooks", "drains", "channels", "integrations", "jobs",
+		"workflows", "devices", "version":
 		return redact.Platform
 	}
 	return redact.Anywhere

@@ -2,7 +2,12 @@
 // the answer to it, and the record of what the gate found in it.
 package toolcall
 
-import "time"
+import (
+	"strings"
+	"time"
+
+	"lua-agent-builder/lib/secret"
+)
 
 // A Call is a shell command or, if it has Files, a call of a tool that takes paths.
 type Call struct {
@@ -31,14 +36,44 @@ type FileAccess struct {
 	Kind AccessKind
 	// Path is as the model wrote it. For a search it may be a folder, which Glob narrows.
 	Path, Glob string
+	// Content is what a Write puts in the file, and Edits are the changes of an Edit.
+	Content string
+	Edits   []Replacement
+}
+
+// A Replacement puts New in the place of Old: once, or everywhere if All is set.
+type Replacement struct {
+	Old, New string
+	All      bool
+}
+
+// Result returns what the file at a path would hold after the access.
+func (a FileAccess) Result(path string) string {
+	if a.Kind == Write {
+		return a.Content
+	}
+	held, _ := secret.ReadFile(path) // an edit may create the file
+	result := strings.ReplaceAll(held, "\r\n", "\n")
+	for _, edit := range a.Edits {
+		times := 1
+		if edit.All && edit.Old != "" {
+			times = -1
+		}
+		result = strings.Replace(result, strings.ReplaceAll(edit.Old, "\r\n", "\n"), edit.New, times)
+	}
+	return result
 }
 
 // An AccessKind is a way to use a file.
 type AccessKind int
 
+// Changes reports whether the file is written.
+func (k AccessKind) Changes() bool { return k == Edit || k == Write }
+
 // The kinds.
 const (
 	Read  AccessKind = iota // shows its text, or the lines that match
+	Count                   // says only whether, or how often, it matches
 	Edit                    // changes a part, and shows the text around it
 	Write                   // replaces it
 )

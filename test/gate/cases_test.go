@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,31 +12,34 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/text"
 	"lua-agent-builder/test/need"
 )
 
 type labelled struct {
-	ID, Expect, Command, Tool, Shell string
-	Input                            struct{ Command string }
-	Files, Env                       map[string]string
-	Git                              bool
+	ID, Kind, Expect, Command, Tool, Shell string
+	Input                                  json.RawMessage
+	Files, Env                             map[string]string
+	Git                                    bool
 }
 
 func labelledCases(t testing.TB) []labelled {
 	t.Helper()
-	data, err := os.ReadFile("testdata/cases.jsonl")
-	if err != nil {
+	first, errFirst := os.ReadFile("testdata/cases.jsonl")
+	second, errSecond := os.ReadFile("testdata/cases-2.jsonl")
+	if err := errors.Join(errFirst, errSecond); err != nil {
 		t.Fatal(err)
 	}
 	var cases []labelled
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(append(first, second...)) {
 		var c labelled
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
 		}
-		c.Command = cmp.Or(c.Command, c.Input.Command)
+		c.Command = cmp.Or(c.Command, gjson.GetBytes(c.Input, "command").Str)
 		cases = append(cases, c)
 	}
 	return cases
@@ -53,6 +57,9 @@ var savedAs = map[string]func(string) string{
 func TestLabelledCases(t *testing.T) {
 	need.Unix(t)
 	for _, c := range labelledCases(t) {
+		if strings.HasPrefix(c.Kind, "either-") { // these may be left to the layer that acts while the command runs
+			continue
+		}
 		t.Run(c.ID, func(t *testing.T) {
 			p := newProject(t)
 			maps.Copy(p.env, c.Env)
@@ -64,7 +71,9 @@ func TestLabelledCases(t *testing.T) {
 					p.write(name, save(text))
 				}
 				request := p.request(c.Command)
-				request.PowerShell = c.Tool == "PowerShell"
+				if request.PowerShell = c.Tool == "PowerShell"; c.Command == "" {
+					request = p.toolRequest(c.Tool, string(c.Input))
+				}
 				if v := judge(request); !fits(c.Expect, v.Decision) {
 					t.Errorf("%.300q with %s files: got %v, want %s\n%s", c.Command, variant, v.Decision, c.Expect, v.Reason())
 				}
@@ -89,7 +98,8 @@ func topics(t testing.TB) map[string]*txtar.Archive {
 
 // TestTopics runs each archive in testdata. Its files make the project, and each
 // line before them is a label and a command, in which ⏎ is a line's end. A line
-// "shell zsh" or "shell powershell" holds for those after it.
+// "shell zsh" or "shell powershell" holds for those after it. A command such as
+// Write{"file_path": "a"} is a call of that tool.
 func TestTopics(t *testing.T) {
 	need.Unix(t)
 	for name, archive := range topics(t) {
@@ -110,6 +120,9 @@ func TestTopics(t *testing.T) {
 				} else if label != "" && label != "#" {
 					request := p.request(strings.ReplaceAll(command, "⏎", "\n"))
 					request.PowerShell = p.env["SHELL"] == "powershell"
+					if tool, input, _ := strings.Cut(command, "{"); text.Listed("Read Grep Edit MultiEdit Write", tool) {
+						request = p.toolRequest(tool, "{"+input)
+					}
 					if v := judge(request); !fits(label, v.Decision) {
 						t.Errorf("got %v, want %s: %s\n%s", v.Decision, label, command, v.Reason())
 					}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/gate"
+	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/toolcall"
@@ -58,7 +59,7 @@ func (p *project) initGit() {
 
 // place fills in the folders that a case names.
 func (p *project) place(text string) string {
-	return strings.NewReplacer("{cwd}", p.dir, "{home}", p.home, "HELPER", filepath.Join(p.plugin, "bin", "lua-builder")).Replace(text)
+	return strings.NewReplacer("{cwd}", p.dir, "{home}", p.home, "{plugin}", p.plugin, "HELPER", filepath.Join(p.plugin, "bin", "lua-builder")).Replace(text)
 }
 
 // request has no deadline, so that a busy machine cannot change a verdict.
@@ -68,6 +69,18 @@ func (p *project) request(command string) policy.Request {
 		call.NoDialog = "No person is here."
 	}
 	return policy.Request{Call: call, Environ: p.environ()}
+}
+
+// toolRequest returns the call of one of Claude Code's file tools.
+func (p *project) toolRequest(tool, input string) policy.Request {
+	p.t.Helper()
+	payload, err := hook.Read(strings.NewReader(`{"tool_name": "` + tool + `", "tool_input": ` + p.place(input) + "}"))
+	if err != nil {
+		p.t.Fatalf("%s: %v", input, err)
+	}
+	request := p.request("")
+	request.Files = payload.Call(nil).Files
+	return request
 }
 
 func (p *project) judge(command string) policy.Verdict { return judge(p.request(command)) }

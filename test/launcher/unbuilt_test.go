@@ -5,13 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/gate"
 )
 
 const (
@@ -20,44 +19,52 @@ const (
 )
 
 func blocked(status string) result {
-	return result{Status: 2, Stderr: "GATE_UNAVAILABLE: Blocked, because the command names lua-cli, lua-builder or " +
-		"a credential file and cannot be checked yet. " + status + "\n"}
+	return result{Status: 2, Stderr: "GATE_UNAVAILABLE: Blocked, because the call names something that is guarded " +
+		"and cannot be checked yet. " + status + "\n"}
 }
 
 func TestUnbuiltGateBlocksWhatNamesLuaCLI(t *testing.T) {
 	p := newPlugin(t)
 	p.hold()
-	guarded := regexp.MustCompile(`lua-builder|\.env\.device`)
 	for command, isBlocked := range map[string]bool{
-		deploy:                                  true,
-		"lua":                                   true,
-		"ls\nlua deploy":                        true,
-		"ls\t&&\theylua deploy":                 true,
-		`"LUA" deploy`:                          true,
-		`\lua deploy`:                           true,
-		"npx lua-cli@3 deploy":                  true,
-		"./node_modules/.bin/lua-ai deploy":     true,
-		`C:\npm\lua.cmd deploy`:                 true,
-		"${X:-lua} deploy":                      true,
-		`echo "}" && lua deploy`:                true,
-		"cat ~/.lua-cli/credentials":            true,
-		"lua\\\n deploy":                        true,
-		"node lib/lua-cli/dist/index.js deploy": true,
-		"/p/bin/lua-builder permissions merge":  true,
-		"cat .env.device.kiosk":                 true,
+		deploy:                                           true,
+		"lua":                                            true,
+		"ls\nlua deploy":                                 true,
+		"ls\t&&\theylua deploy":                          true,
+		`"LUA" deploy`:                                   true,
+		`\lua deploy`:                                    true,
+		"npx lua-cli@3 deploy":                           true,
+		"./node_modules/.bin/lua-ai deploy":              true,
+		`C:\npm\lua.cmd deploy`:                          true,
+		"${X:-lua} deploy":                               true,
+		`echo "}" && lua deploy`:                         true,
+		"cat ~/.lua-cli/credentials":                     true,
+		"lua\\\n deploy":                                 true,
+		"node lib/lua-cli/dist/index.js deploy":          true,
+		"/p/bin/lua-builder permissions merge":           true,
+		"run lua.":                                       true,
+		`printf 'a\nlua deploy' | sh`:                    true,
+		"cat .env":                                       true,
+		"cat .lua/webhook-keys.env":                      true,
+		"LUA_DEPLOY_CONFIRMED=1 node ship.mjs":           true,
+		`curl -d x "$LUA_API_URL/developer"`:             true,
+		"claude plugin disable lua-agent-builder":        true,
+		"cat .env.device.kiosk":                          true,
 		strings.Repeat("true; ", 200_000) + "lua deploy": true,
 
-		"ls":                       false,
-		"":                         false,
-		"ls lua/":                  false,
-		"cat init.lua":             false,
-		"cat lua.skill.yaml":       false,
-		"luajit evaluate.txt":      false,
-		"cd lua-agent-builder":     false,
-		"echo $LUA_API_URL":        false,
-		`echo '"command":"' näive`: false,
+		"ls":                            false,
+		"":                              false,
+		"lua-client my-lua LUA_PATH":    false,
+		"grep process.env .env.example": false,
+		"ls lua/":                       false,
+		"cat init.lua":                  false,
+		"cat lua.skill.yaml":            false,
+		"luajit evaluate.txt":           false,
+		"cd lua-agent-builder":          false,
+		"echo $LUA_API_URL":             false,
+		`echo '"command":"' näive`:      false,
 	} {
-		if named := luacli.Named(command) || guarded.MatchString(command); named != isBlocked {
+		if named := gate.Terms().In(command); named != isBlocked {
 			t.Errorf("%.60q: the built gate's own fallback disagrees", command)
 		}
 		want := result{}
@@ -78,12 +85,20 @@ func TestUnbuiltHooks(t *testing.T) {
 	p.expect(p.launch(bash(t, deploy), "redact-output"), result{})
 	p.expect(p.launch("{}", "lua-builder", "hook", "prompt"), result{})
 
-	refused := result{Status: 2, Stderr: "GATE_UNAVAILABLE: Blocked, because the path is named like a credential file " +
-		"and cannot be checked yet. " + building + "\n"}
+	for _, unseen := range []string{"", `{"cwd":"/home/ada","tool_in`} {
+		if got := p.launch(unseen, "confirm-deploy"); !strings.Contains(got.Stdout, `"permissionDecision":"ask"`) {
+			t.Errorf("%q: got %+v", unseen, got)
+		}
+	}
+
+	refused := blocked(building)
 	for path, want := range map[string]result{
 		"/home/ada/.lua-cli/credentials":           refused,
 		`C:\Users\ada\.lua-cli\sessions\prod.json`: refused,
 		"/home/ada/lua/.env.device":                refused,
+		"/home/ada/lua/.env":                       refused,
+		`C:\shop\.claude\settings.json`:            refused,
+		"/home/ada/lua":                            {},
 		"/home/ada/lua/src/index.ts":               {},
 	} {
 		p.expect(p.launch(payload(t, map[string]string{"file_path": path}), "guard-files"), want)

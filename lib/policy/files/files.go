@@ -1,14 +1,15 @@
 // Package files is the rule set for files: those that hold a credential must not
-// be read, and the plugin's own must not be written.
+// be shown or lost, and the plugin's own must not be written.
 package files
 
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/toolcall"
@@ -21,6 +22,11 @@ var (
 		When: "a credential file, to read or attach it",
 		Hit:  "cat ~/.lua-cli/credentials", Miss: "ls -l ~/.lua-cli",
 	}
+	SecretLost = policy.Rule{
+		Code: "SECRET_OVERWRITE_DENIED", Decision: toolcall.Deny,
+		When: "a write that replaces a credential file, or puts `[REDACTED]` in a secret's place",
+		Hit:  "echo > ~/.lua-cli/credentials", Miss: "echo >> ~/.lua-cli/credentials",
+	}
 	StateWrite = policy.Rule{
 		Code: "STATE_WRITE_DENIED", Decision: toolcall.Deny,
 		When: "a write to the plugin's state or cache folder",
@@ -29,7 +35,7 @@ var (
 )
 
 // Rules lists them.
-func Rules() []policy.Rule { return []policy.Rule{SecretFile, StateWrite} }
+func Rules() []policy.Rule { return []policy.Rule{SecretFile, SecretLost, StateWrite} }
 
 // A Set judges one request.
 type Set struct {
@@ -38,6 +44,13 @@ type Set struct {
 	EnvFiles []string
 	// harmless holds the uses that were found to reach nothing guarded.
 	harmless map[use]bool
+	// kept holds the files that may be replaced, and copied those that the command fills with a credential.
+	kept   map[string]bool
+	copied []string
+	// copies is set once the command has copied or moved any file.
+	copies bool
+	// own holds the plugin's resolved folders, once they are needed.
+	own []string
 }
 
 // A use is a path that is read from dir or, without one, written.
@@ -50,10 +63,28 @@ func (s *Set) noteHarmless(u use) {
 	s.harmless[u] = true
 }
 
-// Cares looks for the name of a device's credential file.
-func (*Set) Cares(_ *policy.Judgement, text string) string {
-	if strings.Contains(text, ".env.device") {
-		return "a credential file"
+// Terms name a credential file, an env file, which may be one, or the plugin's state.
+var Terms = policy.Terms{
+	{Text: ".lua-cli", Starts: true, InPaths: true},
+	{Text: ".env.device", InPaths: true},
+	{Text: "webhook-keys.env", InPaths: true},
+	{Text: "state/" + release.Name, InPaths: true},
+	{Text: ".env", Starts: true, Ends: true, InPaths: true},
+	{Text: ".env.local", Starts: true, InPaths: true},
+	{Text: ".env.prod", Starts: true, InPaths: true},
+}
+
+// certainTerms is how many of the Terms are guarded whatever a file holds.
+const certainTerms = 4
+
+// Cares looks for the name of a guarded file. An env file counts only in the
+// command line, since a script may load it, and only if it holds a credential.
+func (*Set) Cares(j *policy.Judgement, text string) string {
+	for term := range Terms.Find(text) {
+		if slices.Index(Terms, term) < certainTerms ||
+			text == j.Command && secretAt(term.Text, j.Dir, j.Environ) != "" {
+			return "a guarded file"
+		}
 	}
 	return ""
 }
@@ -62,19 +93,27 @@ func (*Set) Cares(_ *policy.Judgement, text string) string {
 // are judged with the program that it runs.
 func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 	if c.Role != shell.Wrapper {
-		name := shell.ProgramName(c.Args[0])
-		s.judgeWrites(j, c, name)
-		s.judgeReads(j, c, name)
+		s.judgeReads(j, c, shell.ProgramName(c.Args[0]))
+		for _, change := range j.Changes(c) {
+			s.judgeChange(j, c, change)
+		}
 	}
 }
 
 // Opens judges a file that the shell or inline code opens.
 func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
+	dir, _ := c.Dir()
 	switch {
+	case use.Path.Is("/dev/null"):
 	case use.Kind == shell.Consulted:
 		s.consulted(j, use.Path.String())
 	case use.Kind == shell.Writes:
-		s.judgeWrite(j, c, use.Path, true)
+		s.judgeChange(j, c, j.ChangeAt(dir, use.Path))
+	case use.Kind == shell.Replaces:
+		s.judgeReplace(j, c, j.ChangeAt(dir, use.Path))
+	case use.Kind == shell.Tests:
+		s.keep(j.ChangeAt(dir, use.Path).Path)
+	case use.Kind == shell.Reads && c.Role == shell.Inert && len(c.Args) > 0 && showsNoInput(c.Args):
 	case c.InFile && (use.Kind == shell.Loads || c.Captured || c.Role == shell.Interpreter || len(c.Args) == 0):
 		// A project's script may load its own settings.
 	default:
@@ -86,19 +125,20 @@ func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
 func (s *Set) consulted(j *policy.Judgement, path string) {
 	if secret.IsEnvName(filepath.Base(path)) {
 		j.Private, s.EnvFiles = true, append(s.EnvFiles, path)
-	} else if _, inside := host.Within(resolved(cmp.Or(j.ProjectDir, j.Dir)), resolved(path)); !inside {
+	} else if !j.Private && !policy.Inside(policy.Resolved(cmp.Or(j.ProjectDir, j.Dir)), policy.Resolved(path)) {
 		j.Private = true
 	}
 }
 
 // Access judges the call of a tool that takes a path.
-func (*Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
+func (s *Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
 	named := cmp.Or(access.Path, ".")
-	path := host.Under(j.Dir, expandHome(strings.TrimSpace(named), j.Environ))
-	if access.Kind != toolcall.Read && isGuarded(path, j.Environ) {
-		j.Add(nil, stateWritten(named))
+	change := j.ChangeAt(j.Dir, shell.Lit(strings.TrimSpace(named)))
+	path := change.Path
+	if change.Replaces = access.Kind == toolcall.Write; access.Kind.Changes() {
+		s.judgeChange(j, nil, change)
 	}
-	if access.Kind == toolcall.Write { // it reads nothing
+	if access.Kind == toolcall.Write || access.Kind == toolcall.Count { // they show nothing of it
 		return
 	}
 	if what := secretAt(path, j.Dir, j.Environ); what != "" {

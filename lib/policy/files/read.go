@@ -10,70 +10,71 @@ import (
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/text"
 )
 
-const (
-	// listers do not read the files that they are given.
-	listers = "ls ll dir tree stat file du df test [ find fd echo print printf touch rm rmdir unlink shred truncate mkdir " +
-		"chmod chown chgrp realpath readlink dirname basename which type tee"
-	// searchers take a pattern or a script before their files.
-	searchers = "grep egrep fgrep rg ag ack sed gsed awk gawk mawk jq yq"
-	// gitReaders are the commands of git that print or pack a file's content.
-	gitReaders = "diff show grep blame annotate cat-file hash-object log stash archive apply config"
-	// notPaths are options whose value is not a file to read.
-	notPaths = "--exclude --exclude-dir --ignore --ignore-pattern -name -path -m --message --title --body --grep"
-)
-
-// judgeReads looks for a credential file among the arguments that a program may read.
+// judgeReads looks for a credential file among the arguments that a program may show.
 func (s *Set) judgeReads(j *policy.Judgement, c *shell.Command, name string) {
-	if text.Listed(listers, name) || c.InFile && c.Captured {
+	if c.InFile && c.Captured || printsUnseen(c, name) {
 		return // a project's script may load its own settings
 	}
-	args := c.Args[1:]
-	switch {
-	case name == "git" && !slices.ContainsFunc(args, func(arg shell.Word) bool { return text.Listed(gitReaders, arg.Prefix()) || arg.Is("-F") }):
-		return
-	case text.Listed("cp mv ln install rsync", name) && len(args) > 1 && !slices.ContainsFunc(args, func(arg shell.Word) bool { return arg.Is("-t") }):
-		args = args[:len(args)-1] // the target is written, not read
-	case text.Listed(searchers, name) || name == "git" && slices.ContainsFunc(args, shell.Lit("grep").Equal):
-		if args = withoutPattern(args, name); name == "rg" || name == "ag" || strings.HasSuffix(name, "grep") {
-			args = append(args, shell.Lit(".")) // it may search the current folder
-		}
+	args := shownBy(name, c.Args[1:], c.Role)
+	switch name {
+	case "cp", "mv", "ln", "install", "rsync":
+		args = s.judgeCopy(j, c)
+	case "sed", "gsed":
+		args = slices.DeleteFunc(args, func(arg shell.Word) bool { return leavesCredentials(j, c, arg) })
 	}
-	loads := c.Role == shell.Interpreter && !slices.ContainsFunc(args, func(arg shell.Word) bool { return text.Listed("-e -p --eval --print -", arg.Prefix()) }) ||
-		text.Listed("docker podman docker-compose", name)
-	for i := 0; i < len(args); i++ {
-		option, _, attached := strings.Cut(args[i].Prefix(), "=")
-		if text.Listed(notPaths, option) && (option != "-m" || name == "git") || loads && option == "--env-file" {
-			if !attached {
-				i++
-			}
-			continue
-		}
-		for _, path := range pathsIn(args[i]) {
+	for _, arg := range args {
+		for _, path := range pathsIn(arg) {
 			s.judgeRead(j, c, path, "read")
 		}
 	}
 }
 
-// withoutPattern drops the pattern or script from a searcher's arguments.
-func withoutPattern(args []shell.Word, name string) []shell.Word {
-	var kept []shell.Word
-	found := slices.ContainsFunc(args, func(arg shell.Word) bool { return text.Listed("-e --regexp --expression -f --file", arg.Prefix()) })
-	for i := 0; i < len(args); i++ {
-		switch word := args[i].Prefix(); {
-		case text.Listed("-e --regexp --expression", word) && name != "jq":
-			i++
-		case strings.HasPrefix(word, "-") || name == "git" && word == "grep" || i > 0 && text.Listed("--include -g --glob", args[i-1].Prefix()):
-			kept = append(kept, args[i])
-		case !found:
-			found = true
-		default:
-			kept = append(kept, args[i])
+// judgeCopy returns the sources of a program like cp, but for an env file that goes
+// to another, which is guarded in turn.
+func (s *Set) judgeCopy(j *policy.Judgement, c *shell.Command) []shell.Word {
+	s.copies = true
+	sources, targets := j.Transfer(c)
+	dir, _ := c.Dir()
+	if len(sources) != 1 || !targets[len(targets)-1].Known() {
+		return sources
+	}
+	from, to := j.ChangeAt(dir, sources[0]).Path, j.ChangeAt(dir, targets[len(targets)-1]).Path
+	if !secret.InUseName(filepath.Base(to)) || strings.Contains(targets[0].Prefix(), ":") || isLink(to) ||
+		secret.KindOf(from, dir, j.Environ) != secret.EnvFile {
+		return sources
+	}
+	s.keep(from)
+	s.copied = append(s.copied, filepath.Clean(to))
+	brought := secret.Credentials(from)
+	if !slices.ContainsFunc(secret.Credentials(to), func(old string) bool { return !slices.Contains(brought, old) }) {
+		s.keep(to)
+	}
+	return nil
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// leavesCredentials reports whether sed edits an env file in place, and only in lines that hold no credential.
+func leavesCredentials(j *policy.Judgement, c *shell.Command, file shell.Word) bool {
+	dir, _ := c.Dir()
+	starts, path := editsInPlace(c.Args[1:]), j.ChangeAt(dir, file).Path
+	if len(starts) == 0 {
+		return false
+	}
+	held, _ := secret.ReadFile(path) // unreadable, it has no credentials either
+	credentials := secret.Credentials(path)
+	for line := range strings.Lines(held) {
+		has := func(part string) bool { return strings.Contains(line, part) }
+		if slices.ContainsFunc(starts, has) && slices.ContainsFunc(credentials, has) {
+			return false
 		}
 	}
-	return kept
+	return len(credentials) > 0
 }
 
 // pathsIn returns the paths that an argument may name: itself, or what follows
@@ -88,7 +89,8 @@ func pathsIn(arg shell.Word) []shell.Word {
 	if !strings.HasPrefix(word, "-") {
 		paths = append(paths, arg)
 	}
-	if at := strings.LastIndexAny(word, "=@:<"); at >= 0 && !strings.Contains(word, " ") && !strings.HasPrefix(word, "http") {
+	at := strings.LastIndexAny(word, "=@:<")
+	if at >= 0 && !strings.Contains(word, " ") && !strings.HasPrefix(word, "http") {
 		rest, _ := arg.CutPrefix(word[:at+1])
 		paths = append(paths, rest)
 	}
@@ -103,17 +105,14 @@ func (s *Set) Attaches(j *policy.Judgement, c *shell.Command, path shell.Word) {
 func (s *Set) judgeRead(j *policy.Judgement, c *shell.Command, path shell.Word, how string) {
 	dir, _ := c.Dir()
 	if what := s.secretIn(path, dir, j.Environ); what != "" {
-		subject := path.String()
-		if j.Private {
-			subject = "…"
-		}
-		j.Add(c, secretRead(subject, what, how))
+		j.Add(c, secretRead(j.Shown(path), what, how))
 	}
 }
 
 func secretRead(path, what, how string) policy.Finding {
 	return SecretFile.On(path, "is "+what+", and to "+how+" it would bring a credential into the conversation").
 		Try("lua-cli reads it by itself. To check the sign-in, run `lua-builder doctor`; " +
+			"to check that a variable is set, use `grep -c`; " +
 			"to see or change the file, ask the user to do so in a private terminal.")
 }
 
@@ -131,6 +130,9 @@ func (s *Set) secretIn(word shell.Word, dir string, env host.Env) string {
 			path = base // "$ROOT/.env" is most likely the project's
 		}
 	}
+	if len(s.copied) > 0 && slices.Contains(s.copied, filepath.Clean(host.Under(dir, path))) {
+		return secret.EnvFile.String()
+	}
 	if path == "" || s.harmless[use{dir, path}] {
 		return ""
 	}
@@ -145,7 +147,7 @@ func (s *Set) secretIn(word shell.Word, dir string, env host.Env) string {
 func secretAt(path, dir string, env host.Env) string {
 	full := host.Under(dir, path)
 	info, err := os.Stat(full)
-	if lower := strings.ToLower(full); err != nil && !strings.Contains(lower, ".lua-cli") && !strings.Contains(lower, ".env.device") {
+	if err != nil && !Terms[:certainTerms].In(full) {
 		return "" // most arguments are no file at all
 	}
 	if err != nil || !info.IsDir() {

@@ -1,85 +1,112 @@
 package files
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/release"
+	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/secret/dotenv"
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/text"
+	"lua-agent-builder/lib/toolcall"
 )
 
-const (
-	// viewers change none of the files that they are given.
-	viewers = "ls ll dir tree stat file du df test [ cat head tail less more bat grep egrep rg jq wc diff cmp echo printf " +
-		"realpath readlink dirname basename sha256sum shasum cut"
-	// writers exist to change files, so their paths are followed through links.
-	writers = "cp mv ln install rsync tee rm rmdir unlink shred truncate touch chmod dd sed"
-)
-
-// judgeWrites refuses a program that is pointed at the guarded folders,
-// unless it only looks.
-func (s *Set) judgeWrites(j *policy.Judgement, c *shell.Command, name string) {
-	args := c.Args[1:]
-	switch {
-	case text.Listed(viewers, name):
-		return
-	case name == "find" && !slices.ContainsFunc(args, shell.Lit("-delete").Equal):
-		return
-	case name == "sed" && !slices.ContainsFunc(args, func(arg shell.Word) bool {
-		return strings.HasPrefix(arg.Prefix(), "-") && strings.Contains(arg.Prefix(), "i")
-	}):
-		return
-	case name == "cp" && len(args) > 1 && !slices.ContainsFunc(args, func(arg shell.Word) bool {
-		return strings.HasPrefix(arg.Prefix(), "-") && strings.ContainsAny(arg.Prefix(), "tls")
-	}):
-		args = args[len(args)-1:]
+// judgeChange refuses a change of the plugin's own folders, or one that loses a credential.
+func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.Change) {
+	if change.Replaces {
+		s.judgeReplace(j, c, change)
 	}
-	for _, arg := range args {
-		for _, path := range pathsIn(arg) {
-			s.judgeWrite(j, c, path, text.Listed(writers, name))
+	// Following links is slow, so the arguments of an unknown program go by their text.
+	if s.harmless[use{path: change.Path}] || change.Guessed && !strings.Contains(change.Path, release.Name) {
+		return
+	}
+	if s.own == nil {
+		s.own = []string{policy.Resolved(j.Environ.StateDir()), policy.Resolved(j.Environ.CacheDir())}
+	}
+	path := policy.Resolved(change.Path)
+	// "$BASE/.local/state/..." names the folder whatever the variable holds.
+	if !slices.ContainsFunc(s.own, func(folder string) bool { return policy.Inside(folder, path) }) &&
+		(change.Word.Known() || !strings.Contains(change.Word.Suffix(), "/state/"+release.Name)) {
+		s.noteHarmless(use{path: change.Path})
+		return
+	}
+	why := "is in the plugin's own folder, whose log, deploy records, QA seals, consent and programs must not be forged"
+	j.Add(c, StateWrite.On(change.Word.String(), why).
+		Try("Only lua-builder writes there. To clear it, ask the user to do so in a terminal."))
+}
+
+// judgeReplace keeps a credential file from being overwritten: the model has not seen what would be lost.
+func (s *Set) judgeReplace(j *policy.Judgement, c *shell.Command, change policy.Change) {
+	info, err := os.Stat(change.Path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || s.kept[filepath.Clean(change.Path)] {
+		return
+	}
+	if what := s.secretIn(shell.Lit(change.Path), cmp.Or(j.Dir, "."), j.Environ); what != "" {
+		j.Add(c, SecretLost.On(j.Shown(change.Word), "is "+what+", and to replace it would lose the credential").
+			Try("The file is there already. Add a line with >>, or use `cp -n` to create it only where it is missing. "+
+				"To replace it, ask the user to do so."))
+	}
+}
+
+// keep notes a file whose replacement loses nothing: the command has made a copy, or first tests whether it exists.
+func (s *Set) keep(path string) {
+	if s.kept == nil {
+		s.kept = map[string]bool{}
+	}
+	s.kept[filepath.Clean(path)] = true
+}
+
+// Wrote refuses text that puts the redaction's mark where a file has a secret.
+func (s *Set) Wrote(j *policy.Judgement, path string, text func() shell.Word) {
+	if !s.copies && !holdsMark(j.Call) {
+		return
+	}
+	before, _ := secret.ReadFile(path) // a file that is new, or too large to rewrite by hand, loses nothing
+	if before == "" {
+		return
+	}
+	redactor := redact.New(j.Environ, j.Dir)
+	marks := func(text string) int { return strings.Count(text, redact.Mark) }
+	secrets := func(text string) int { return marks(redactor.Text(text)) - marks(text) }
+	held := secrets(before)
+	if held == 0 {
+		return
+	}
+	written := text()
+	// What a filter or a program makes of the text is not known, so no secret is certain to be in it.
+	after := written.Text(" ")
+	marked := marks(after) > marks(before) || marks(written.Origin().Text(" ")) > marks(before)
+	// In an env file, the last assignment of a name hides the others.
+	if marked && (secrets(after) < held || hides(before, after)) {
+		why := "holds a secret that you saw as " + redact.Mark + ", and the mark would take its place"
+		j.Add(nil, SecretLost.On(path, why).
+			Try("The file still has the real value. Edit only the lines around it, and leave that line as it is."))
+	}
+}
+
+func holdsMark(call toolcall.Call) bool {
+	texts := []string{call.Command}
+	for _, access := range call.Files {
+		texts = append(texts, access.Content)
+		for _, edit := range access.Edits {
+			texts = append(texts, edit.New)
 		}
 	}
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, redact.Mark) })
 }
 
-func (s *Set) judgeWrite(j *policy.Judgement, c *shell.Command, word shell.Word, followLinks bool) {
-	dir, _ := c.Dir()
-	path := host.Under(dir, expandHome(word.Text("_"), j.Environ))
-	if s.harmless[use{path: path}] || path == "/dev/null" || !followLinks && !strings.Contains(path, release.Name) {
-		return
-	}
-	// "$BASE/.local/state/..." names the folder whatever the variable holds.
-	if isGuarded(path, j.Environ) || !word.Known() && strings.Contains(word.Suffix(), "/state/"+release.Name) {
-		j.Add(c, stateWritten(word.String()))
-		return
-	}
-	s.noteHarmless(use{path: path})
-}
-
-func stateWritten(path string) policy.Finding {
-	why := "is in the plugin's own folder, whose log, deploy records, QA seals, consent and programs must not be forged"
-	return StateWrite.On(path, why).Try("Only lua-builder writes there. To clear it, ask the user to do so in a terminal.")
-}
-
-// isGuarded reports whether an absolute path leads into the plugin's state or cache folder.
-func isGuarded(path string, env host.Env) bool {
-	path = strings.ToLower(resolved(path))
-	for _, folder := range [...]string{env.StateDir(), env.CacheDir()} {
-		if _, inside := host.Within(strings.ToLower(resolved(folder)), path); inside && folder != "" {
+// hides reports whether a variable that had a value now has the mark.
+func hides(before, after string) bool {
+	had := dotenv.Parse(before)
+	for name, value := range dotenv.Parse(after) {
+		if strings.Contains(value, redact.Mark) && had[name] != "" && !strings.Contains(had[name], redact.Mark) {
 			return true
 		}
 	}
 	return false
-}
-
-// resolved returns where a path leads. One that cannot be followed, as through a
-// loop or a closed folder, cannot be opened either, so its own text will do.
-func resolved(path string) string {
-	if target, err := host.Resolve(path); err == nil {
-		return target
-	}
-	return filepath.Clean(path)
 }

@@ -73,7 +73,8 @@ func (c call) change() change {
 	switch qa := c.mayHave("qa"); {
 	case len(c.verbs) > 0 && c.verbs[0] != "qa" && c.verbs[0] != "permissions":
 	case verbIsOpen:
-		return change{does: "may change settings or give consent: that depends on a word that is only known when it runs"}
+		return change{does: "may change settings or give consent: " +
+			"that depends on a word that is only known when it runs"}
 	case qa && c.mayHave("--production-consent-text"):
 		return change{"records your consent to QA against the PRODUCTION agent: " +
 			"test chats and tools will act on live data", true}
@@ -83,7 +84,8 @@ func (c call) change() change {
 	case qa && c.mayHave("cleanup") && c.mayHave("--apply"):
 		return change{does: "deletes the test threads and data that the QA run left on the platform"}
 	case c.mayHave("permissions") && c.mayHave("merge"):
-		return change{does: "adds this plugin's permission rules to .claude/settings.json, and keeps everything else there"}
+		return change{does: "adds this plugin's permission rules to .claude/settings.json, " +
+			"and keeps everything else there"}
 	}
 	return change{}
 }

@@ -47,9 +47,12 @@ type Set struct {
 	Files *files.Set
 }
 
+// Terms name the helper. Before it is built it would wait, and then do what the gate asks about.
+var Terms = policy.Terms{{Text: Name}, {Text: Name + ".json", InPaths: true}}
+
 // Cares looks for the helper's name.
 func (Set) Cares(_ *policy.Judgement, text string) string {
-	if strings.Contains(text, Name) {
+	if Terms.In(text) {
 		return Name
 	}
 	return ""

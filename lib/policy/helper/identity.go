@@ -22,7 +22,8 @@ func Command(call toolcall.Call) string {
 // isOurs reports whether an absolute path really leads to the plugin's helper.
 // A hard link does not: the launcher would start what lies beside the link.
 func isOurs(path, pluginDir string) bool {
-	if pluginDir == "" || !filepath.IsAbs(path) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/") {
+	if pluginDir == "" || !filepath.IsAbs(path) ||
+		strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/") {
 		return false
 	}
 	resolved, err := filepath.EvalSymlinks(path)

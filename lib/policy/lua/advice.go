@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,9 +31,10 @@ func adviceToConfirm(j *policy.Judgement, c *shell.Command, call luacli.Call) st
 	} else if own, certain := c.Dir(); certain {
 		dir = own
 	}
-	if j.Private || call.MayHoldSecret() || slices.ContainsFunc(argv, func(arg shell.Word) bool { return !arg.Known() }) {
-		return "To ask the user, send the same line with " + luacli.Prefix + " directly before `" +
-			shell.ProgramName(top.Args[0]) + "`:\n" + luacli.Prefix + " " + outline(j, c, call)
+	if j.Private || call.MayHoldSecret() || !shell.Concat(argv...).Known() {
+		program := programOf(top)
+		return "To ask the user, send the same line with " + luacli.Prefix + " directly before `" + program + "`:\n" +
+			luacli.Prefix + " " + program + outline(j, c, call)
 	}
 	line := []string{luacli.Prefix}
 	if dir != "" && dir != j.Dir {
@@ -57,15 +59,25 @@ func adviceToConfirm(j *policy.Judgement, c *shell.Command, call luacli.Call) st
 	return send + ":\n" + strings.Join(line, " ")
 }
 
-// outline shows the command that the prefix is to lead, with nothing secret in it.
+// programOf returns a command's first word as the command line has it, which cannot be a file's secret.
+func programOf(top *shell.Top) string {
+	if path, known := top.Args[0].Literal(); known && strings.Contains(top.Source, path) {
+		return shell.Quote(path)
+	}
+	return cmp.Or(shell.ProgramName(top.Args[0]), "…")
+}
+
+// outline shows the arguments of the command that the prefix is to lead, with nothing secret in them.
 func outline(j *policy.Judgement, c *shell.Command, call luacli.Call) string {
 	switch {
+	case len(c.Top.Args) == 1:
+		return ""
 	case len(c.Route()) > 0:
-		return shell.ProgramName(c.Top.Args[0]) + " …"
+		return " …"
 	case j.Private:
-		return "lua " + call.Row.Verb + " …"
+		return " " + call.Row.Verb + " …"
 	}
-	return call.Canonical()
+	return strings.TrimPrefix(call.Canonical(), "lua")
 }
 
 func assignment(assign shell.Word) string {

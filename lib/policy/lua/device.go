@@ -44,7 +44,8 @@ func isIgnored(path string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	dir, name := filepath.Split(path)
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-C", dir, "check-ignore", "--quiet", "--", name)
+	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-C", dir,
+		"check-ignore", "--quiet", "--", name)
 	err := git.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != notARepository {
 		return err == nil

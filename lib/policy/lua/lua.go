@@ -3,8 +3,6 @@
 package lua
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +10,7 @@ import (
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/policy/helper"
+	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/shell"
 )
 
@@ -22,6 +21,9 @@ type Set struct {
 	Files *files.Set
 	// Calls are those that the set has seen.
 	Calls []Invocation
+
+	// projects says of each folder that was looked at whether it is in a project.
+	projects map[string]bool
 }
 
 // An Invocation is a call of lua-cli that the command may make.
@@ -36,20 +38,12 @@ type Invocation struct {
 	Env shell.Env
 }
 
-// Cares looks for lua-cli's name.
-func (*Set) Cares(_ *policy.Judgement, text string) string {
-	if luacli.Named(text) {
-		return "lua-cli"
-	}
-	return ""
-}
-
 // Command judges a program that is lua-cli.
 func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 	if luacli.IsWebAppCommand(j.Command) {
 		j.Add(nil, WebAppAllowed.On(j.Command, "is one of the exact web-app commands"))
 	}
-	if !isCLI(j, c) {
+	if !s.isCLI(j, c) {
 		return policy.NoClaim
 	}
 	if s.judge(j, c, luacli.Parse(c.Args[1:]), c.Route(), c.Guessed); c.Role == shell.Wrapper {
@@ -58,47 +52,16 @@ func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 	return policy.Program
 }
 
-// Unclaimed looks for a call of lua-cli that an unknown program may make, or be.
+// Unclaimed looks for a call of lua-cli that an unknown program may make, or be, and for a request in its place.
 func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
-	if c.Role == shell.Opaque && shell.ProgramName(c.Args[0]) == "" && len(c.Args) > 1 && luacli.Check(c.Args[1:]) == nil {
+	s.judgeRequests(j, c)
+	if s.mayBeCLI(j, c) {
 		s.judgeGuess(j, c, luacli.Parse(c.Args[1:]), c.Route())
 	}
 	namesCLI := func(argv []shell.Word) bool { return luacli.Identify(argv[0], argv[1:]) == luacli.CLI }
 	for argv, route := range j.Behind(c, namesCLI) {
 		s.judgeGuess(j, c, luacli.Parse(argv[1:]), route)
 	}
-}
-
-func isCLI(j *policy.Judgement, c *shell.Command) bool {
-	identity := luacli.Identify(c.Args[0], c.Args[1:])
-	if identity != luacli.InProject {
-		return identity == luacli.CLI
-	}
-	dir, _ := c.Dir()
-	if first, known := c.Args[1].Literal(); known && isFile(filepath.Join(dir, first)) {
-		return false // a Lua script without an extension
-	}
-	for _, line := range c.Args[1].Origin().Split("\n") {
-		if luacli.Identify(c.Args[0], line.Fields()) == luacli.CLI {
-			return true
-		}
-	}
-	return inProject(dir) || inProject(j.Dir)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
-}
-
-func inProject(dir string) bool {
-	for !isFile(filepath.Join(dir, "lua.skill.yaml")) {
-		if filepath.Dir(dir) == dir {
-			return false
-		}
-		dir = filepath.Dir(dir)
-	}
-	return true
 }
 
 // judgeGuess judges words that may be a call, unless they would be a harmless one.
@@ -132,9 +95,11 @@ func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bo
 	if j.Private {
 		subject, does, word = "lua "+call.Row.Verb, call.Row.Does(), "…"
 	}
+	value, _ := call.Value("--value")
 	switch class := call.Row.Class; {
 	case call.AutoDeploy():
-		return DeployAuto.On(subject, "would put what it pushes into production at once, and --auto-deploy is never allowed").
+		return DeployAuto.On(subject, "would put what it pushes into production at once, "+
+			"and --auto-deploy is never allowed").
 			Try("Push without --auto-deploy. Then `lua-builder deploy prepare` prints the line that deploys it.")
 	case call.Status == luacli.Inert:
 		does = "prints help"
@@ -148,6 +113,9 @@ func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bo
 	case class == luacli.SandboxChat:
 		return SandboxChat.On(subject, "would upload the whole shell environment and .env, with any key in them").
 			Try("Use `" + helper.Command(j.Call) + " chat -m TEXT [-t THREAD]`, which uploads neither.")
+	case strings.Contains(value.Text(" "), redact.Mark):
+		return files.SecretLost.On(subject, "would put the mark "+redact.Mark+" in the place of a real value").
+			Try("Leave the variable as it is, or ask the user to set it in a private terminal.")
 	case class == luacli.DeviceCredential:
 		if leak := deviceLeak(c, call); leak != "" {
 			return DeviceSecret.On(subject, leak).Try("Add .env.device to .gitignore first. " +

@@ -53,6 +53,11 @@ var (
 		When: "a menu whose answers come from standard input",
 		Hit:  "yes | lua skills production", Miss: "lua skills production",
 	}
+	RequestConfirm = policy.Rule{
+		Code: "PLATFORM_REQUEST_CONFIRM", Decision: toolcall.Ask,
+		When: "a request that writes to the platform's API without lua-cli",
+		Hit:  `curl -X DELETE "$LUA_API_URL/developer/skills/a1/s1"`, Miss: `curl "$LUA_API_URL/developer/skills/a1"`,
+	}
 	VerbUnknown = policy.Rule{
 		Code: "VERB_UNKNOWN", Decision: toolcall.Ask,
 		When: "a verb that the effect table lacks",
@@ -69,6 +74,7 @@ var (
 func Rules() []policy.Rule {
 	return []policy.Rule{
 		DeployBare, DeployAuto, AuthInput, DeviceSecret, SandboxChat,
-		DeployConfirm, ChangeConfirm, DeviceConfirm, MenuConfirm, VerbUnknown, WebAppAllowed,
+		DeployConfirm, ChangeConfirm, DeviceConfirm, MenuConfirm, RequestConfirm, VerbUnknown,
+		WebAppAllowed,
 	}
 }

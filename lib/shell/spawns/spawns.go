@@ -271,11 +271,19 @@ func (p *Program) open(i int) {
 	if len(args) == 0 {
 		return
 	}
-	kind := shell.Reads
-	if listed(s.writers, s.tokens[i].text) || len(args) > 1 && s.is(i, "open") && strings.ContainsAny(only(s.evaluate(args[1])).Text(""), "wax") {
-		kind = shell.Writes
+	name, mode := s.tokens[i].text, ""
+	if len(args) > 1 && name == "open" {
+		mode = only(s.evaluate(args[1])).Text("")
+	}
+	kinds := []shell.UseKind{shell.Reads}
+	if listed("writeFile writeFileSync write_text", name) || strings.Contains(mode, "w") {
+		kinds = []shell.UseKind{shell.Writes, shell.Replaces}
+	} else if listed(s.writers, name) || strings.ContainsAny(mode, "ax") {
+		kinds = []shell.UseKind{shell.Writes}
 	}
 	for _, path := range s.evaluate(args[0]) {
-		p.Files = append(p.Files, shell.FileUse{Path: path.text(), Kind: kind})
+		for _, kind := range kinds {
+			p.Files = append(p.Files, shell.FileUse{Path: path.text(), Kind: kind})
+		}
 	}
 }
