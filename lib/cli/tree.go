@@ -22,6 +22,7 @@ func (a *App) Root() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(
 		newChatCommand(a),
+		newCheckCommand(a),
 		group("deploy", "Prepare, verify and roll back a release, without making anything live",
 			newPrepareCommand(a),
 			newVerifyCommand(a),

@@ -28,6 +28,7 @@ type page struct {
 	Tools        string `yaml:"tools"`
 	Model        string `yaml:"model"`
 	UserOnly     bool   `yaml:"disable-model-invocation"`
+	UserInvoked  bool   `yaml:"user-invocable"`
 
 	path, body string
 }
@@ -35,7 +36,10 @@ type page struct {
 func slashCommands(t *testing.T) []page { return pages(t, "commands/*.md") }
 func subagents(t *testing.T) []page     { return pages(t, "agents/*.md") }
 func prompts(t *testing.T) []page       { return append(slashCommands(t), subagents(t)...) }
-func manual(t *testing.T) []page        { return append(pages(t, "docs/*.md"), pages(t, "*.md")...) }
+func knowledge(t *testing.T) []page     { return pages(t, "skills/*/*.md") }
+func manual(t *testing.T) []page {
+	return slices.Concat(pages(t, "docs/*.md"), pages(t, "*.md"), knowledge(t))
+}
 
 func pages(t *testing.T, pattern string) (found []page) {
 	t.Helper()

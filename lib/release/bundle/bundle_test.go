@@ -41,6 +41,7 @@ func shippedFiles() map[string]string {
 		"hooks/hooks.json": `{"hooks":{"PreToolUse":[{"hooks":[{` + launch + `,"args":["gate"]},{` +
 			launch + `,"args":["helper","hook","note"],"timeout":5}]}]}}`,
 		"lib/permissions-template.json": "{}",
+		"skills/sdk/SKILL.md":           "",
 		"mcp/servers.json":              `{"mcpServers":{"a.b":{` + launch + `,"args":["helper","a"]},"docs":{"type":"http"}}}`,
 	}
 }

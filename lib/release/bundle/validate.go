@@ -46,7 +46,7 @@ func Validate(checkout fs.FS) error {
 		if path.Ext(name) == ".json" && !json.Valid(files[name]) {
 			fault("%s is not JSON", name)
 		}
-		if dir := path.Dir(name); dir != "commands" && dir != "agents" {
+		if dir := path.Dir(name); dir != "commands" && dir != "agents" && path.Base(name) != "SKILL.md" {
 			continue
 		}
 		for _, match := range reference.FindAllSubmatch(files[name], -1) {
