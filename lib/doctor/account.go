@@ -47,7 +47,7 @@ func refusal(err error) Check {
 	return failed(failure.Message, cmp.Or(failure.Hint, "Run the check again."))
 }
 
-func (m Machine) project(context.Context) Check {
+func (m Machine) project(ctx context.Context) Check {
 	switch p, err := project.Find(m.Dir); {
 	case errors.Is(err, project.ErrNotFound):
 		return warned(fmt.Sprintf("no %s in or above %s", project.ConfigFile, m.Dir),
@@ -57,6 +57,6 @@ func (m Machine) project(context.Context) Check {
 	case p.AgentID == "":
 		return failed(project.ConfigFile+" names no agent", "Link the project to one with `lua init`.")
 	default:
-		return passed(fmt.Sprintf("agent %s, in %s", p.AgentID, p.Dir))
+		return m.linkedProject(ctx, p)
 	}
 }

@@ -24,6 +24,9 @@ case $payload in
 *"lua deploy"*) exit 2 ;;
 esac`
 	absent = "\x00"
+	ownCLI = "work/node_modules/lua-cli/package.json"
+	// agentUnknown follows from a sign-in that does not work.
+	agentUnknown = "\nwarn project: it is not known whether you can reach the agent " + fakeplatform.AgentID
 )
 
 // examine checks a healthy machine of stand-ins with some files changed, and
@@ -43,7 +46,8 @@ func examine(t *testing.T, platform *fakeplatform.Platform, dir string, changes 
 		"bin/lua":                 "#!/bin/sh\necho 3.37.0",
 		"bin/claude":              "#!/bin/sh\necho '2.1.358 (Claude Code)'",
 		".lua-cli/credentials":    fakeplatform.APIKey,
-		"work/lua.skill.yaml":     "agent: {agentId: a1}",
+		"work/lua.skill.yaml":     "agent: {agentId: " + fakeplatform.AgentID + "}",
+		ownCLI:                    `{"name": "lua-cli", "version": "3.37.0"}`,
 		"plugin/hooks/hooks.json": registry,
 		"plugin/hooks/launch":     workingGate,
 	}
@@ -87,7 +91,7 @@ func TestEachFaultIsFound(t *testing.T) {
 
 	for _, c := range []struct{ file, text, want string }{
 		{"bin/node", absent, "fail node: Node.js is not on the PATH"},
-		{"bin/node", "#!/bin/sh\necho v16.20.2", "fail node: Node.js 16.20.2 is too old"},
+		{"bin/node", "#!/bin/sh\necho v20.19.5", "fail node: Node.js 20.19.5 is too old"},
 		{"bin/node", "#!/bin/sh\nexit 3", "fail node: `bin/node --version` failed: exit status 3"},
 		{"bin/lua", absent, "fail lua-cli: lua-cli is not on the PATH"},
 		{"bin/lua", "LUA_INIT", "fail lua-cli: lua-cli is not on the PATH, and bin/lua is the Lua interpreter"},
@@ -96,12 +100,19 @@ func TestEachFaultIsFound(t *testing.T) {
 		{"bin/lua", "#!/bin/sh\necho hello", "fail lua-cli: bin/lua printed no version"},
 		{"bin/claude", absent, "warn claude-code: claude is not on the PATH, so its version is not known"},
 		{"bin/claude", "#!/bin/sh\necho 2.1.99", "fail claude-code: Claude Code 2.1.99 is older than 2.1.295, and runs a command even if the gate crashes"},
-		{".lua-cli/credentials", absent, "fail sign-in: not signed in to Lua"},
-		{".lua-cli/credentials", "a-key-that-was-revoked", "fail sign-in: UNAUTHORIZED: the platform refused lua-cli's stored API key (HTTP 401: Invalid credentials)"},
+		{".lua-cli/credentials", absent, "fail sign-in: not signed in to Lua" + agentUnknown},
+		{".lua-cli/credentials", "a-key-that-was-revoked", "fail sign-in: UNAUTHORIZED: the platform refused lua-cli's stored API key (HTTP 401: Invalid credentials)" + agentUnknown},
 		{"work/.env", "LUA_AUTH_URL=http://127.0.0.1:9",
 			`fail sign-in: the project's .env names the host "http://127.0.0.1:9", and lua-cli would send it lua-cli's stored API key`},
 		{"work/lua.skill.yaml", absent, "warn project: no lua.skill.yaml in or above work"},
 		{"work/lua.skill.yaml", "skills: []", "fail project: lua.skill.yaml names no agent"},
+		{"work/lua.skill.yaml", "agent: {agentId: theirs}",
+			"fail project: your sign-in cannot reach the agent theirs that lua.skill.yaml names"},
+		{ownCLI, absent, "fail project: the project's packages are not installed: lua-cli"},
+		{"work/package.json", `{"dependencies": {"zod": "^3", "lua-cli": "^3"}}`,
+			"fail project: the project's packages are not installed: zod"},
+		{ownCLI, `{"name": "lua-cli", "version": "3.16.0"}`,
+			"warn lua-cli: lua-cli 3.37.0 is on the PATH, but the project's types and npm scripts use its own 3.16.0"},
 		{".claude/settings.json", `{"permissions": {"ask": ["Bash(lua deploy*)"]}}`,
 			`warn rules: rules of your own work against the gate: "Bash(lua deploy*)" in .claude/settings.json`},
 		{"work/.claude/settings.local.json", `{"disableAllHooks": true}`, `fail hooks: "disableAllHooks: true" in work/.claude/settings.local.json`},
@@ -114,7 +125,7 @@ func TestEachFaultIsFound(t *testing.T) {
 		{"bin/bash", "#!/bin/sh\necho $LUA_API_KEY; exit 3", "fail filter: the output filter does not work: a trial key was not redacted"},
 	} {
 		ok, findings := examine(t, platform, "work", map[string]string{c.file: c.text})
-		if diff := cmp.Diff([]string{c.want}, findings); diff != "" || ok != strings.HasPrefix(c.want, "warn") {
+		if diff := cmp.Diff(strings.Split(c.want, "\n"), findings); diff != "" || ok != strings.HasPrefix(c.want, "warn") {
 			t.Errorf("%s as %q: healthy %t (-want +got):\n%s", c.file, c.text, ok, diff)
 		}
 	}

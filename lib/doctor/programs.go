@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// oldestNode is the first with the fetch that lua-cli calls.
-	oldestNode = "18.0.0"
+	// oldestNode is what lua-cli's dependencies ask for, though its own package.json says 16.
+	oldestNode = "20.20.0"
 	// oldestClient is the first that obeys a hook's "onFailure".
 	oldestClient = "2.1.295"
 	// answerTime is how long a program may take to answer.
@@ -24,7 +24,7 @@ const (
 )
 
 func (m Machine) node(ctx context.Context) Check {
-	const fix = "Install Node.js 18 or later, which lua-cli runs on."
+	const fix = "Install Node.js " + oldestNode + " or later, which lua-cli runs on."
 	path := install.Program(m.Environ.Get("PATH"), "node")
 	if path == "" {
 		return failed("Node.js is not on the PATH", fix)
@@ -57,15 +57,27 @@ func (m Machine) luaCLI(ctx context.Context) Check {
 		return failed(err.Error(), update)
 	}
 	version := cmp.Or(versionIn(out.Stdout), cli.Version)
-	switch lacks := install.Lacks(version); {
+	switch lacks, own := install.Lacks(version), install.ProjectVersion(m.Dir); {
 	case version == "":
 		return failed(cli.Path+" printed no version", update)
 	case install.Older(version, luacli.Version):
 		return failed(fmt.Sprintf("lua-cli %s is older than %s", version, luacli.Version), update)
+	case own != "" && own != version:
+		return warned(
+			fmt.Sprintf("lua-cli %s is on the PATH, but the project's types and npm scripts use its own %s", version, own),
+			alignment(version, own))
 	case len(lacks) > 0:
 		return passed(fmt.Sprintf("lua-cli %s; these need a later one: %s", version, strings.Join(lacks, ", ")))
 	}
 	return passed("lua-cli " + version)
+}
+
+// alignment says how to bring the older of the two copies of lua-cli up to the newer.
+func alignment(global, own string) string {
+	if install.Older(own, global) {
+		return "Run `npm install lua-cli@" + global + "` in the project."
+	}
+	return "Run `npm install -g lua-cli@" + own + "`."
 }
 
 func (m Machine) client(ctx context.Context) Check {

@@ -3,6 +3,7 @@ package install
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -63,12 +64,41 @@ func versionOf(executable string) string {
 		packages = slices.Insert(packages, 0, filepath.Join(target, "..", ".."))
 	}
 	for _, pkg := range packages {
-		data, err := host.ReadFile(filepath.Join(pkg, "package.json"), 1<<20)
-		var manifest struct{ Name, Version string }
-		if err == nil && json.Unmarshal(data, &manifest) == nil &&
-			manifest.Name == "lua-cli" && IsVersion(manifest.Version) {
-			return manifest.Version
+		if version := versionIn(pkg); version != "" {
+			return version
 		}
+	}
+	return ""
+}
+
+// versionIn returns the version of the lua-cli package in a folder, or "".
+func versionIn(pkg string) string {
+	data, err := host.ReadFile(filepath.Join(pkg, "package.json"), 1<<20)
+	var manifest struct{ Name, Version string }
+	if err != nil || json.Unmarshal(data, &manifest) != nil ||
+		manifest.Name != "lua-cli" || !IsVersion(manifest.Version) {
+		return ""
+	}
+	return manifest.Version
+}
+
+// Package returns the folder in which Node.js finds a package for the project in dir, or "".
+func Package(dir, name string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		pkg := filepath.Join(dir, "node_modules", name)
+		if _, err := os.Stat(pkg); err == nil {
+			return pkg
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+	}
+}
+
+// ProjectVersion returns the version of the project's own lua-cli, or "" if it has none.
+func ProjectVersion(dir string) string {
+	if pkg := Package(dir, "lua-cli"); pkg != "" {
+		return versionIn(pkg)
 	}
 	return ""
 }
