@@ -32,7 +32,7 @@ var (
 	}
 	Allowed = policy.Rule{
 		Code: "HELPER_ALLOWED", Decision: toolcall.Allow,
-		When: "one literal call of this plugin's helper, other than `run`, and nothing else",
+		When: "one literal call of this plugin's helper, other than `run`, and nothing else; or a read of its pages",
 		Hit:  "HELPER doctor", Miss: "HELPER doctor > out.txt",
 	}
 )
