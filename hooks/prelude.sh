@@ -21,8 +21,10 @@ if [[ -x $5 && $5 -ot $7 && -x $4 && $LUA_BUILDER_SCRIPT == *'builder prelude;'*
 		LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT "$5" wanted "${@:1:4}" -c
 		[[ $? == 10 ]]
 	} </dev/null >/dev/null 2>&1; then
-	# Without a snapshot of the user's shell, the client starts a login shell.
-	if [[ ${ZSH_VERSION+$-} == *l* ]] || { [[ -n ${BASH_VERSION-} ]] && \builtin shopt -q login_shell; }; then
+	# Without a snapshot of the user's shell to source, the client starts a login
+	# shell. A snapshot also sets zsh's flag for one, though no profile was read.
+	if [[ ${ZSH_VERSION+$-} == *l* && $LUA_BUILDER_SCRIPT != *'source '*'builder prelude;'* ]] ||
+		{ [[ -n ${BASH_VERSION-} ]] && \builtin shopt -q login_shell; }; then
 		LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT \exec "$5" run "${@:1:4}" -c -l
 	fi
 	LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT \exec "$5" run "${@:1:4}" -c

@@ -132,6 +132,7 @@ func TestTheClientGetsTheSameResultsAsWithoutThePlugin(t *testing.T) {
 		r.Setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1") // so that a timeout ends its command
 		r.Write("~/.bashrc", "alias greet='echo hello'\nshout() { echo \"$1!\"; }\n")
 		r.Write("~/.zshrc", r.Read("~/.bashrc"))
+		r.Write("~/.zprofile", "echo Welcome\n") // no call reads it
 		calls := []rig.Call{
 			rig.Bash("greet; shout you; cd src").Yes(),
 			rig.Bash("basename $PWD; cd ..; kill $$").Yes(),
@@ -148,6 +149,18 @@ func TestTheClientGetsTheSameResultsAsWithoutThePlugin(t *testing.T) {
 		session.Installed = true // and none is
 		if diff := cmp.Diff(results(r.Claude(session).Calls), results(with.Calls)); diff != "" {
 			t.Errorf("(-without +with):\n%s", diff)
+		}
+	})
+}
+
+func TestALoginShellStaysOne(t *testing.T) {
+	forEachShell(t, func(t *testing.T, r *rig.Rig, shell string) {
+		for _, profile := range []string{"~/.bash_profile", "~/.zprofile"} {
+			r.Write(profile, "greet() { echo hello; }\n")
+		}
+		_, with := callers(t, r, shell)
+		if got := r.Run(shell, "-c", "-l", with.prelude+"greet; "+saysIfFiltered).Stdout; got != "hello\nfiltered\n" {
+			t.Errorf("got %q", got)
 		}
 	})
 }
