@@ -221,17 +221,19 @@ func TestCommandsRunWhateverBecomesOfThePlugin(t *testing.T) {
 		built := filepath.Join(r.Plugin, "libexec", "supervise-shell")
 		r.Plugin = withoutFilter(t, r)
 		program := filepath.Join(r.Plugin, "libexec", "supervise-shell")
+		cache := r.Path("~/.cache/lua-agent-builder/builds" + r.Plugin + "/.build/bin")
 		r.Setenv("PLUGIN", r.Plugin)
 		r.Setenv("NODE_OPTIONS", "--title=mine")
 		// zsh reads this after the supervisor has started it.
 		r.Write("~/.zshenv", "export NODE_OPTIONS=--title=mine\n")
 		then := func(change string) rig.Call {
 			return rig.Bash(`node -p process.title; ` + saysIfFiltered).Yes().Then(func(rig.Outcome) {
-				r.Run("sh", "-c", change, "sh", built, program, r.Plugin).OK()
+				r.Run("sh", "-c", change, "sh", built, program, cache).OK()
 			})
 		}
 		got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{
-			then(`cp "$1" "$2"`), // is built
+			then(`mkdir -p "$3" && cp "$1" "$3"`),                       // is built for its first use
+			then(`rm -r "$3" && cp "$1" "$2"`),                          // is built by make
 			then(`rm "$2" && head -c 9000 "$1" >"$2" && chmod +x "$2"`), // is half written
 			then(`: >"$2"`),
 			then(`rm "$2" && cp "$1" "$2"`),
@@ -241,7 +243,7 @@ func TestCommandsRunWhateverBecomesOfThePlugin(t *testing.T) {
 			then("true"),
 		}})
 		const off, on = "Exit code 3\nmine", "Exit code 3\nmine\nfiltered"
-		if diff := cmp.Diff([]string{off, on, off, off, "mine", off}, results(got.Calls)); diff != "" {
+		if diff := cmp.Diff([]string{off, on, on, off, off, "mine", off}, results(got.Calls)); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	})
