@@ -40,14 +40,14 @@ func (j *Judgement) Changes(c *shell.Command) []Change {
 	dir, _ := c.Dir()
 	a := arguments{args: c.Args[1:], dir: dir, env: j.Environ}
 	switch name {
-	case "rm", "rmdir", "rimraf", "trash", "trash-put", "del", "rd", "unlink", "shred", "remove-item":
+	case "rm", "rmdir", "rimraf", "trash", "trash-put", "del", "rd", "unlink", "shred":
 		return a.removals(a.operands())
 	case "chmod", "chown":
 		return a.changes(a.operands(), a.hasLetter("R") || a.has("--recursive"))
-	case "touch", "patch", "ed", "ex", "vi", "vim", "nvim", "nano", "add-content":
+	case "touch", "patch", "ed", "ex", "vi", "vim", "nvim", "nano":
 		return a.changes(a.operands(), false)
-	case "tee", "sponge", "truncate", "set-content", "out-file":
-		return replacing(a.changes(a.operands(), false), !a.hasLetter("a") && !a.has("--append") && !a.has("-Append"))
+	case "tee", "sponge", "truncate":
+		return replacing(a.changes(a.operands(), false), !a.hasLetter("a") && !a.has("--append"))
 	case "cp", "mv", "ln", "install", "rsync", "scp", "copy", "copy-item", "move-item":
 		return a.transferred(name, c.Fed)
 	case "dd", "curl", "wget":

@@ -13,8 +13,7 @@ const (
 	// unseeing programs show nothing of what a file holds.
 	unseeing = "ls ll dir tree stat file du df test [ find fd echo print printf touch rm rmdir unlink shred truncate " +
 		"mkdir chmod chown chgrp realpath readlink dirname basename which type tee wc cksum sum md5 md5sum shasum " +
-		"sha1sum sha256sum sha512sum b2sum getfacl lsattr lsof code open xdg-open " +
-		"test-path get-item get-filehash add-content set-content out-file"
+		"sha1sum sha256sum sha512sum b2sum getfacl lsattr lsof code open xdg-open get-filehash"
 	searchers = "grep egrep fgrep rg ag ack"
 	// scripted programs take a script before their files.
 	scripted = "sed gsed awk gawk mawk jq yq"

@@ -107,10 +107,14 @@ func (r *reader) command(tokens []token) string {
 	case "get-childitem", "gci", "get-item", "test-path", "remove-item", "new-item", "get-command", "get-help", "resolve-path":
 		return "ls " + words(operands(args))
 	case "set-content", "add-content", "out-file":
-		if paths := operands(args); len(paths) > 1 {
-			return "echo " + words(paths[1:]) + " >>" + paths[0].shell
+		redirect, tee := " >", "tee "
+		if strings.EqualFold(first.text, "add-content") || strings.Contains(strings.ToLower(words(args)), "-append") {
+			redirect, tee = " >>", "tee -a "
 		}
-		return "tee -a " + words(operands(args))
+		if paths := operands(args); len(paths) > 1 {
+			return "echo " + words(paths[1:]) + redirect + paths[0].shell
+		}
+		return tee + words(operands(args))
 	case "invoke-expression", "iex":
 		if len(args) == 0 {
 			return "pwsh -Command -"
