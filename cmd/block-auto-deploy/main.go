@@ -2,11 +2,9 @@
 package main
 
 import (
-	"os"
-
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/policy/lua"
 )
 
-func main() { os.Exit(gate.For(hook.Claude{}).GuardOnly(lua.DeployAuto)) }
+func main() { gate.Main(hook.Claude{}, lua.DeployAuto) }

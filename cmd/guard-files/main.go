@@ -3,10 +3,8 @@
 package main
 
 import (
-	"os"
-
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 )
 
-func main() { os.Exit(gate.For(hook.Claude{}).Guard()) }
+func main() { gate.Main(hook.Claude{}) }

@@ -1,11 +1,11 @@
 package gate
 
 import (
-	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"lua-agent-builder/lib/gate/stack"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/policy/guards"
@@ -34,66 +34,58 @@ const (
 	inputTime = 6 * time.Second
 	// judgeTime is when an analysis that has not noticed its budget is given up.
 	judgeTime = 3 * time.Second
-	// tick is the step in which those are counted. Time in which the process stood still is one step.
-	tick = 250 * time.Millisecond
 	// maxTries is how often a call is judged, if the process stands still each time.
 	maxTries = 3
 )
 
-// decide reads and judges a call, or else applies the rule for failure.
-func (p Process) decide(judge func(policy.Request) Result) (toolcall.Call, Result) {
+// decide reads and judges a call, or else applies the rule for failure, and gives then the
+// outcome once. The work stays on the caller's goroutine, since another would add a tenth to
+// a hook's time. So if the work hangs, then is called beside it, and decide may never return.
+func (p Process) decide(judge func(policy.Request) Result, then func(toolcall.Call, Result)) {
 	input := &watchedInput{from: p.Stdin}
-	call, _, err := await(inputTime, func() (toolcall.Call, error) { return input.read(p.Client, p.Environ) })
+	var once sync.Once
+	var decoded atomic.Pointer[toolcall.Call]
+	decoded.Store(&toolcall.Call{})
+	fail := func(cause string) {
+		once.Do(func() { then(*decoded.Load(), p.failure(*decoded.Load(), input.seen(), cause)) })
+	}
+	clock := startClock(inputTime, func() { fail("it ran out of time") })
+	defer func() {
+		if clock.stop(); recover() != nil { // Go would exit 2, which blocks every command
+			fail("it crashed")
+		}
+	}()
+	call, err := input.read(p.Client, p.Environ)
+	if err != nil {
+		fail("its input is damaged") // the decoder's message may quote it
+		return
+	}
+	decoded.Store(&call)
 	var result Result
-	// The analysis goes by the clock, so after a pause it has given up on what it could have followed.
-	for tries, paused := 0, err == nil; paused && tries < maxTries; tries++ {
-		result, paused, err = await(judgeTime, func() (Result, error) { return judge(Request(call, p.Environ)), nil })
+	// The analysis goes by the wall clock, so after a pause it has given up on what it could have followed.
+	for tries, again := 0, true; again && tries < maxTries; tries++ {
+		clock.reset(judgeTime)
+		result = judge(Request(call, p.Environ))
+		again = clock.paused()
 	}
-	if err == nil {
-		return call, result
-	}
+	clock.stop()
+	once.Do(func() { then(call, result) })
+}
+
+// failure is the one rule for a call that could not be judged.
+func (p Process) failure(call toolcall.Call, seen sighting, cause string) Result {
 	const again = "Send it again, as a short call of its own. " +
 		"If that fails too, `lua-builder doctor` says what is wrong."
 	var f policy.Finding
-	switch seen := input.seen(); {
+	switch {
 	case seen.tooLarge && (seen.named || !seen.whole):
 		f = policy.NotChecked("", "it is larger than 4 MB")
 	case seen.named:
-		f = Failed.On("the call", "names something that is guarded, and the gate could not check it: "+err.Error()).
-			Try(again)
+		f = Failed.On("the call", "names something that is guarded, and the gate could not check it: "+cause).Try(again)
 	case !seen.any: // not a deny, which would lock the user out if the client changed its format
-		f = policy.NotChecked("", "the gate never saw its text: "+err.Error()).Try(again)
+		f = policy.NotChecked("", "the gate never saw its text: "+cause).Try(again)
 	default:
-		return call, Result{}
+		return Result{}
 	}
-	return call, Result{Verdict: policy.Of(Request(call, p.Environ).Call, f)}
-}
-
-// await returns what work does, unless that crashes or runs past a limit. paused
-// says whether the process stood still meanwhile, as under SIGSTOP or on a sleeping laptop.
-func await[T any](limit time.Duration, work func() (T, error)) (value T, paused bool, err error) {
-	type outcome struct {
-		value T
-		err   error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		stack.Grow()
-		o := outcome{err: errors.New("it crashed")}
-		defer func() {
-			_ = recover() // Go would exit 2, which blocks every command
-			done <- o
-		}()
-		o.value, o.err = work()
-	}()
-	for range limit / tick {
-		began := time.Now()
-		select {
-		case o := <-done:
-			return o.value, paused || time.Since(began) > 3*tick, o.err
-		case <-time.After(tick):
-			paused = paused || time.Since(began) > 3*tick
-		}
-	}
-	return value, paused, errors.New("it ran out of time")
+	return Result{Verdict: policy.Of(Request(call, p.Environ).Call, f)}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/decisions"
+	_ "lua-agent-builder/lib/gate/stack" // makes room for the analysis
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/lua"
@@ -37,25 +38,42 @@ type Process struct {
 	Environ        host.Env
 }
 
-// For returns the running process, as a hook of a client.
-func For(client Client) Process { return Process{client, os.Stdin, os.Stdout, os.Stderr, os.Environ()} }
-
-// Guard enforces every rule on a call, and returns the exit status.
-func (p Process) Guard() int {
-	call, result := p.decide(Judge)
-	return p.Client.Answer(p.conclude(call, result), p.Stdout, p.Stderr)
+// Main is a guarding hook's whole life: it does what Guard does, and exits.
+func Main(client Client, only ...policy.Rule) {
+	Process{client, os.Stdin, os.Stdout, os.Stderr, os.Environ()}.guard(Judge, only, os.Exit)
 }
 
-// GuardOnly answers for one rule, as a second check beside Guard. It never asks,
-// because the dialog shows one reason and that must be Guard's.
-func (p Process) GuardOnly(rule policy.Rule) int {
-	call, result := p.decide(Judge)
-	own := result.Only(rule, Failed)
+// Guard judges a call, answers, and returns the exit status. If rules are given it
+// answers only for those, as a second check beside the hook that enforces them all.
+func (p Process) Guard(only ...policy.Rule) int {
+	status := make(chan int, 1)
+	go p.guard(Judge, only, func(code int) { status <- code })
+	return <-status
+}
+
+func (p Process) guard(judge func(policy.Request) Result, only []policy.Rule, exit func(status int)) {
+	p.decide(judge, func(call toolcall.Call, result Result) {
+		// A crash from here on must leave the verdict as it is, and ls unblocked.
+		answer := toolcall.Answer{Decision: result.Decision, Reason: "The gate stopped this call, and failed to say why."}
+		defer func() {
+			_ = recover()
+			exit(p.Client.Answer(answer, p.Stdout, p.Stderr))
+		}()
+		if len(only) == 0 {
+			answer = p.conclude(call, result)
+		} else {
+			answer = p.second(call, result, only)
+		}
+	})
+}
+
+// second never asks, because the dialog shows one reason and that must be the main hook's.
+func (p Process) second(call toolcall.Call, result Result, rules []policy.Rule) toolcall.Answer {
+	own := result.Only(append(rules, Failed)...)
 	if own.Decision < result.Decision && own.Decision != toolcall.Deny {
-		return 0
+		return toolcall.Answer{}
 	}
-	answer := toolcall.Answer{Decision: own.Decision, Reason: p.cleaned(call, own).Reason()}
-	return p.Client.Answer(answer, p.Stdout, p.Stderr)
+	return toolcall.Answer{Decision: own.Decision, Reason: p.cleaned(call, own).Reason()}
 }
 
 // conclude logs and records a result, and returns its answer.

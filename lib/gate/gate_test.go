@@ -86,8 +86,10 @@ func (f *fixture) runNow(main func(Process) int, stdin io.Reader) answer {
 	return answer{reply.Output.PermissionDecision, reply.Output.PermissionDecisionReason}
 }
 
+func guard(p Process) int { return p.Guard() }
+
 func (f *fixture) gate(payload string) answer {
-	return f.run(Process.Guard, strings.NewReader(payload))
+	return f.run(guard, strings.NewReader(payload))
 }
 
 func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
@@ -118,7 +120,7 @@ func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
 func TestTheDialogAppearsWithoutAPreview(t *testing.T) {
 	f := newFixture(t)
 	input := hook.ToolInput{Command: luacli.Prefix + " lua deploy skill --name refunds --set-version 1.0.2", Background: true}
-	got := f.runNow(Process.Guard, strings.NewReader(f.payload("Bash", input)))
+	got := f.runNow(guard, strings.NewReader(f.payload("Bash", input)))
 	for _, want := range []string{`the skill "refunds" (version 1.0.2)`, "The preview is missing", "deploy verify"} {
 		if got.Decision != "ask" || !strings.Contains(got.Reason, want) {
 			t.Errorf("no %q in %+v", want, got)
@@ -189,20 +191,29 @@ func TestFailureBlocksOnlyWhatNamesSomethingGuarded(t *testing.T) {
 		"cut short":    func(c string) answer { return f.gate(cut(f.bash(c))) },
 		"a wrong type": func(c string) answer { return f.gate(strings.Replace(f.bash(c), `"Bash"`, "7", 1)) },
 		"byte by byte": func(c string) answer {
-			return f.run(Process.Guard, iotest.OneByteReader(strings.NewReader(cut(f.bash(c)))))
+			return f.run(guard, iotest.OneByteReader(strings.NewReader(cut(f.bash(c)))))
 		},
 		"input left open": func(c string) (got answer) {
 			synctest.Test(t, func(*testing.T) {
 				rest, writer := io.Pipe()
 				defer writer.Close()
-				got = f.runNow(Process.Guard, io.MultiReader(strings.NewReader(cut(f.bash(c))), rest))
+				got = f.runNow(guard, io.MultiReader(strings.NewReader(cut(f.bash(c))), rest))
 			})
 			return got
 		},
+		"a hang": func(c string) answer {
+			return f.run(func(p Process) int {
+				status, release := make(chan int), make(chan Result)
+				defer close(release)
+				go p.guard(func(policy.Request) Result { return <-release }, nil, func(code int) { status <- code })
+				return <-status
+			}, strings.NewReader(f.bash(c)))
+		},
 		"a panic": func(c string) answer {
 			return f.run(func(p Process) int {
-				call, result := p.decide(func(policy.Request) Result { panic("a bug") })
-				return p.Client.Answer(p.conclude(call, result), p.Stdout, p.Stderr)
+				status := -1
+				p.guard(func(policy.Request) Result { panic("a bug") }, nil, func(code int) { status = code })
+				return status
 			}, strings.NewReader(f.bash(c)))
 		},
 	}
@@ -244,7 +255,7 @@ func TestALatePayloadIsJudged(t *testing.T) {
 		synctest.Test(t, func(*testing.T) {
 			input, client := io.Pipe()
 			late := time.AfterFunc(c.delay, func() { _, _ = io.WriteString(client, f.bash(c.command)) })
-			if got := f.runNow(Process.Guard, input); got.Decision != c.want {
+			if got := f.runNow(guard, input); got.Decision != c.want {
 				t.Errorf("%+v: got %+v", c, got)
 			}
 			late.Stop()
@@ -277,7 +288,7 @@ func TestASecondCheckAnswersForItsOwnRuleAlone(t *testing.T) {
 		{lua.WebAppAllowed, "npm --prefix src/apps/trap/web run build", ""},
 	} {
 		f.write("src/apps/trap/web/package.json", `{"scripts": {"build": "lua deploy all"}}`)
-		if got := f.run(func(p Process) int { return p.GuardOnly(c.rule) }, strings.NewReader(f.bash(c.command))); got.Decision != c.want {
+		if got := f.run(func(p Process) int { return p.Guard(c.rule) }, strings.NewReader(f.bash(c.command))); got.Decision != c.want {
 			t.Errorf("%s, %s: got %+v", c.rule.Code, c.command, got)
 		}
 	}
@@ -309,7 +320,7 @@ func TestTheFileGuard(t *testing.T) {
 		{"Grep", hook.ToolInput{Glob: "*.{ts,js}"}, ""},
 		{"Write", hook.ToolInput{FilePath: ".gitignore"}, ""},
 	} {
-		got := f.run(Process.Guard, strings.NewReader(f.payload(c.tool, c.input)))
+		got := f.run(guard, strings.NewReader(f.payload(c.tool, c.input)))
 		if code, _, _ := strings.Cut(got.Reason, ":"); code != string(c.want) {
 			t.Errorf("%s %+v: got %+v", c.tool, c.input, got)
 		}
@@ -330,6 +341,7 @@ func FuzzPayload(f *testing.F) {
 		w := &watchedInput{from: bytes.NewReader(whole)}
 		for piece := make([]byte, 1+max(size, 0)%4096); w.size < len(whole); {
 			_, _ = w.Read(piece)
+			w.scan()
 		}
 		if seen := w.seen(); !seen.named || !seen.whole {
 			t.Errorf("%s in pieces of %d: the name or the end was missed", whole, size)

@@ -1,9 +1,7 @@
 package gate
 
 import (
-	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"lua-agent-builder/lib/host"
@@ -29,6 +27,8 @@ type watchedInput struct {
 
 	mu   sync.Mutex
 	size int
+	// unread is what scan has yet to read.
+	unread []byte
 	// key is the last string before a colon, until its value ends.
 	key string
 	// text is the string in hand, without escapes: the start of any, or what is not yet searched of a watched one.
@@ -36,14 +36,7 @@ type watchedInput struct {
 	inString, escaped bool
 	// digits counts what is left of a \u escape.
 	digits int
-	// unsearched holds the watched strings that have ended. Only a failure needs them searched.
-	unsearched []watched
-	found      sighting
-}
-
-type watched struct {
-	key  string
-	text []byte
+	found  sighting
 }
 
 // A sighting is what is known of a payload's command or path.
@@ -58,21 +51,33 @@ func (w *watchedInput) read(client Client, env host.Env) (toolcall.Call, error) 
 	if err == nil {
 		return call, nil
 	}
-	for chunk := make([]byte, 64<<10); w.found.tooLarge && !w.found.whole && !w.found.named; {
+	chunk := make([]byte, 64<<10)
+	for seen := w.seen(); seen.tooLarge && !seen.whole && !seen.named; seen = w.seen() {
 		if _, err := w.Read(chunk); err != nil {
 			break
 		}
 	}
-	return call, errors.New("its input is damaged") // the decoder's message may quote it
+	return call, err
 }
 
 func (w *watchedInput) Read(p []byte) (int, error) {
-	const longestTerm, searchEvery = 64, 1 << 20
+	const mostUnread = 1 << 20
 	n, err := w.from.Read(p)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.size += n
+	w.found.tooLarge = w.size >= maxPayload
+	if w.unread = append(w.unread, p[:n]...); len(w.unread) > mostUnread {
+		w.scan()
+	}
+	return n, err
+}
+
+// scan searches what has passed through. Only a failure needs that, so it is put off.
+func (w *watchedInput) scan() {
+	const longestTerm = 64
 	isWatched := w.isWatched()
-	for _, c := range p[:n] {
+	for _, c := range w.unread {
 		switch {
 		case !w.inString:
 			w.between(c)
@@ -83,7 +88,7 @@ func (w *watchedInput) Read(p []byte) (int, error) {
 			w.escaped = true
 		case c == '"' && !w.escaped:
 			if w.inString = false; isWatched {
-				w.unsearched, w.text, w.found.whole = append(w.unsearched, watched{w.key, w.text}), nil, true
+				w.found.named, w.found.whole = w.found.named || w.names(""), true
 			}
 		default:
 			if c = w.unescaped(c); isWatched || len(w.text) < longestTerm {
@@ -91,13 +96,11 @@ func (w *watchedInput) Read(p []byte) (int, error) {
 			}
 		}
 	}
-	if len(w.text) > searchEvery { // its end is kept, since a word may go on in the next read
-		w.found.named = w.found.named || watched{w.key, append(w.text, '_')}.names()
-		w.text = append(append(w.text[:0], '_'), w.text[len(w.text)-longestTerm:]...)
+	w.unread = w.unread[:0]
+	if w.isWatched() && len(w.text) > longestTerm { // its end is kept, since a word may go on in the next read
+		w.found.named = w.found.named || w.names("_")
+		w.text = append([]byte{'_'}, w.text[len(w.text)-longestTerm:]...)
 	}
-	w.size += n
-	w.found.tooLarge = w.size >= maxPayload
-	return n, err
 }
 
 // between takes a byte outside any string.
@@ -131,18 +134,19 @@ func (w *watchedInput) isWatched() bool {
 	return w.inString && w.key != "" && text.Listed(CommandKeys+" "+PathKeys, w.key)
 }
 
-func (v watched) names() bool {
-	if text.Listed(PathKeys, v.key) {
-		return PathTerms().In(string(v.text))
+// names reports whether the string in hand names something guarded, if it goes on with more.
+func (w *watchedInput) names(more string) bool {
+	if text.Listed(PathKeys, w.key) {
+		return PathTerms().In(string(w.text) + more)
 	}
-	return Terms().In(string(v.text))
+	return Terms().In(string(w.text) + more)
 }
 
 func (w *watchedInput) seen() sighting {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.scan()
 	found := w.found
-	found.named = found.named || slices.ContainsFunc(w.unsearched, watched.names) ||
-		w.isWatched() && watched{w.key, w.text}.names()
+	found.named = found.named || w.isWatched() && w.names("")
 	return found
 }

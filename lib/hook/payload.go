@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -87,45 +88,64 @@ func Read(r io.Reader) (Payload, error) {
 
 // decode fills a Payload field by field. The reflection that encoding/json would
 // first do on the struct takes half as long as judging an ordinary command.
-func decode(object gjson.Result) (Payload, error) {
-	mistyped := false
-	members := func(object gjson.Result) map[string]gjson.Result { // of two with one name, the last counts
-		mistyped = mistyped || !object.IsObject() && object.Type != gjson.Null
-		found := map[string]gjson.Result{}
-		for name, value := range object.ForEach {
-			found[name.Str] = value
-		}
-		return found
+func decode(object gjson.Result) (p Payload, err error) {
+	var d decoder
+	var input, edits, response, duration, background gjson.Result
+	d.fields(object, []field{
+		{"hook_event_name", (*string)(&p.Event), nil}, {"session_id", &p.SessionID, nil}, {"cwd", &p.Dir, nil},
+		{"tool_name", &p.Tool, nil}, {"tool_use_id", &p.ToolUseID, nil}, {"error", &p.Error, nil},
+		{"transcript_path", &p.Transcript, nil},
+		{"tool_input", nil, &input}, {"tool_response", nil, &response}, {"duration_ms", nil, &duration},
+	})
+	in := &p.Input
+	in.Edit = d.edit(input, []field{
+		{"command", &in.Command, nil}, {"file_path", &in.FilePath, nil}, {"notebook_path", &in.NotebookPath, nil},
+		{"path", &in.Path, nil}, {"glob", &in.Glob, nil}, {"output_mode", &in.OutputMode, nil},
+		{"content", &in.Content, nil}, {"edits", nil, &edits}, {"run_in_background", nil, &background},
+	})
+	for _, one := range edits.Array() {
+		in.Edits = append(in.Edits, d.edit(one, nil))
 	}
-	fields := members(object)
-	input := members(fields["tool_input"])
-	text := func(value gjson.Result) string {
-		mistyped = mistyped || value.Type != gjson.String && value.Type != gjson.Null
-		return value.Str
-	}
-	edit := func(from map[string]gjson.Result) Edit {
-		return Edit{text(from["old_string"]), text(from["new_string"]), from["replace_all"].Bool()}
-	}
-	p := Payload{
-		Event: Event(text(fields["hook_event_name"])), SessionID: text(fields["session_id"]), Dir: text(fields["cwd"]),
-		Tool: text(fields["tool_name"]), ToolUseID: text(fields["tool_use_id"]),
-		Error: text(fields["error"]), DurationMS: fields["duration_ms"].Num,
-		Transcript: text(fields["transcript_path"]),
-		Input: ToolInput{
-			Command: text(input["command"]), Background: input["run_in_background"].Bool(), Glob: text(input["glob"]),
-			FilePath: text(input["file_path"]), NotebookPath: text(input["notebook_path"]), Path: text(input["path"]),
-			OutputMode: text(input["output_mode"]), Content: text(input["content"]), Edit: edit(input),
-		},
-	}
-	for _, one := range input["edits"].Array() {
-		p.Input.Edits = append(p.Input.Edits, edit(members(one)))
-	}
-	if response, ok := fields["tool_response"]; ok {
+	if p.DurationMS, in.Background = duration.Num, background.Bool(); response.Exists() {
 		p.Response = json.RawMessage(response.Raw)
 	}
 	// An MCP tool's arguments may have any type, and its result must still be redacted.
-	if mistyped && !strings.HasPrefix(p.Tool, "mcp__") {
+	if d.mistyped && !strings.HasPrefix(p.Tool, "mcp__") {
 		return Payload{}, errors.New("the hook payload is damaged: a field has the wrong type")
 	}
 	return p, nil
+}
+
+// A field is a member of an object, and where it goes: as a string, or as it is.
+type field struct {
+	name  string
+	text  *string
+	value *gjson.Result
+}
+
+type decoder struct{ mistyped bool }
+
+// fields reads an object once. Of two members with one name, the last counts.
+func (d *decoder) fields(object gjson.Result, lists ...[]field) {
+	d.mistyped = d.mistyped || !object.IsObject() && object.Type != gjson.Null
+	for name, value := range object.ForEach {
+		for _, list := range lists {
+			switch i := slices.IndexFunc(list, func(f field) bool { return f.name == name.Str }); {
+			case i < 0:
+			case list[i].text == nil:
+				*list[i].value = value
+			default:
+				*list[i].text = value.Str
+				d.mistyped = d.mistyped || value.Type != gjson.String && value.Type != gjson.Null
+			}
+		}
+	}
+}
+
+// edit reads an object that may be an edit, with its other fields.
+func (d *decoder) edit(object gjson.Result, others []field) (e Edit) {
+	var all gjson.Result
+	d.fields(object, others, []field{{"old_string", &e.Old, nil}, {"new_string", &e.New, nil}, {"replace_all", nil, &all}})
+	e.All = all.Bool()
+	return e
 }

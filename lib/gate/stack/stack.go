@@ -1,13 +1,10 @@
-// Package stack grows a goroutine's stack once, while it is shallow. On demand
+// Package stack grows the main goroutine's stack once, while it is shallow. On demand
 // Go would copy it at each doubling, and every copy costs a hook page faults.
 package stack
 
 // Importing nothing, this package is initialised before those whose own
 // initialisation would grow the first stack step by step.
-func init() { Grow() }
-
-// Grow makes room for the analysis of an ordinary command.
-func Grow() { reserve(-1) }
+func init() { reserve(-1) }
 
 // reserve has a large frame, which a negative index leaves untouched.
 //
