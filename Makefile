@@ -31,7 +31,7 @@ install: build
 uninstall:
 	@sh tools/install.sh uninstall
 
-test: build validate
+test: build validate packages-sdks
 	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT)
@@ -80,6 +80,13 @@ npm-tools:
 	@cmp -s test/tools/package.json .tools/npm/package.json && test -x $(PINNED_CLAUDE) || { \
 		mkdir -p .tools/npm && cp test/tools/package*.json .tools/npm/ && \
 		npm ci --prefix .tools/npm --no-audit --no-fund || { rm -f .tools/npm/package.json; exit 1; }; \
+	}
+
+# packages-NAME installs test/tools/NAME/package.json into .tools/NAME, and runs none of its scripts.
+packages-%:
+	@cmp -s test/tools/$*/package.json .tools/$*/package.json || { \
+		mkdir -p .tools/$* && cp test/tools/$*/package*.json .tools/$*/ && \
+		(cd .tools/$* && npm ci --ignore-scripts --no-audit --no-fund) || { rm -f .tools/$*/package.json; exit 1; }; \
 	}
 
 # A Go tool's folder is named for its package and version, so a new pin installs anew.

@@ -38,6 +38,7 @@ func (a *App) Root() *cobra.Command {
 			a.handoff("preview", livecheck.Preview),
 			a.handoff("smoke", livecheck.Smoke),
 			a.hook("config-change", configChange),
+			newBackstopHook(a),
 			a.hook("qa-restore", restoreMemory),
 		)),
 		newLogCommand(a),

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // The kinds that are released but are no primitive.
@@ -88,7 +88,7 @@ func number(version string) int {
 	return max(n, 0)
 }
 
-const prefix = luacli.Prefix + " "
+const prefix = toolcall.Prefix + " "
 
 // line returns the one lua-cli command that makes an exact target live.
 func (t Target) line() string {

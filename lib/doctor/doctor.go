@@ -58,6 +58,7 @@ func (m Machine) Examine(ctx context.Context) Report {
 		{"hooks", m.hooks},
 		{"gate", m.gate},
 		{"filter", m.filter},
+		{"backstop", m.backstop},
 	}
 	redactor := redact.New(m.Environ, m.Dir)
 	checks := make([]Check, len(examinations))

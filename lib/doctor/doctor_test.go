@@ -17,8 +17,9 @@ import (
 const (
 	registry = `{"hooks": {"PreToolUse": [{"matcher": "Bash|Monitor",
 		"hooks": [{"command": "${CLAUDE_PLUGIN_ROOT}/hooks/launch", "args": ["confirm-deploy"]}]}]}}`
-	launcher    = "#!/bin/sh\nif [ $1 = lua-builder ]; then : >$CLAUDE_ENV_FILE; exit; fi\n"
-	workingGate = launcher + `read -r payload
+	launcher     = "#!/bin/sh\nif [ $1 = lua-builder ]; then : >$CLAUDE_ENV_FILE; exit; fi\n"
+	workingShell = "#!/bin/sh\ncase $2 in *deploy*) echo BACKSTOP_STOPPED; exit 77 ;; esac\n"
+	workingGate  = launcher + `read -r payload
 case $payload in
 *CONFIRMED*) echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}' ;;
 *"lua deploy"*) exit 2 ;;
@@ -41,7 +42,7 @@ func examine(t *testing.T, platform *fakeplatform.Platform, dir string, changes 
 		t.Fatal(err)
 	}
 	files := map[string]string{
-		"bin/bash":                "#!/bin/sh\necho [REDACTED]; exit 3",
+		"bin/bash":                workingShell + "echo [REDACTED]; exit 3",
 		"bin/node":                "#!/bin/sh\necho v22.1.0",
 		"bin/lua":                 "#!/bin/sh\necho 3.37.0",
 		"bin/claude":              "#!/bin/sh\necho '2.1.358 (Claude Code)'",
@@ -90,7 +91,7 @@ func TestEachFaultIsFound(t *testing.T) {
 	}
 
 	for _, c := range []struct{ file, text, want string }{
-		{"bin/node", absent, "fail node: Node.js is not on the PATH"},
+		{"bin/node", absent, "fail node: Node.js is not on the PATH\nwarn backstop: the backstop was not tried, since it runs in Node.js"},
 		{"bin/node", "#!/bin/sh\necho v20.19.5", "fail node: Node.js 20.19.5 is too old"},
 		{"bin/node", "#!/bin/sh\nexit 3", "fail node: `bin/node --version` failed: exit status 3"},
 		{"bin/lua", absent, "fail lua-cli: lua-cli is not on the PATH"},
@@ -122,7 +123,9 @@ func TestEachFaultIsFound(t *testing.T) {
 		{"plugin/hooks/launch", launcher + "exit 2",
 			"fail gate: the gate's decision on `LUA_DEPLOY_CONFIRMED=1 lua deploy all --force` was \"deny\", and must be \"ask\""},
 		{"plugin/hooks/launch", launcher + "exit 1", "fail gate: the gate's hook failed: exit status 1"},
-		{"bin/bash", "#!/bin/sh\necho $LUA_API_KEY; exit 3", "fail filter: the output filter does not work: a trial key was not redacted"},
+		{"bin/bash", workingShell + "echo $LUA_API_KEY; exit 3", "fail filter: the output filter does not work: a trial key was not redacted"},
+		{"bin/bash", "#!/bin/sh\ncase $2 in *deploy*) exit ;; esac; echo [REDACTED]; exit 3",
+			"fail backstop: the backstop does not work: a trial deploy was not stopped"},
 	} {
 		ok, findings := examine(t, platform, "work", map[string]string{c.file: c.text})
 		if diff := cmp.Diff(strings.Split(c.want, "\n"), findings); diff != "" || ok != strings.HasPrefix(c.want, "warn") {

@@ -1,16 +1,11 @@
 package doctor
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
-	"time"
+	"strings"
 
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/secret"
@@ -42,39 +37,15 @@ func (m Machine) filter(ctx context.Context) Check {
 		"Start a new session with the plugin enabled, with bash or zsh as its shell."+risk)
 }
 
-// tryFilter does as Claude Code does: it starts a session, and pastes the prelude before a command.
 func (m Machine) tryFilter(ctx context.Context) error {
-	const key, status = "trial-7Qm2Xv9LkT4bRw8Z", 3
-	scratch, err := os.MkdirTemp("", "lua-doctor-")
-	if err != nil {
+	const failure = 3
+	printed, status, err := m.trial(ctx, fmt.Sprintf("echo $%s; exit %d", secret.APIKeyVariable, failure), nil)
+	switch {
+	case err != nil:
 		return err
-	}
-	defer os.RemoveAll(scratch)
-	ctx, cancel := context.WithTimeout(ctx, answerTime)
-	defer cancel()
-	envFile := filepath.Join(scratch, "env.sh")
-	run := func(input, program string, args ...string) ([]byte, error) {
-		cmd := exec.CommandContext(ctx, program, args...)
-		cmd.Env = m.Environ.With("CLAUDE_ENV_FILE="+envFile, "XDG_STATE_HOME="+scratch, secret.APIKeyVariable+"="+key)
-		cmd.Dir, cmd.Stdin, cmd.WaitDelay = scratch, bytes.NewReader([]byte(input)), time.Second
-		return cmd.Output()
-	}
-
-	launcher := filepath.Join(m.Plugin, "hooks", "launch")
-	_, err = run(`{"hook_event_name":"SessionStart"}`, launcher, "lua-builder", "hook", "session-start")
-	prelude, readErr := os.ReadFile(envFile)
-	if readErr != nil {
-		return fmt.Errorf("a session's start writes no shell prelude: %w", cmp.Or(err, readErr))
-	}
-	shell := m.Environ.Get("SHELL")
-	if name := filepath.Base(shell); name != "zsh" && name != "bash" {
-		shell = "bash"
-	}
-	printed, err := run("", shell, "-c", fmt.Sprintf("%secho $%s; exit %d", prelude, secret.APIKeyVariable, status))
-	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != status {
-		return fmt.Errorf("%s did not run the trial to its end: %w", shell, cmp.Or(ctx.Err(), err, errors.New("exit status 0")))
-	}
-	if !bytes.Contains(printed, []byte(redact.Mark)) {
+	case status != failure:
+		return fmt.Errorf("a trial that exits with %d ended with %d", failure, status)
+	case !strings.Contains(printed, redact.Mark):
 		return errors.New("a trial key was not redacted")
 	}
 	return nil

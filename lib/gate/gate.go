@@ -79,14 +79,17 @@ func (p Process) second(call toolcall.Call, result Result, rules []policy.Rule) 
 // conclude logs and records a result, and returns its answer.
 func (p Process) conclude(call toolcall.Call, result Result) toolcall.Answer {
 	result.Verdict = p.cleaned(call, result.Verdict)
-	p.log(call, result.Verdict)
+	Log(p.Environ, call, result.Verdict)
 	answer := toolcall.Answer{Decision: result.Decision, Reason: result.Reason()}
 	record, err := p.record(call, result)
 	if result.Decision != toolcall.Ask {
 		return answer
 	}
-	if result.Has(lua.DeployConfirm) {
+	if result.Has(lua.DeployConfirm) && !record.AnyVerb {
 		answer.Reason += "\n" + p.preview(call, record)
+	}
+	if err != nil && !record.AnyVerb && toolcall.LeadsWithPrefix(call.Command) {
+		answer.Reason += "\nThe plugin's state folder cannot be written, so with a Yes any production verb may run."
 	}
 	const verify = "When it has ended, run `lua-builder deploy verify KIND [NAME]`."
 	switch {
@@ -110,8 +113,8 @@ func (p Process) cleaned(call toolcall.Call, verdict policy.Verdict) policy.Verd
 	return verdict.Cleaned(redact.New(p.Environ, call.Dir).Text)
 }
 
-// log notes the findings that decided a deny or an ask.
-func (p Process) log(call toolcall.Call, verdict policy.Verdict) {
+// Log notes the findings that decided a deny or an ask.
+func Log(env host.Env, call toolcall.Call, verdict policy.Verdict) {
 	const maxSteps = 12
 	if verdict.Decision < toolcall.Ask {
 		return
@@ -125,5 +128,5 @@ func (p Process) log(call toolcall.Call, verdict policy.Verdict) {
 			Route: f.Route[:min(len(f.Route), maxSteps)],
 		})
 	}
-	_ = decisions.Append(p.Environ.StateDir(), entries...) // a full disk must not change the answer
+	_ = decisions.Append(env.StateDir(), entries...) // a full disk must not change the answer
 }

@@ -18,7 +18,6 @@ import (
 	"lua-agent-builder/lib/decisions"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
-	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/policy/lua"
@@ -119,7 +118,7 @@ func TestABlockNamesTheVerbTheRouteAndTheLineToSend(t *testing.T) {
 
 func TestTheDialogAppearsWithoutAPreview(t *testing.T) {
 	f := newFixture(t)
-	input := hook.ToolInput{Command: luacli.Prefix + " lua deploy skill --name refunds --set-version 1.0.2", Background: true}
+	input := hook.ToolInput{Command: toolcall.Prefix + " lua deploy skill --name refunds --set-version 1.0.2", Background: true}
 	got := f.runNow(guard, strings.NewReader(f.payload("Bash", input)))
 	for _, want := range []string{`the skill "refunds" (version 1.0.2)`, "The preview is missing", "deploy verify"} {
 		if got.Decision != "ask" || !strings.Contains(got.Reason, want) {
@@ -137,7 +136,7 @@ func TestHeadlessDeniesEveryAskAndNamesNoSlashCommand(t *testing.T) {
 			continue
 		}
 		got := f.gate(f.bash(strings.ReplaceAll(rule.Hit, "HELPER", "lua-builder")))
-		if got.Decision != "deny" || strings.Contains(got.Reason, " /lua-") || strings.Contains(got.Reason, luacli.Prefix) {
+		if got.Decision != "deny" || strings.Contains(got.Reason, " /lua-") || strings.Contains(got.Reason, toolcall.Prefix) {
 			t.Errorf("%s: got %+v", rule.Hit, got)
 		}
 	}
@@ -362,7 +361,7 @@ func TestTheAdviceKeepsTheProgramsPath(t *testing.T) {
 		`./bin/heylua version promote "$N"`: `./bin/heylua version promote "$N"`,
 		`npx lua-cli version promote "$N"`:  "npx …",
 	} {
-		if got := f.gate(f.bash(command)); !strings.HasSuffix(got.Reason, "\n"+luacli.Prefix+" "+want) {
+		if got := f.gate(f.bash(command)); !strings.HasSuffix(got.Reason, "\n"+toolcall.Prefix+" "+want) {
 			t.Errorf("%s: got %s", command, got.Reason)
 		}
 	}

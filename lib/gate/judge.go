@@ -18,7 +18,8 @@ import (
 // analysisTime is the analysis's own budget. Spending it is an ask.
 const analysisTime = 1500 * time.Millisecond
 
-const headlessAdvice = "No person is here to say yes (LUA_PLUGIN_HEADLESS). " +
+// HeadlessAdvice says what to do where nobody can be asked.
+const HeadlessAdvice = "No person is here to say yes (LUA_PLUGIN_HEADLESS). " +
 	"Stage the change, and report what is left for a person to run."
 
 // A Result is a verdict, with what the rule sets saw on the way to it.
@@ -26,6 +27,8 @@ type Result struct {
 	policy.Verdict
 	Calls    []lua.Invocation
 	envFiles []string
+	unseen   []toolcall.Run
+	anyVerb  bool
 }
 
 // Judge applies every rule set to a request.
@@ -33,7 +36,7 @@ func Judge(r policy.Request) Result {
 	fileRules := &files.Set{}
 	luaRules := &lua.Set{Files: fileRules}
 	verdict := policy.Judge(r, luaRules, helper.Set{Files: fileRules}, fileRules, &guards.Set{})
-	return Result{verdict, luaRules.Calls, fileRules.EnvFiles}
+	return Result{verdict, luaRules.Calls, fileRules.EnvFiles, luaRules.Unseen, luaRules.AnyVerb}
 }
 
 // Rules lists every rule, the strictest first.
@@ -56,7 +59,7 @@ func Request(call toolcall.Call, env host.Env) policy.Request {
 		call.Dir, _ = os.Getwd() // without one, only absolute paths are followed
 	}
 	if env.Headless() {
-		call.NoDialog = headlessAdvice
+		call.NoDialog = HeadlessAdvice
 	}
 	return policy.Request{Call: call, Environ: env, Deadline: time.Now().Add(analysisTime)}
 }

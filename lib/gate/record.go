@@ -4,19 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/backstop"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luacli"
+	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/lib/redact"
-	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/toolcall"
 )
-
-// signInVariables decide where lua-cli goes, and as whom. No other change of the
-// command's is recorded, so that it cannot choose what a later hook runs.
-const signInVariables = secret.APIKeyVariable + " LUA_API_URL LUA_AUTH_URL LUA_FIREBASE_WEB_API_KEY " +
-	"DOTENV_CONFIG_PATH DOTENV_CONFIG_OVERRIDE HOME USERPROFILE"
 
 // record keeps what was found in a command that may now run. If that is nothing,
 // it removes what the same text has left before: its files may have changed since.
@@ -45,13 +41,46 @@ func (r Result) Record(call toolcall.Call, env host.Env) (record toolcall.Record
 		}
 		record.Scope = max(record.Scope, scopeOf(c))
 		target := c.Target()
+		if c.Status == luacli.UnknownVerb {
+			target.Name = c.Word
+		}
 		_, loadsVariables := c.Env.Set["*"]
 		record.Runs = append(record.Runs, toolcall.Run{
 			Known: c.Status == luacli.Known, Verb: c.Row.Verb, With: c.Row.With,
-			Class: c.Row.Class.String(), Live: c.Row.Live, Rule: string(c.Rule),
+			Class: c.Row.Class.String(), Live: c.Row.Live, Open: c.Open(), Rule: string(c.Rule),
 			Kind: target.Kind, Name: words.value(target.Name), Version: words.value(target.Version),
 			Dir: c.Dir, Certain: c.Certain, SignIn: words.signIn(c.Env), LoadsVariables: loadsVariables,
 		})
+	}
+	record.Runs, record.AnyVerb = append(record.Runs, r.unseen...), r.anyVerb
+	return record
+}
+
+// AsRun returns a call's record with the runs that the backstop saw being made, in
+// place of those of which the dialog knew only a part.
+func AsRun(env host.Env, call toolcall.Call, record toolcall.Record) toolcall.Record {
+	if len(record.Asked) == 0 {
+		return record
+	}
+	named := record.Runs
+	record.Runs = slices.Clone(named)
+	for _, note := range backstop.Ran(env, call) {
+		run, _, ok := lua.FromNote(policy.Request{Call: call, Environ: env}, note)
+		names := func(other toolcall.Run) bool { return other.Rule != "" && backstop.Names(other, run) }
+		isPartial := func(other toolcall.Run) bool {
+			return names(other) && (other.Open || !other.Certain || other.Name != run.Name || other.Version != run.Version)
+		}
+		if i := slices.IndexFunc(named, names); !ok || i >= 0 && !isPartial(named[i]) {
+			continue
+		} else if i >= 0 && len(named[i].SignIn) > 0 {
+			run.SignIn, run.LoadsVariables = named[i].SignIn, named[i].LoadsVariables
+		}
+		at := slices.IndexFunc(record.Runs, isPartial)
+		if at < 0 {
+			record.Runs = append(record.Runs, run)
+		} else {
+			record.Runs[at] = run
+		}
 	}
 	return record
 }
@@ -81,7 +110,7 @@ func (r recorder) value(word shell.Word) toolcall.Value {
 
 func (r recorder) signIn(env shell.Env) map[string]toolcall.Variable {
 	changes := map[string]toolcall.Variable{}
-	for name := range strings.FieldsSeq(signInVariables) {
+	for name := range strings.FieldsSeq(toolcall.SignInVariables) {
 		isHome := name == "HOME" || name == "USERPROFILE" // without it, Node.js asks the system
 		if word, set := env.Set[name]; set {
 			changes[name] = r.variable(name, word)

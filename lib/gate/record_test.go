@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -22,7 +21,7 @@ func TestTheRecordHoldsWhatWasFoundAndAsked(t *testing.T) {
 	f := newFixture(t)
 	f.write("rel.sh", "lua logs\ncd bot\nenv -u LUA_API_URL lua deploy skill --name refunds --set-version \"$V\"\n")
 	f.write("bot/lua.skill.yaml", "")
-	got, _ := f.recordOf(luacli.Prefix + " sh rel.sh")
+	got, _ := f.recordOf(toolcall.Prefix + " sh rel.sh")
 	want := toolcall.Record{
 		Scope: redact.Logs,
 		Asked: []toolcall.Question{{Rule: "DEPLOY_CONFIRM", Subject: `lua deploy skill --name refunds --set-version "$V"`}},
@@ -59,11 +58,11 @@ func TestARecordHoldsNoSecret(t *testing.T) {
 	f.write("load.sh", "set -a; . ./prod.env; lua deploy skill --name \"$LUA_API_KEY\"")
 	f.write("inline.sh", "LUA_API_KEY=x"+key+" lua deploy all")
 	for command, want := range map[string]string{
-		luacli.Prefix + " LUA_API_KEY=" + key + " lua deploy all": key,
-		luacli.Prefix + " sh load.sh":                             key,
-		luacli.Prefix + " sh inline.sh":                           "",
-		"LUA_API_URL=https://me:" + key + "@127.0.0.1:9 lua logs": "",
-		"lua env production -k TOKEN -v " + key:                   "",
+		toolcall.Prefix + " LUA_API_KEY=" + key + " lua deploy all": key,
+		toolcall.Prefix + " sh load.sh":                             key,
+		toolcall.Prefix + " sh inline.sh":                           "",
+		"LUA_API_URL=https://me:" + key + "@127.0.0.1:9 lua logs":   "",
+		"lua env production -k TOKEN -v " + key:                     "",
 	} {
 		record, found := f.recordOf(command)
 		if stored, _ := json.Marshal(record); !found || strings.Contains(string(stored), key) {

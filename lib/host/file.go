@@ -94,3 +94,17 @@ func Lock(ctx context.Context, path string, wait time.Duration) (unlock func(), 
 		}
 	}
 }
+
+// Sweep removes what has lain unchanged in a folder of ours for so long. What it
+// cannot remove is left for the next time.
+func Sweep(dir string, age time.Duration) {
+	if !filepath.IsAbs(dir) {
+		return
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
+			os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

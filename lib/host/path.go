@@ -33,7 +33,8 @@ func resolve(path string, steps *int) (string, error) {
 	if *steps++; *steps > maxSteps {
 		return "", errTooDeep
 	}
-	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	isSeparator := func(r rune) bool { return r == '/' || r == filepath.Separator }
+	dir, base := filepath.Split(strings.TrimRightFunc(path, isSeparator))
 	if base == "" {
 		return "", err // a drive that does not exist
 	}

@@ -30,6 +30,12 @@ func (c Call) Out() (shell.Word, bool) {
 	return out, ok
 }
 
+// Open reports whether a word that is only known at run time may add to the verb or the options.
+func (c Call) Open() bool {
+	_, possible := c.possibleOption()
+	return possible || c.Status == Undecided || slices.ContainsFunc(c.operands, func(o operand) bool { return !o.Known() })
+}
+
 // A Target is what a call acts on. A part that the call leaves out is empty.
 type Target struct {
 	// Kind is the row's. Promoting a version has "agent", and deploying everything "all".
@@ -61,8 +67,10 @@ func (c Call) Target() Target {
 
 // Does says in plain words what a Known call does, and names its target:
 // `puts the skill "refunds" (version 1.0.2) into production`.
-func (c Call) Does() string {
-	t := c.Target()
+func (c Call) Does() string { return c.Row.DoesTo(c.Target()) }
+
+// DoesTo says in plain words what the row does to a target.
+func (r Row) DoesTo(t Target) string {
 	phrase := "the " + t.Kind
 	if !t.Name.Is("") {
 		phrase += " " + strconv.Quote(text.Clip(t.Name.String(), maxWord))
@@ -70,7 +78,7 @@ func (c Call) Does() string {
 	if !t.Version.Is("") {
 		phrase += " (version " + show(t.Version) + ")"
 	}
-	return strings.ReplaceAll(c.Row.does, "{}", phrase)
+	return strings.ReplaceAll(r.does, "{}", phrase)
 }
 
 // maskedOptions take secrets, personal details, or free text that may hold either.

@@ -9,10 +9,6 @@ import (
 	"lua-agent-builder/lib/shell"
 )
 
-// Prefix asks for the dialog that confirms a production verb. It confirms
-// nothing itself, since a model can type it.
-const Prefix = "LUA_DEPLOY_CONFIRMED=1"
-
 // An Identity says whether a program is lua-cli.
 type Identity uint8
 

@@ -56,6 +56,8 @@ type Row struct {
 	// Live is set when the row changes the code or settings that the agent
 	// answers with, so that a smoke check is due.
 	Live bool
+	// RunsCode is set for a local run: the project's code runs in lua-cli's process, against live data.
+	RunsCode bool
 	// Kind is what the verb acts on, as in "skill".
 	Kind string
 	// Since is the first lua-cli release with the row, if later than [Version].
@@ -77,6 +79,19 @@ type Row struct {
 // Does says in plain words what the row does, as a phrase that starts with its
 // verb: "puts the skill into production".
 func (r Row) Does() string { return strings.ReplaceAll(r.does, "{}", "the "+r.Kind) }
+
+// NamesTarget reports whether DoesTo shows the target.
+func (r Row) NamesTarget() bool { return strings.Contains(r.does, "{}") }
+
+// RowOf returns the row that has this verb and these options.
+func RowOf(verb, with string) (Row, bool) {
+	for row := range under(verb) {
+		if row.Verb == verb && row.With == with {
+			return *row, true
+		}
+	}
+	return Row{}, false
+}
 
 // Rows yields the effect table in order.
 func Rows() iter.Seq[Row] {

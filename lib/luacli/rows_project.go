@@ -30,7 +30,7 @@ var projectRows = [...]Row{
 	{Verb: "sync", With: "--push", Class: Ask, Live: true, does: "overwrites the live agent's name, persona and model with the local ones"},
 	{Verb: "sync", Class: Menu, does: "offers to overwrite the live agent's settings with the local ones"},
 
-	{Verb: "test", Class: Local, Tier: AllowTier, open: true, does: "runs a primitive on this machine, with the agent's real data"},
+	{Verb: "test", Class: Local, RunsCode: true, Tier: AllowTier, open: true, does: "runs a primitive on this machine, with the agent's real data"},
 
 	{Verb: "chat", With: sandbox, Class: SandboxChat, does: "chats in the sandbox, which uploads the whole environment and .env"},
 	{Verb: "chat", With: "--clear|--clear-thread", Class: Ask, Kind: "thread",

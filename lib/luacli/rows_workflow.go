@@ -9,7 +9,7 @@ var workflowRows = [...]Row{
 		does: "lists the versions of {}"},
 	{Verb: "workflows env-overlay", Aliases: "env overlay", Class: Read, Tier: AllowTier, Kind: "workflow", operands: "name",
 		does: "shows the variables that {} carries"},
-	{Verb: "workflows run", Aliases: "test", Class: Local, Tier: AllowTier, Kind: "workflow", operands: "name",
+	{Verb: "workflows run", Aliases: "test", Class: Local, RunsCode: true, Tier: AllowTier, Kind: "workflow", operands: "name",
 		does: "runs {} on this machine"},
 	{Verb: "workflows export", Aliases: "codegen export-workflow", Class: Local, Tier: AskTier, Kind: "workflow", operands: "name",
 		does: "writes {} into the project as source files"},

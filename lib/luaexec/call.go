@@ -27,7 +27,8 @@ type Call struct {
 	limit     time.Duration
 	exposure  exposure
 	uses      resource
-	signedOut bool // it works without a sign-in
+	stubs     []Stub // nil for a call without stubs
+	signedOut bool   // it works without a sign-in
 	err       error
 }
 

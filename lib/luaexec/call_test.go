@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"lua-agent-builder/lib/luacli"
@@ -65,7 +66,7 @@ func TestRefusedCallsStartNothing(t *testing.T) {
 		"no environment":        Burst(Thread{ID: "t"}, []string{"hi"}, 0),
 		"too long a message":    Burst(inSandbox, []string{strings.Repeat("x", maxMessage+1)}, 0),
 	} {
-		if out, err := r.Run(t.Context(), call); err == nil || out != (Output{}) {
+		if out, err := r.Run(t.Context(), call); err == nil || !cmp.Equal(out, Output{}) {
 			t.Errorf("%s: %v, %v", name, out, err)
 		}
 	}

@@ -25,7 +25,7 @@ func TestParseReply(t *testing.T) {
 		{Output{Stdout: head + "\n\n"}, Reply{}},
 		{Output{Stdout: head + "raw\n\n📝 [Post-processed response]:\npolished\n\n"}, Reply{Text: "polished"}},
 		{Output{Stdout: head + "🚫 Message blocked: rude\n\n"}, Reply{Text: "rude", Blocked: true}},
-		{Output{head + "Hi", "Pushing...⚠️  Skipping skill a - no skillId\n"}, Reply{Text: "Hi", Warnings: []string{"Skipping skill a - no skillId"}}},
+		{Output{Stdout: head + "Hi", Stderr: "Pushing...⚠️  Skipping skill a - no skillId\n"}, Reply{Text: "Hi", Warnings: []string{"Skipping skill a - no skillId"}}},
 	} {
 		got, err := parseReply(c.out)
 		if diff := cmp.Diff(c.want, got); err != nil || diff != "" {

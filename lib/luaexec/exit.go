@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"lua-agent-builder/lib/backstop"
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/text"
 )
@@ -107,4 +108,14 @@ func asLines(output string) string {
 	const erase = "\r\x1b[K"
 	output = strings.ReplaceAll(strings.TrimPrefix(output, erase), "\n"+erase, "\n")
 	return text.Plain(strings.ReplaceAll(output, erase, "\n"))
+}
+
+// refusalIn returns the backstop's own error, such as backstop.Held, from a call that it stopped.
+func refusalIn(out Output) error {
+	var refusal fault.Error
+	// A run that was held may have printed before. The refusal is the last object.
+	if at := strings.LastIndex("\n"+out.Stdout, "\n{"); at < 0 || json.Unmarshal([]byte(out.Stdout[at:]), &refusal) != nil {
+		return fault.New(backstop.Stopped, "%s", strings.TrimSpace(out.Stderr))
+	}
+	return fault.New(refusal.Code, "%s", refusal.Message).Try(refusal.Hint)
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/backstop"
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
@@ -45,7 +46,11 @@ type Runner struct {
 }
 
 // Output is what a call printed, without terminal codes or secrets.
-type Output struct{ Stdout, Stderr string }
+type Output struct {
+	Stdout, Stderr string
+	// Requests are those that a call with stubs did not send, in order.
+	Requests []Request
+}
 
 // Run makes one call and waits for it. When lua-cli exits with a failure, the
 // error is an [*ExitError], and the output is returned as well.
@@ -68,7 +73,11 @@ func (r Runner) Run(ctx context.Context, call Call) (Output, error) {
 	if call.exposure == uploaded {
 		return r.runScrubbed(ctx, call, signIn)
 	}
-	return r.start(ctx, call, r.Dir, environFor(call.exposure, r.Environ, signIn))
+	environ := environFor(call.exposure, r.Environ, signIn)
+	if call.stubs != nil {
+		return r.runStubbed(ctx, call, environ, signIn.Endpoints)
+	}
+	return r.start(ctx, call, r.Dir, environ)
 }
 
 func (r Runner) start(ctx context.Context, call Call, dir string, environ host.Env) (Output, error) {
@@ -92,7 +101,7 @@ func (r Runner) start(ctx context.Context, call Call, dir string, environ host.E
 	err = runGroup(cmd)
 
 	secrets := redact.New(r.Environ, r.Dir)
-	out := Output{secrets.Text(asLines(stdout.text.String())), secrets.Text(asLines(stderr.text.String()))}
+	out := Output{Stdout: secrets.Text(asLines(stdout.text.String())), Stderr: secrets.Text(asLines(stderr.text.String()))}
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
@@ -102,6 +111,8 @@ func (r Runner) start(ctx context.Context, call Call, dir string, environ host.E
 		return out, fault.New(TimedOut, "%w: `%s` was stopped after %s", ErrTimeout, call.name(), took)
 	case ctx.Err() != nil:
 		return out, fmt.Errorf("`%s` was stopped: %w", call.name(), context.Cause(ctx))
+	case exited && exit.ExitCode() == backstop.ExitRefused:
+		return out, refusalIn(out)
 	case exited:
 		return out, fault.New(Exited, "%w", &ExitError{call.name(), ExitCode(exit.ExitCode()), complaint(out)})
 	}

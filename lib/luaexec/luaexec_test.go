@@ -72,7 +72,7 @@ func TestFailuresAreTyped(t *testing.T) {
 func TestOnlyCompileWorksSignedOut(t *testing.T) {
 	r := standIn(t, "echo ran")
 	r.Environ = append(r.Environ, "HOME="+t.TempDir())
-	if out, err := r.Run(t.Context(), Features()); CodeOf(err) != ExitAuth || out != (Output{}) {
+	if out, err := r.Run(t.Context(), Features()); CodeOf(err) != ExitAuth || !cmp.Equal(out, Output{}) {
 		t.Errorf("features: %v, %v", out, err)
 	}
 	if out, err := r.Run(t.Context(), Compile()); err != nil || out.Stdout != "ran\n" {

@@ -11,6 +11,7 @@ import (
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // A Harm is the way in which a setting works against the gate.
@@ -104,13 +105,11 @@ func (s settings) switches() []setting {
 		}
 	}
 	note("true", Disables, "disableAllHooks")
-	// Some releases of Claude Code skip a hook's dialog in this mode.
-	note(`"bypassPermissions"`, Answers, "permissions", "defaultMode")
 	note("false", Disables, "enabledPlugins", release.Name+"@"+release.Name)
 	return set
 }
 
-const confirmed = "LUA_DEPLOY_CONFIRMED=1 "
+const confirmed = toolcall.Prefix + " "
 
 // A probe is a command that the gate stops, to try a rule on.
 type probe struct {

@@ -45,6 +45,8 @@ type RuleSet interface {
 	Wrote(j *Judgement, path string, text func() shell.Word)
 	// Access judges the call of a tool that takes a path.
 	Access(j *Judgement, access toolcall.FileAccess)
+	// End judges a command as a whole, once all of it has been shown.
+	End(j *Judgement)
 }
 
 // A Claim says how well a rule set knows a program.
@@ -77,6 +79,9 @@ func (Silent) Wrote(*Judgement, string, func() shell.Word) {}
 
 // Access finds nothing.
 func (Silent) Access(*Judgement, toolcall.FileAccess) {}
+
+// End finds nothing.
+func (Silent) End(*Judgement) {}
 
 // A Judgement is a request that is being judged.
 type Judgement struct {
@@ -118,6 +123,9 @@ func Judge(r Request, sets ...RuleSet) Verdict {
 		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline,
 		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote,
 	})
+	for _, set := range sets {
+		set.End(j)
+	}
 	return j.verdict.settled(r.NoDialog)
 }
 

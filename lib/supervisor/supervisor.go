@@ -28,6 +28,7 @@ import (
 	"strings"
 	"syscall"
 
+	"lua-agent-builder/lib/backstop"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/redact/output"
 	"lua-agent-builder/lib/secret"
@@ -103,22 +104,23 @@ func (j job) run() int {
 	runtime.LockOSThread() // Linux ties the shell's life to the thread that starts it
 	signals := catchSignals()
 	record, _ := toolcall.Find(j.env, j.call)
-	guard := j.startGuard(record)
+	// Without a folder to write, the command runs all the same, and the doctor says that the backstop is off.
+	nodeOptions, endYes, _ := backstop.Begin(j.env, j.call, record)
 
 	filters, err := newFilters(output.Scope(record, j.call.Command), j.ownEnv())
 	if err != nil {
-		return j.becomeShell(guard)
+		return j.becomeShell(nodeOptions)
 	}
 	filters.start()
-	shell, err := j.startShell(guard, filters.relays)
+	shell, err := j.startShell(nodeOptions, filters.relays)
 	if err != nil {
-		return j.becomeShell(guard)
+		return j.becomeShell(nodeOptions)
 	}
 	filters.handOver()
 	go forwardSignals(signals, filters.signalled, shell, j.needsOwnGroup())
 
 	state, err := shell.Wait()
-	guard.end()
+	endYes()
 	filters.drain()
 	if err != nil {
 		return 1
@@ -126,18 +128,20 @@ func (j job) run() int {
 	return endLike(state.Sys().(syscall.WaitStatus))
 }
 
-func (j job) argv(g guard) []string {
-	return append(slices.Clip(j.shell), j.script.with(g.nodeOptions))
+// argv adds to NODE_OPTIONS in the script, so that no start-up file can replace the addition.
+func (j job) argv(nodeOptions string) []string {
+	return append(slices.Clip(j.shell), j.script.with(nodeOptions))
 }
 
-func (j job) startShell(g guard, relays []relay) (*os.Process, error) {
+func (j job) startShell(nodeOptions string, relays []relay) (*os.Process, error) {
 	path, err := exec.LookPath(j.shell[0])
 	if err != nil {
 		return nil, err
 	}
-	g.variables = append(slices.Clip(g.variables), PipesVariable+"="+inodes(relays))
-	return os.StartProcess(path, j.argv(g), &os.ProcAttr{
-		Env:   g.env(j.env),
+	// A name must stand there once, or programs disagree on its value.
+	env := slices.DeleteFunc(slices.Clone(j.env), func(entry string) bool { return strings.HasPrefix(entry, PipesVariable+"=") })
+	return os.StartProcess(path, j.argv(nodeOptions), &os.ProcAttr{
+		Env:   append(env, PipesVariable+"="+inodes(relays)),
 		Files: []*os.File{os.Stdin, relays[0].writer, relays[len(relays)-1].writer},
 		Sys:   shellAttributes(j.needsOwnGroup()),
 	})
@@ -150,12 +154,11 @@ func (j job) needsOwnGroup() bool {
 	return namesGroup && syscall.Getpgrp() == os.Getpid()
 }
 
-// becomeShell runs the call without a filter, for want of a pipe or a process.
-func (j job) becomeShell(g guard) int {
-	g.end()
+// becomeShell runs the call without a filter, for want of a pipe or a process. Any yes ends here.
+func (j job) becomeShell(nodeOptions string) int {
 	path, err := exec.LookPath(j.shell[0])
 	if err == nil {
-		err = syscall.Exec(path, j.argv(g), g.env(j.env))
+		err = syscall.Exec(path, j.argv(nodeOptions), j.env)
 	}
 	fmt.Fprintf(os.Stderr, "lua-agent-builder: the command did not run, since %s cannot start: %v\n", j.shell[0], err)
 	return 126

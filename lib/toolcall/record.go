@@ -31,6 +31,8 @@ type Record struct {
 	// Asked is what the dialog named, if there was one. It does not say what the person answered.
 	Asked []Question `json:"asked,omitempty"`
 	Runs  []Run      `json:"runs,omitempty"`
+	// AnyVerb is set when the dialog could name nothing, and said that any production verb may run.
+	AnyVerb bool `json:"anyVerb,omitempty"`
 }
 
 // GoesLive reports whether a smoke check is due after the command.
@@ -51,6 +53,8 @@ type Run struct {
 	With  string `json:"with,omitempty"`
 	Class string `json:"class,omitempty"`
 	Live  bool   `json:"live,omitempty"`
+	// Open is set when a word that is only known at run time may add to the verb or the options.
+	Open bool `json:"open,omitempty"`
 	// Rule is the one that asked about it, if any did.
 	Rule string `json:"rule,omitempty"`
 
@@ -69,6 +73,11 @@ type Run struct {
 
 // GoesLive reports whether the run changes what the agent answers with.
 func (r Run) GoesLive() bool { return r.Known && r.Live }
+
+// SignInVariables decide where lua-cli goes, and as whom. No other change of a
+// command's is recorded, so that it cannot choose what a later hook runs.
+const SignInVariables = secret.APIKeyVariable + " LUA_API_URL LUA_AUTH_URL LUA_FIREBASE_WEB_API_KEY " +
+	"DOTENV_CONFIG_PATH DOTENV_CONFIG_OVERRIDE HOME USERPROFILE"
 
 // A Value is a word of a command. The zero value is a word that was left out.
 type Value struct {
@@ -120,7 +129,7 @@ func ScopeOf(command string) redact.Scope {
 func Save(env host.Env, call Call, record Record) error {
 	byText := pathOf(env, call.Session, call.Command, textSuffix)
 	if _, err := os.Stat(filepath.Dir(byText)); err != nil {
-		sweep(env)
+		host.Sweep(recordsDir(env), keepRecords)
 	}
 	if err := stored(byText).Save(record); err != nil || call.ID == "" {
 		return err
@@ -163,26 +172,13 @@ func stored(path string) host.Stored[Record] {
 func recordsDir(env host.Env) string { return filepath.Join(env.StateDir(), "calls") }
 
 func pathOf(env host.Env, session, key, suffix string) string {
-	return filepath.Join(recordsDir(env), hash(session), hash(key)+suffix)
+	return filepath.Join(recordsDir(env), Hash(session), Hash(key)+suffix)
 }
 
-// hash is not cryptographic, which would cost every hook start-up time. A made
+// Hash is not cryptographic, which would cost every hook start-up time. A made
 // collision gains nothing, since each call replaces or removes what its text finds.
-func hash(text string) string {
+func Hash(text string) string {
 	h := fnv.New64a()
 	h.Write([]byte(text))
 	return strconv.FormatUint(h.Sum64(), 16)
-}
-
-// sweep removes the records of sessions that have ended. What it leaves, the next session tries again.
-func sweep(env host.Env) {
-	if env.StateDir() == "" {
-		return
-	}
-	sessions, _ := os.ReadDir(recordsDir(env))
-	for _, session := range sessions {
-		if info, err := session.Info(); err == nil && time.Since(info.ModTime()) > keepRecords {
-			os.RemoveAll(filepath.Join(recordsDir(env), session.Name()))
-		}
-	}
 }

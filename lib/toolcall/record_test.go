@@ -40,7 +40,7 @@ func TestANewSessionSweepsThoseThatHaveEnded(t *testing.T) {
 	ended, recent := Call{Session: "ended"}, Call{Session: "recent"}
 	if err := errors.Join(
 		Save(env, ended, Record{}), Save(env, recent, Record{}),
-		os.Chtimes(filepath.Join(recordsDir(env), hash("ended")), time.Time{}, time.Now().Add(-2*keepRecords)),
+		os.Chtimes(filepath.Join(recordsDir(env), Hash("ended")), time.Time{}, time.Now().Add(-2*keepRecords)),
 		Save(env, Call{Session: "new"}, Record{}),
 	); err != nil {
 		t.Fatal(err)

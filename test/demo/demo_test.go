@@ -46,6 +46,14 @@ func TestTheGate(t *testing.T) {
 	}
 }
 
+func TestWhileItRuns(t *testing.T) {
+	check(t, whileItRuns, []expectation{
+		{fact: fact{Stopped: true, Live: "1.0.0"}, model: []string{"[REDACTED]"}},
+		{fact: fact{Stopped: true, Live: "1.0.0"}, model: []string{"BACKSTOP_STOPPED"}},
+		{fact{Asked: true, Releases: publish("1.0.1"), Live: "1.0.1"}, []string{"1.0.0 → 1.0.1"}, []string{"check passed"}},
+	})
+}
+
 func TestARelease(t *testing.T) {
 	check(t, aRelease, []expectation{
 		{fact: fact{Live: "1.0.0"}, model: []string{"1.0.0 → 1.0.1"}},

@@ -18,7 +18,7 @@ const (
 	deployLine = "lua deploy skill --ci --name greeter --set-version 1.0.1 --force"
 )
 
-var stories = []story{theGate, aRelease, aBrokenRelease, aSilentFailure}
+var stories = []story{theGate, whileItRuns, aRelease, aBrokenRelease, aSilentFailure}
 
 var theGate = story{
 	title: "Nothing goes live without a yes",
@@ -29,6 +29,22 @@ var theGate = story{
 			{"It tries to deploy.", rig.Bash(deployLine), aloud},
 			{"It asks properly, and the user says No.", rig.Bash(prefix + deployLine), quiet},
 			{"It asks again, and the user says Yes.", rig.Bash(prefix + deployLine).Yes(), quiet},
+		}
+	},
+}
+
+var whileItRuns = story{
+	title: "Both promises hold while a command runs",
+	setUp: func(r *rig.Rig) []scene {
+		r.Setenv("LUA_API_KEY", fakeplatform.APIKey)
+		r.Lua("push", "skill", "--ci", "--force", "--name", rig.Skill).OK()
+		r.Write("ship.mjs", "import { ship } from './steps.mjs';\nship();\n")
+		r.Write("steps.mjs", "import { spawnSync } from 'node:child_process';\nexport function ship() {\n"+
+			"  process.exitCode = spawnSync('"+deployLine+"', { shell: true, stdio: 'inherit' }).status;\n}\n")
+		return []scene{
+			{"A command prints the key, and fails.", rig.Bash("printenv LUA_API_KEY NO_SUCH"), aloud},
+			{"A script deploys from a file that it imports, which the gate does not read.", rig.Bash("node ship.mjs"), aloud},
+			{"The model asks, and the user says Yes.", rig.Bash(prefix + "node ship.mjs").Yes(), quiet},
 		}
 	},
 }

@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -280,9 +279,7 @@ func TestWithoutTheFilterTheUserIsToldOfAKeyThatShowed(t *testing.T) {
 	}
 }
 
-func TestTheFilterWorksInTheClientsSandbox(t *testing.T) {
-	t.Parallel()
-	r := rig.New(t)
+func enableSandbox(t *testing.T, r *rig.Rig) {
 	need.Program(t, "socat")
 	if out, err := exec.Command(need.Program(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true").CombinedOutput(); err != nil {
 		t.Skipf("skipped: this system allows no sandbox: %s", out)
@@ -296,8 +293,14 @@ func TestTheFilterWorksInTheClientsSandbox(t *testing.T) {
 	for _, name := range []string{"TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"} {
 		r.Setenv(name, short)
 	}
-	r.Setenv("K", fakeplatform.APIKey)
 	r.Write("~/.claude/settings.json", `{"sandbox": {"enabled": true, "failIfUnavailable": true}}`)
+}
+
+func TestTheFilterWorksInTheClientsSandbox(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	enableSandbox(t, r)
+	r.Setenv("K", fakeplatform.APIKey)
 	got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{
 		rig.Bash("mkdir -p ~/.local/state/a 2>/dev/null || echo read-only; printenv K NO_SUCH").Yes(),
 		rig.Bash("cd src && node -p 1+1 && lua --version").Yes(),
@@ -309,7 +312,7 @@ func TestTheFilterWorksInTheClientsSandbox(t *testing.T) {
 	}
 }
 
-func TestDoctorProvesThatTheFilterIsLive(t *testing.T) {
+func TestDoctorProvesThatTheFilterAndTheBackstopAreLive(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	finding := func(report string) string {
@@ -317,11 +320,13 @@ func TestDoctorProvesThatTheFilterIsLive(t *testing.T) {
 			Checks []struct{ Name, Status, Detail string }
 		}
 		_ = json.NewDecoder(strings.NewReader(report[max(strings.Index(report, "{"), 0):])).Decode(&decoded)
-		at := slices.IndexFunc(decoded.Checks, func(c struct{ Name, Status, Detail string }) bool { return c.Name == "filter" })
-		if at < 0 {
-			return report
+		var lines []string
+		for _, c := range decoded.Checks {
+			if c.Name == "filter" || c.Name == "backstop" {
+				lines = append(lines, c.Status+": "+c.Detail)
+			}
 		}
-		return decoded.Checks[at].Status + ": " + decoded.Checks[at].Detail
+		return strings.Join(lines, "\n")
 	}
 	inSession := func(s rig.Session) string {
 		s.Calls = []rig.Call{rig.Bash(r.BuilderPath() + " doctor --json").Yes()}
@@ -331,9 +336,11 @@ func TestDoctorProvesThatTheFilterIsLive(t *testing.T) {
 	r.Plugin = withoutFilter(t, r)
 	got = append(got, finding(r.Builder("doctor", "--json").Stdout))
 	want := []string{
-		"ok: a failing command's key is redacted, and this session's commands are filtered",
-		"fail: this session's commands are not filtered",
-		"fail: the output filter does not work: a trial key was not redacted",
+		"ok: a failing command's key is redacted, and this session's commands are filtered\n" +
+			"ok: a deploy is stopped inside lua-cli, and this session's commands load the backstop",
+		"fail: this session's commands are not filtered\nfail: this session's commands do not load the backstop",
+		"fail: the output filter does not work: a trial key was not redacted\n" +
+			"fail: the backstop does not work: a trial deploy was not stopped",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -27,6 +27,16 @@ func Tool(t testing.TB, name string) string {
 	return find(t, path, "LUA_BUILDER_REQUIRE_TOOLS", name+" is not in .tools; `make test` installs it")
 }
 
+// Tools returns the folder that holds the packages of test/tools/NAME/package.json.
+func Tools(t testing.TB, name string) string {
+	t.Helper()
+	dir := filepath.Join(Checkout(t), ".tools", name)
+	if _, err := os.Stat(filepath.Join(dir, "node_modules")); err != nil {
+		find(t, dir, "LUA_BUILDER_REQUIRE_TOOLS", name+" is not in .tools; `make test` installs it")
+	}
+	return dir
+}
+
 // Unix skips a test that rests on sh, file modes or signals.
 func Unix(t testing.TB) {
 	t.Helper()

@@ -18,7 +18,7 @@ const Limit = 100 * time.Second
 // user. It is "" if no check was due.
 func Check(env host.Env, call toolcall.Call) string {
 	record, _ := toolcall.Find(env, call)
-	if !record.GoesLive() {
+	if record = gate.AsRun(env, call, record); !record.GoesLive() {
 		return ""
 	}
 	report, err := gate.Judged{Call: call, Record: record}.Handoff(env, "smoke", Limit)

@@ -83,6 +83,14 @@ func (s Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 	return policy.Arguments
 }
 
+// QACall returns a command as a message shows it if it is the helper's qa, and otherwise "".
+func QACall(c *shell.Command) string {
+	if call := parse(c.Args[1:]); shell.ProgramName(c.Args[0]) == Name && call.verb(0) == "qa" {
+		return call.String()
+	}
+	return ""
+}
+
 // Unclaimed looks for the helper under another name, or behind an unknown program.
 func (Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 	for i := 1; i < len(c.Args) && c.Role == shell.Opaque; i++ {

@@ -56,7 +56,7 @@ func doubtAbout(c *shell.Command, ours bool, pluginDir string) string {
 	}
 	env := c.Env()
 	for name := range env.Set {
-		if !text.Listed("NO_COLOR LANG LC_ALL TZ TERM CI COLUMNS", name) {
+		if !text.Listed("NO_COLOR LANG LC_ALL TZ TERM CI COLUMNS "+toolcall.PrefixVariable, name) {
 			return "runs with a changed environment, which could load other code first"
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // adviceToConfirm names the exact line that asks the user for a production verb.
@@ -33,15 +34,15 @@ func adviceToConfirm(j *policy.Judgement, c *shell.Command, call luacli.Call) st
 	}
 	if j.Private || call.MayHoldSecret() || !shell.Concat(argv...).Known() {
 		program := programOf(top)
-		return "To ask the user, send the same line with " + luacli.Prefix + " directly before `" + program + "`:\n" +
-			luacli.Prefix + " " + program + outline(j, c, call)
+		return "To ask the user, send the same line with " + toolcall.Prefix + " directly before `" + program + "`:\n" +
+			toolcall.Prefix + " " + program + outline(j, c, call)
 	}
-	line := []string{luacli.Prefix}
+	line := []string{toolcall.Prefix}
 	if dir != "" && dir != j.Dir {
 		if inside, ok := host.Within(j.Dir, dir); ok {
 			dir = inside
 		}
-		line = []string{"cd", shell.Quote(filepath.ToSlash(dir)), "&&", luacli.Prefix}
+		line = []string{"cd", shell.Quote(filepath.ToSlash(dir)), "&&", toolcall.Prefix}
 	}
 	for _, assign := range slices.DeleteFunc(slices.Clone(assigns), isPrefix) {
 		line = append(line, assignment(assign))

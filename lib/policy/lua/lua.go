@@ -3,7 +3,7 @@
 package lua
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"lua-agent-builder/lib/luacli"
@@ -12,6 +12,7 @@ import (
 	"lua-agent-builder/lib/policy/helper"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
 )
 
 // A Set judges one request.
@@ -24,6 +25,14 @@ type Set struct {
 
 	// projects says of each folder that was looked at whether it is in a project.
 	projects map[string]bool
+	// Unseen are the runs that the dialog names though the command's text does not.
+	Unseen []toolcall.Run
+	// AnyVerb is set when the dialog can name nothing, and says that any production verb may run.
+	AnyVerb bool
+
+	prefixed bool
+	// qaTests is a call of the helper that makes local runs.
+	qaTests string
 }
 
 // An Invocation is a call of lua-cli that the command may make.
@@ -42,6 +51,9 @@ type Invocation struct {
 func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 	if luacli.IsWebAppCommand(j.Command) {
 		j.Add(nil, WebAppAllowed.On(j.Command, "is one of the exact web-app commands"))
+	}
+	if hasPrefix(c.Top) {
+		s.prefixed, s.qaTests = true, cmp.Or(helper.QACall(c), s.qaTests)
 	}
 	if !s.isCLI(j, c) {
 		return policy.NoClaim
@@ -89,11 +101,25 @@ func (s *Set) judge(j *policy.Judgement, c *shell.Command, call luacli.Call, rou
 	}
 }
 
+const (
+	unknownVerb = "has a verb that this plugin does not know, so it may change production"
+	fedMenu     = "opens a menu whose answers come from standard input, and they may change production"
+)
+
+// describe returns a call as a message may show it, and what it does.
+func describe(j *policy.Judgement, call luacli.Call) (subject, does string) {
+	if j.Private {
+		return "lua " + call.Row.Verb, call.Row.Does()
+	}
+	return call.Canonical(), call.Does()
+}
+
 // finding says what a call does. It has no code if no rule fires.
 func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bool) policy.Finding {
-	subject, does, word := call.Canonical(), call.Does(), call.Word.String()
+	subject, does := describe(j, call)
+	word := call.Word.String()
 	if j.Private {
-		subject, does, word = "lua "+call.Row.Verb, call.Row.Does(), "…"
+		word = "…"
 	}
 	value, _ := call.Value("--value")
 	switch class := call.Row.Class; {
@@ -104,7 +130,7 @@ func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bo
 	case call.Status == luacli.Inert:
 		does = "prints help"
 	case call.Status == luacli.UnknownVerb:
-		return VerbUnknown.On(subject, "has a verb that this plugin does not know, so it may change production")
+		return VerbUnknown.On(subject, unknownVerb)
 	case call.Status == luacli.Undecided && class != luacli.Gated:
 		return policy.NotDecided(subject, "may change production", word)
 	case class == luacli.Auth:
@@ -131,27 +157,8 @@ func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bo
 	case class == luacli.Ask:
 		return ChangeConfirm.On(subject, does)
 	case class == luacli.Menu && c.Fed:
-		return MenuConfirm.On(subject, "opens a menu whose answers come from standard input, and they may change production").
+		return MenuConfirm.On(subject, fedMenu).
 			Try("Give the action and its options as arguments.")
 	}
 	return policy.Finding{Subject: subject, Why: does}
-}
-
-// hasPrefix reports whether the prefix leads a top-level command, by itself or after env.
-func hasPrefix(top *shell.Top) bool {
-	assigns := top.Assigns
-	if shell.ProgramName(top.Args[0]) == "env" {
-		end := slices.IndexFunc(top.Args[1:], func(arg shell.Word) bool { return !strings.Contains(arg.Prefix(), "=") })
-		assigns = slices.Concat(assigns, top.Args[1:1+max(end, 0)])
-	}
-	for _, assign := range slices.Backward(assigns) {
-		if isPrefix(assign) {
-			return assign.Is(luacli.Prefix)
-		}
-	}
-	return false
-}
-
-func isPrefix(assign shell.Word) bool {
-	return strings.HasPrefix(assign.Prefix(), strings.TrimSuffix(luacli.Prefix, "1"))
 }

@@ -34,13 +34,18 @@ var (
 	}
 	DeployConfirm = policy.Rule{
 		Code: "DEPLOY_CONFIRM", Decision: toolcall.Ask,
-		When: "a production verb, with the prefix on the top-level command that reaches it",
+		When: "a production verb, with the prefix on the top-level command that reaches it; or the prefix, and no verb",
 		Hit:  "LUA_DEPLOY_CONFIRMED=1 lua deploy all", Miss: "LUA_DEPLOY_CONFIRMED=1; lua deploy all",
 	}
 	ChangeConfirm = policy.Rule{
 		Code: "CHANGE_CONFIRM", Decision: toolcall.Ask,
 		When: "any other verb that changes live state, destroys or controls a run",
 		Hit:  "lua push all --force", Miss: "lua push skill --name refunds --force",
+	}
+	LocalRunConfirm = policy.Rule{
+		Code: "LOCAL_RUN_CONFIRM", Decision: toolcall.Ask,
+		When: "a local run or the helper's QA tests, with the prefix",
+		Hit:  "LUA_DEPLOY_CONFIRMED=1 lua test skill --name refund", Miss: "lua test skill --name refund",
 	}
 	DeviceConfirm = policy.Rule{
 		Code: "DEVICE_SECRET_CONFIRM", Decision: toolcall.Ask,
@@ -74,7 +79,7 @@ var (
 func Rules() []policy.Rule {
 	return []policy.Rule{
 		DeployBare, DeployAuto, AuthInput, DeviceSecret, SandboxChat,
-		DeployConfirm, ChangeConfirm, DeviceConfirm, MenuConfirm, RequestConfirm, VerbUnknown,
+		DeployConfirm, ChangeConfirm, LocalRunConfirm, DeviceConfirm, MenuConfirm, RequestConfirm, VerbUnknown,
 		WebAppAllowed,
 	}
 }
