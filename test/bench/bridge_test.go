@@ -3,12 +3,15 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"lua-agent-builder/test/need"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -79,6 +82,49 @@ func BenchmarkBridgeStrings(b *testing.B) {
 		report(b, t[2], t[3], atMost(3))
 		report(b, t[2], t[0], atMost(12))
 	}
+}
+
+// Each program prints a checksum. Stock gopher-lua has no JSON, so it does not run json.lua.
+func BenchmarkBridgePrograms(b *testing.B) {
+	dir, err := filepath.Abs(filepath.Join("testdata", "lua"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	checksums, err := os.ReadFile(filepath.Join(dir, "checksums.tsv"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	reference, stock := onPath(b, "lua5.1"), filepath.Join(b.TempDir(), "stock")
+	need.LuaLibrary(b, "cjson")
+	if output, err := exec.Command("go", "build", "-o", stock, "./stock").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	var ours, theirs []time.Duration
+	for line := range strings.Lines(string(checksums)) {
+		file, checksum, _ := strings.Cut(line, "\t")
+		run := func(name string, argv ...string) subject {
+			return process{argv: append(argv, file), dir: dir, want: checksum, cpu: true}.named(b, name)
+		}
+		subjects := []subject{run(file+", CPU", inRepo(b, "libexec/lua-builder"), "run"), run("lua5.1", reference)}
+		if file != "json.lua" {
+			subjects = append(subjects, run("stock gopher-lua", stock))
+		}
+		t := measure(b, 5, subjects...)
+		report(b, t[0], t[1], noTarget)
+		if len(t) > 2 {
+			report(b, t[0], t[2], atMost(1.25))
+		}
+		ours, theirs = append(ours, t[0].median), append(theirs, t[1].median)
+	}
+	report(b, timing{"geometric mean, CPU", geometricMean(ours)}, timing{"lua5.1", geometricMean(theirs)}, atMost(3))
+}
+
+func geometricMean(times []time.Duration) time.Duration {
+	var logs float64
+	for _, t := range times {
+		logs += math.Log(float64(t))
+	}
+	return time.Duration(math.Exp(logs / float64(len(times))))
 }
 
 // With a deadline of one second, twice the deadline is one second late.

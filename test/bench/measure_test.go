@@ -59,6 +59,8 @@ type process struct {
 	// that the work was really done.
 	status int
 	want   string
+	// cpu counts the processor time of the process and its children, instead of the time that passes.
+	cpu bool
 }
 
 // named makes the process a subject. Its streams are files, so that no copying
@@ -77,6 +79,9 @@ func (p process) named(tb testing.TB, name string) subject {
 		took, err := timeRun(cmd, input, output)
 		if cmd.ProcessState == nil {
 			return 0, err
+		}
+		if p.cpu {
+			took = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		}
 		printed, err := os.ReadFile(output)
 		if status := cmd.ProcessState.ExitCode(); status != p.status || !strings.Contains(string(printed), p.want) {

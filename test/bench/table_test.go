@@ -27,6 +27,9 @@ func atMost(times float64) target { return target{times: times} }
 // fasterBy is met if the baseline takes at least so many times the figure's time.
 func fasterBy(times float64) target { return target{times, true} }
 
+// noTarget is for a figure that is only published.
+var noTarget = target{}
+
 type row struct {
 	group            string
 	figure, baseline timing
@@ -74,6 +77,9 @@ func (t timing) cells() string {
 
 func (r row) verdict() string {
 	ratio := float64(r.figure.median) / float64(r.baseline.median)
+	if r.target == noTarget {
+		return fmt.Sprintf("%.2fx\t-", ratio)
+	}
 	format, met := "%.2fx\tat most %gx", ratio <= r.target.times
 	if r.target.faster {
 		ratio = 1 / ratio

@@ -86,6 +86,11 @@ func (f *function) assign(s *syntax.Assign) {
 		}
 	}
 	if len(s.Targets) == 1 && len(s.Values) == 1 {
+		if target := s.Targets[0]; f.isOwnLocal(target) && !f.isLate(target) && endsInItsResult(s.Values[0]) {
+			f.push(s.Values[0])
+			f.setResult(f.register(target))
+			return
+		}
 		f.store(s.Targets[0], saved, f.register(s.Values[0]))
 		return
 	}
@@ -94,6 +99,23 @@ func (f *function) assign(s *syntax.Assign) {
 		f.store(target, saved, first+i)
 		f.free = first + i
 	}
+}
+
+// endsInItsResult tells whether only the last instruction of an expression writes its value.
+func endsInItsResult(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Index:
+		return true
+	case *syntax.Binary:
+		return e.Operator == "+" || e.Operator == "-" || e.Operator == "*" || e.Operator == "/"
+	}
+	return false
+}
+
+// setResult makes the last instruction write another register, which saves a move.
+func (f *function) setResult(register int) {
+	last := &f.proto.Code[f.next()-1]
+	*last = *last&^(0xff<<18) | uint32(register)<<18
 }
 
 func assigns(s *syntax.Assign, local *syntax.Local) bool {
@@ -142,6 +164,9 @@ func (f *function) returnStatement(values []syntax.Expr) {
 	if len(values) == 1 {
 		if call, ok := values[0].(*syntax.Call); ok {
 			f.call(call, lua.OP_TAILCALL, all)
+			return
+		} else if !isMultiple(values[0]) {
+			f.emit(lua.OP_RETURN, f.register(values[0]), 2, 0)
 			return
 		}
 	}
