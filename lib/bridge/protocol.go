@@ -23,7 +23,7 @@ const (
 var ErrMemory = fmt.Errorf("the task was stopped at its memory limit of %d MiB: "+
 	"hold less at a time, for example by reading with io.lines", MaxMemory>>20)
 
-// NotUTF8 is the note on text that had to be changed.
+// NotUTF8 is the note on printed text that had to be changed. The worker has the same for other text.
 const NotUTF8 = "Bytes that are not UTF-8 were written as U+FFFD."
 
 // MaxTasks is how many tasks one process runs at once.

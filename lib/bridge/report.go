@@ -30,7 +30,8 @@ type Budget struct {
 }
 
 func (b Budget) allows(text string) bool {
-	return (b.Bytes == Unlimited || len(text) <= b.Bytes) && (b.Lines == Unlimited || strings.Count(text, "\n") <= b.Lines)
+	return (b.Bytes == Unlimited || len(text) <= b.Bytes) &&
+		(b.Lines == Unlimited || strings.Count(text, "\n") <= b.Lines)
 }
 
 // Limits are the caller and the bounds that a task ran under.
@@ -131,7 +132,8 @@ func (p *page) block(language string, content Text) {
 	fence := strings.Repeat("`", longest+1)
 	fmt.Fprintf(p, "%s%s\n%s\n%s\n", fence, language, content.Text, fence)
 	if content.Cut {
-		fmt.Fprintf(p, "[truncated: only the first %d bytes are shown. Filter or summarize in the script.]\n", len(content.Text))
+		fmt.Fprintf(p, "[truncated: only the first %d bytes are shown. Filter or summarize in the script.]\n",
+			len(content.Text))
 	}
 }
 

@@ -62,7 +62,9 @@ func typeOf(value json.RawMessage) string {
 	if !json.Valid(value) {
 		return "not JSON"
 	}
-	names := map[byte]string{'{': "an object", '[': "an array", '"': "a string", 't': "a boolean", 'f': "a boolean", 'n': "null"}
+	names := map[byte]string{
+		'{': "an object", '[': "an array", '"': "a string", 't': "a boolean", 'f': "a boolean", 'n': "null",
+	}
 	return cmp.Or(names[value[0]], "a number")
 }
 

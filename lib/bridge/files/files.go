@@ -141,7 +141,8 @@ func (s *System) Read(path string, limit int) (string, error) {
 		return "", err
 	}
 	if info.Size() > int64(limit) {
-		return "", fmt.Errorf("%s: it has %d bytes, and the limit for reading it whole is %d MiB", path, info.Size(), limit>>20)
+		return "", fmt.Errorf("%s: it has %d bytes, and the limit for reading it whole is %d MiB",
+			path, info.Size(), limit>>20)
 	}
 	var text strings.Builder
 	text.Grow(int(info.Size()))

@@ -33,6 +33,7 @@ func checkRefused(t *testing.T, r runner, path, reason string) {
 	t.Helper()
 	ways := []string{
 		"io.open(p)", "io.open(p, 'rb')", "io.lines(p)", "io.input(p)", "dofile(p)", "loadfile(p)", "require('x')",
+		"vulcan.io.read_text(p)", "vulcan.io.lines(p)", "vulcan.io.open(p)",
 		"vulcan.fs.read(p)", "vulcan.fs.read_bytes(p)", "vulcan.fs.copy(p, os.tmpname())",
 	}
 	code := fmt.Sprintf("local p = [[%s]] package.path = p\n", path)
@@ -106,6 +107,7 @@ func TestOnlyTheScratchFolderIsWritten(t *testing.T) {
 		`assert(io.open("new.txt", "w"))`, `assert(io.open("kept.txt", "a"))`, `assert(io.open("kept.txt", "r+"))`, `io.output("kept.txt")`,
 		`assert(os.remove("kept.txt"))`, `assert(os.rename("kept.txt", os.tmpname()))`, `assert(os.rename(os.tmpname(), "kept.txt"))`,
 		`vulcan.fs.write("new.txt", "")`, `vulcan.fs.mkdir("new")`, `vulcan.fs.remove(".")`, `vulcan.fs.copy("kept.txt", "new.txt")`,
+		`vulcan.io.write_text("kept.txt", "")`, `vulcan.io.append_text("kept.txt", "x")`,
 		`vulcan.fs.write(vulcan.runtime.temp_dir .. "/../escaped.txt", "")`,
 	} {
 		if got := r.code(t, way).Error.Text; !strings.Contains(got, "refused: a task writes only in its scratch folder") {
@@ -127,9 +129,10 @@ func TestNoProcessesNetworkOrEnvironment(t *testing.T) {
 	gives(t, newRunner(t, nil), map[string]string{
 		`os.execute("echo")`:          "code:1: os.execute" + noProcesses,
 		`io.popen("echo")`:            "code:1: io.popen" + noProcesses,
+		`vulcan.io.popen("echo")`:     "code:1: vulcan.io.popen" + noProcesses,
 		`vulcan.process.exec("echo")`: "code:1: vulcan.process.exec" + noProcesses,
 		`package.loadlib("c", "*")`:   "code:1: package.loadlib is refused: a task loads no native code",
-		`return os.getenv("HOME")`:    "nil\tos.getenv is refused: a task has no environment; pass the value in args",
+		`return os.getenv("HOME")`:    "nil",
 
 		`return (pcall(require, "ffi")), (pcall(require, "socket"))`: "false\tfalse",
 	})

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"lua-agent-builder/lib/bridge"
@@ -11,15 +12,20 @@ import (
 )
 
 // The cases are model-labelled programs that stock gopher-lua mostly gets wrong.
-// Those marked optional must be right too.
+// Those marked optional must be right too. For one marked or_error, so is an error that names the cause.
 func TestCases(t *testing.T) {
 	r := newRunner(t, nil)
-	for _, c := range readCases[struct {
+	type example struct {
 		Name, Code   string
 		Args, Expect json.RawMessage
-	}](t, "lua.jsonl") {
+		OrError      bool `json:"or_error"`
+	}
+	for _, c := range append(readCases[example](t, "lua.jsonl"), readCases[example](t, "lua-2.jsonl")...) {
 		t.Run(c.Name, func(t *testing.T) {
 			got := r.Run(t.Context(), bridge.Client{Kind: bridge.Terminal}, bridge.Request{Code: c.Code, Args: c.Args, TimeoutMS: longTimeout}).Summary()
+			if c.OrError && strings.Contains(got.Error, `lose digits past 2^53; use require("bigint")`) {
+				return
+			}
 			if len(got.Values) == 0 {
 				t.Fatalf("%s\nreturned nothing: %s", c.Code, got.Error)
 			}

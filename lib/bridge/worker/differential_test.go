@@ -15,7 +15,7 @@ import (
 // A probe is a chunk whose results, or whose failure, make one line of output.
 type probe = string
 
-// harness runs probes. It is Lua that all three implementations agree on.
+// harness runs probes. It is Lua that all the implementations agree on.
 const harness = `
 local function text(value)
   if type(value) == "number" then return value ~= value and "nan" or ("%.17g"):format(value) end
@@ -32,17 +32,30 @@ function show(...)
   for i = 1, select("#", ...) do out[i] = text((select(i, ...))) end
   return table.concat(out, " ")
 end
+function deep(value, null)
+  if value ~= nil and value == null then return "null" elseif type(value) ~= "table" then return text(value) end
+  local out = {}
+  for k, v in pairs(value) do out[#out + 1] = text(k) .. "=" .. deep(v, null) end
+  table.sort(out)
+  return "{" .. table.concat(out, ",") .. "}"
+end
+joined = joined or function(n) return n .. "" end
 function probe(source)
-  local chunk, fault = loadstring(source, "=probe")
+  local chunk = (loadstring or load)(source, "=probe")
   if not chunk then return print("syntax error") end
   local function finish(ok, ...) print(ok and show(...) or "error") end
   finish(pcall(chunk))
 end
 `
 
-// agree checks that each probe gives what the reference implementations give.
-// Where they differ from each other, either's answer will do.
-func agree(t *testing.T, probes []probe, references ...string) {
+// A probeRun is a project with a script of probes.
+type probeRun struct {
+	t      *testing.T
+	runner runner
+	count  int
+}
+
+func newProbeRun(t *testing.T, files map[string]string, probes []probe) probeRun {
 	t.Helper()
 	need.Unix(t) // the C library of Windows formats numbers and dates in its own way
 	var source strings.Builder
@@ -50,27 +63,48 @@ func agree(t *testing.T, probes []probe, references ...string) {
 	for _, p := range probes {
 		fmt.Fprintf(&source, "probe[=======[%s\n]=======]\n", p)
 	}
-	r := newRunner(t, map[string]string{"probes.lua": source.String()})
+	r := newRunner(t, files)
+	must(t, os.WriteFile(filepath.Join(r.Dir, "probes.lua"), []byte(source.String()), 0o600))
 	r.Environ = append(r.Environ, "TZ=America/New_York")
-	lines := func(output string) []string {
-		lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
-		if len(lines) != len(probes) {
-			t.Fatalf("%d probes printed %d lines:\n%.2000s", len(probes), len(lines), output)
-		}
-		return lines
+	return probeRun{t, r, len(probes)}
+}
+
+func (p probeRun) lines(output string) []string {
+	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
+	if len(lines) != p.count {
+		p.t.Fatalf("%d probes printed %d lines:\n%.2000s", p.count, len(lines), output)
 	}
+	return lines
+}
+
+func (p probeRun) ours() []string { return p.lines(p.runner.printed(p.t, `dofile "probes.lua"`)) }
+
+// reference returns the answers of another Lua, which first runs a prelude.
+func (p probeRun) reference(name, prelude string) []string {
+	cmd := exec.Command(need.Program(p.t, name), "-e", "if jit then jit.off() end "+prelude, "probes.lua")
+	cmd.Dir, cmd.Env, cmd.Stderr = p.runner.Dir, p.runner.Environ, os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		p.t.Fatalf("%s: %v", name, err)
+	}
+	return p.lines(string(output))
+}
+
+// agree checks that each probe gives what the reference implementations give.
+// Where they differ from each other, either's answer will do.
+func agree(t *testing.T, probes []probe, references ...string) {
+	t.Helper()
+	run := newProbeRun(t, nil, probes)
 	var answers [][]string
 	for _, name := range references {
-		cmd := exec.Command(need.Program(t, name), "-e", "if jit then jit.off() end", "probes.lua")
-		cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.Environ, os.Stderr
-		output, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
+		prelude := deliberately
+		if name == later[0] {
+			prelude = ""
 		}
-		answers = append(answers, lines(string(output)))
+		answers = append(answers, run.reference(name, prelude))
 	}
 	wrong, answered := 0, 0
-	for i, got := range lines(r.printed(t, `dofile "probes.lua"`)) {
+	for i, got := range run.ours() {
 		first, last := answers[0][i], answers[len(answers)-1][i]
 		if !strings.HasSuffix(first, "error") {
 			answered++
@@ -86,7 +120,8 @@ func agree(t *testing.T, probes []probe, references ...string) {
 	}
 }
 
-var both = []string{"lua5.1", "luajit"}
+// The references: for the language, for what came after 5.1, and for the modules that are written in C.
+var both, later, original = []string{"lua5.1", "luajit"}, []string{"lua5.4"}, []string{"lua5.1"}
 
 // Each paragraph of these files is a probe.
 func TestWrittenProbesAgree(t *testing.T) {
@@ -147,13 +182,17 @@ func TestGeneratedProbesAgree(t *testing.T) {
 		{"files", 500, both, fileProbe},
 	} {
 		t.Run(kind.name, func(t *testing.T) {
-			d, probes := chooser{rand.New(rand.NewPCG(1, 2))}, make([]probe, kind.count)
-			for i := range probes {
-				probes[i] = kind.generate(d)
-			}
-			agree(t, probes, kind.references...)
+			agree(t, generate(kind.count, kind.generate), kind.references...)
 		})
 	}
+}
+
+func generate(count int, next func(chooser) probe) []probe {
+	d, probes := chooser{rand.New(rand.NewPCG(1, 2))}, make([]probe, count)
+	for i := range probes {
+		probes[i] = next(d)
+	}
+	return probes
 }
 
 func patternProbe(d chooser) probe {
@@ -189,7 +228,7 @@ func numberProbe(d chooser) probe {
 	a, b := d.number(), d.number()
 	numeral := d.word("∅ ∅ _ - +") + d.word("∅ ∅ ∅ 0x 0") + d.words(5, "0 1 7 9 1 5 . e E- f 12345678901") + d.word(`∅ ∅ _ \r`)
 	return fmt.Sprintf("local a, b = %s, %s\n", a, b) + d.pick(
-		"return a % b, a / b, a .. '', tostring(a * 3), math.floor(a), math.ceil(a), math.fmod(a, b), math.modf(a)",
+		"return a % b, a / b, joined(a), tostring(a * 3), math.floor(a), math.ceil(a), math.fmod(a, b), math.modf(a)",
 		"return math.max(a, b), math.min(a, b), math.abs(a), math.rad(a), math.frexp(a)",
 		// The last digit of these depends on the C library.
 		fmt.Sprintf("return (('%%.13g'):format(%s):gsub('-nan', 'nan'))", d.pick("a ^ b", "a ^ 3", "math.atan2(a, b)",

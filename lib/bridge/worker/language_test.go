@@ -24,8 +24,7 @@ func gives(t *testing.T, r runner, wants map[string]string) {
 	}
 }
 
-// Neither reference implementation has these, so the answers are written out
-// from the manuals of Lua 5.2 and 5.4.
+// The answers are written out from the manuals of Lua 5.2 and 5.4.
 func TestExtensionsFromLaterVersions(t *testing.T) {
 	gives(t, newRunner(t, nil), map[string]string{
 		`return 7 // 2, -7 // 2, 7.5 // 2, "9" // 2, 1 // 0`:        "3\t-4\t3\t4\tinf",
@@ -46,6 +45,33 @@ func TestExtensionsFromLaterVersions(t *testing.T) {
 	})
 }
 
+func TestWhatIsNotExactIsNoted(t *testing.T) {
+	const inexact, none = "A whole number of 2^53 or more", ""
+	r := newRunner(t, nil)
+	for code, want := range map[string]string{
+		`return 3^40`:                                      inexact,
+		`return 9007199254740993 .. ""`:                    inexact,
+		`return tonumber("1234567890123456789") .. ""`:     inexact,
+		`return tonumber("ffffffffffffffff", 16) > 0`:      inexact,
+		`return 123456789 * 987654321 % 1000`:              inexact,
+		`return ("%d"):format(2^53 + 1)`:                   inexact,
+		`return #vulcan.json.decode("[9007199254740993]")`: "A whole number in the data was rounded",
+		`local _ENV = {x = 1} return x`:                    "_ENV is an ordinary variable",
+		`_ENV = {}`:                                        "_ENV is an ordinary variable",
+		`return os.getenv("HOME")`:                         "os.getenv gave nil",
+		`return require("lyaml").load("--- 1\n--- 2")`:     "lyaml.load returned the first",
+		`print("\255") return "\255"`:                      bridge.NotUTF8,
+
+		`return 2^53, 1e300, 9007199254740992, tonumber("1e30") > 0, (2^53 - 1) % 10`: none,
+		`local max = math.max local _ENV = nil return max(1, 2)`:                      none,
+	} {
+		got := r.code(t, code)
+		if len(got.Notes) != min(len(want), 1) || !strings.HasPrefix(strings.Join(got.Notes, ""), want) || got.Status != bridge.Succeeded {
+			t.Errorf("%s\nhas the notes %q and the error %q, want one note: %q", code, got.Notes, got.Error.Text, want)
+		}
+	}
+}
+
 func TestDroppedCoroutinesAreCollected(t *testing.T) {
 	// Were they kept, these would hold twice the memory limit.
 	gives(t, newRunner(t, nil), map[string]string{
@@ -61,7 +87,13 @@ func TestJSON(t *testing.T) {
 		`return vulcan.json.encode{[20240115] = 1}`:                                         `{"20240115":1}`,
 		`return vulcan.json.encode{1234567.89, 0.1 + 0.2, 2^63, 1e21, -0, 1 / 0}`:           `[1234567.89,0.30000000000000004,9223372036854775808,1e+21,0,null]`,
 
-		`return vulcan.json.encode(vulcan.json.decode('\u{FEFF} {"o": {}, "l": [], "n": null, "h": [null, 1], "s": "\\ud83d\\ude00"}\r\n'))`: `{"h":[null,1],"l":[],"o":{},"s":"😀"}`,
+		`return vulcan.json.encode(vulcan.json.decode('\u{FEFF} {"o": {}, "l": [], "n": null, "h": [null, 1], "s": "\\ud83d\\ude00"}\r\n'))`: `{"h":[null,1],"l":[],"n":null,"o":{},"s":"😀"}`,
+
+		`local t, n = vulcan.json.decode("[1, null, 3, null]"), 0 for _ in ipairs(t) do n = n + 1 end return n, t[2] == vulcan.json.null, vulcan.json.encode(t)`: "4\ttrue\t[1,null,3,null]",
+		`local t = vulcan.json.decode('{"a": null, "b": null, "c": null}') local first = next(t) t.b, t.c = nil, 1 return t.a, first, vulcan.json.encode(t)`:     "nil\tnil\t{\"a\":null,\"c\":1}",
+		`return vulcan.json.decode("[null]")[1] + 1`: "code:1: attempt to perform arithmetic on field '?' (a userdata value)\nif that is a null from JSON, compare it with vulcan.json.null",
+		`local text = "[1234567890123456789,7,1.5e+300]" local a, b = vulcan.json.decode(text, {big = "string"}), vulcan.json.decode(text, {big = "bigint"})
+		 return vulcan.json.encode(a), vulcan.json.encode(b) == text, b[1] + 1`: "[\"1234567890123456789\",7,1.5e+300]\ttrue\t1234567890123456790",
 
 		`return vulcan.json.decode("null"), vulcan.json.decode("1e2"), vulcan.json.encode("x")`: "nil\t100\t\"x\"",
 		`return vulcan.json.decode("[1,]")`:                                                     "code:1: invalid JSON: invalid character ']' looking for beginning of value, at byte 4",
@@ -85,6 +117,10 @@ func TestVulcanTable(t *testing.T) {
 		`local fs, d = vulcan.fs, vulcan.runtime.temp_dir .. "/x/y"
 		 fs.mkdir(d) fs.copy("data/b.txt", d .. "/1") fs.rename(d .. "/1", d .. "/2") fs.write_bytes(d .. "/3", "IQ==") fs.write(d .. "/4", 4)
 		 return table.concat(fs.list(d)), fs.read(d .. "/2") .. fs.read(d .. "/3"), fs.remove(d), fs.exists(d)`: "234\thello!\ttrue\tfalse",
+
+		`local io, p, all = vulcan.io, os.tmpname(), "" io.write_text(p, "\u{FEFF}a\r\n") io.append_text(p, "b", {encoding = "UTF-8"})
+		 for line in io.lines(p) do all = all .. "<" .. line .. ">" end return all, #io.read_text(p), #io.open(p):read("*a")`: "<a><b>\t4\t7",
+		`vulcan.io.read_text("data/b.txt", {encoding = "gbk"})`: "code:1: bad argument #2 to 'read_text' (the only encoding is utf-8)",
 
 		`local i = vulcan.os.info() return type(i.os), type(i.arch)`:                                                                             "string\tstring",
 		`local c = vulcan.context return c.entry_file, c.entry_dir, c.client_info.kind, c.client_budget.tool_result.bytes, c.request.timeout_ms`: "nil\tnil\tcli\t16777216\t300000",

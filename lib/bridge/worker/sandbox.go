@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/bridge/files"
+	"lua-agent-builder/lib/lua/modules"
 	"lua-agent-builder/lib/lua/stdlib"
 	"lua-agent-builder/lib/lua/vm"
 )
@@ -18,19 +19,21 @@ const noProcesses = "a task starts no processes; " +
 // openLibraries gives a machine its globals. What the standard library lacks on
 // purpose is there too, to say why.
 func (t *task) openLibraries(c vm.Call, m *vm.Machine) {
-	stdlib.Open(m, stdlib.Host{Input: noInput{}, Output: t.child, Files: libraryFiles{t.files}, Exit: t.exit})
+	stdlib.Open(m, stdlib.Host{
+		Input: noInput{}, Output: t.child, Files: libraryFiles{t.files}, Modules: modules.All(),
+		Exit: func(status int) { t.exit(m, status) },
+	})
 	library := func(name string) *vm.Table { return vm.AsTable(m.Globals.Field(name)) }
 	for _, left := range [...]struct{ library, name, why string }{
 		{"os", "execute", noProcesses},
 		{"io", "popen", noProcesses},
 		{"package", "loadlib", "a task loads no native code"},
 		{"string", "dump", "a task has no binary chunks; keep the function's source instead"},
-		{"debug", "sethook", "a task has no hooks; timeout_ms bounds its time"},
 	} {
 		library(left.library).SetField(left.name, refuse(left.library+"."+left.name, left.why).Value())
 	}
 	vm.Funcs{"getenv": getEnv}.Into(library("os"))
-	m.Globals.SetField("vulcan", t.vulcanTable(t.decode(c, "the context", t.job.Context)))
+	m.Globals.SetField("vulcan", t.vulcanTable(decode(c, "the context", t.job.Context), library("io")))
 }
 
 // refuse returns a function that raises an error: that it is refused, and why.
@@ -42,7 +45,9 @@ func refuse(name, why string) vm.Func {
 }
 
 func getEnv(c vm.Call) int {
-	return c.Return(lua.LNil, lua.LString("os.getenv is refused: a task has no environment; pass the value in args"))
+	c.String(1)
+	c.Note("os.getenv gave nil, since a task has no environment. Pass a value that the script needs in args.")
+	return c.Return(lua.LNil)
 }
 
 type noInput struct{}

@@ -18,7 +18,6 @@ import (
 type task struct {
 	*child
 	files  *files.System
-	codec  modules.Codec
 	result bridge.Result
 }
 
@@ -29,30 +28,30 @@ func (t *task) run() bridge.Result {
 		t.openLibraries(c, m)
 		script, err := m.Load(string(t.job.Source), t.job.Chunk, "args")
 		c.Check(err)
-		c.Forward(script, t.decode(c, "args", t.job.Args))
+		c.Forward(script, decode(c, "args", t.job.Args))
 		t.keep(c, c.Rest(1))
 		return 0
 	}, t.describe)
 	if failure != nil {
-		t.result = bridge.Result{Error: t.text(failure.String())}
+		t.result = bridge.Result{Error: bridge.Text{Text: failure.String()}.Head(t.job.Keep)}
 	}
-	t.result.Notes = t.codec.Losses
+	t.result.Notes = m.Notes
 	return t.result
 }
 
-func (t *task) decode(c vm.Call, what string, document []byte) lua.LValue {
-	value, err := t.codec.Decode(string(document))
+func decode(c vm.Call, what string, document []byte) lua.LValue {
+	value, err := modules.DecodeJSON(c, string(document))
 	if err != nil {
 		c.Fail("%s cannot be read: %v", what, err)
 	}
 	return value
 }
 
-func (t *task) exit(status int) {
+func (t *task) exit(m *vm.Machine, status int) {
 	if status != 0 {
 		t.stop(fmt.Errorf("the script called os.exit(%d)", status))
 	}
-	t.result.Notes = t.codec.Losses
+	t.result.Notes = m.Notes
 	t.finish(t.result)
 }
 
@@ -64,7 +63,7 @@ func (t *task) keep(c vm.Call, values []lua.LValue) {
 			t.result.Omitted = len(values) - i
 			return
 		}
-		text, err := t.show(value)
+		text, err := t.show(c, value)
 		if err != nil {
 			c.Fail("returned value %d cannot be shown: %v", i+1, err)
 		}
@@ -73,15 +72,11 @@ func (t *task) keep(c vm.Call, values []lua.LValue) {
 	}
 }
 
-func (t *task) text(s string) bridge.Text {
-	return bridge.Text{Text: t.codec.Text(s)}.Head(t.job.Keep)
-}
-
-func (t *task) show(value lua.LValue) (bridge.Text, error) {
+func (t *task) show(c vm.Call, value lua.LValue) (bridge.Text, error) {
 	if s, ok := value.(lua.LString); ok {
-		return t.text(string(s)), nil
+		return bridge.Text{Text: modules.ValidText(c, string(s))}.Head(t.job.Keep), nil
 	}
-	document, err := t.codec.Show(value, t.job.Keep)
+	document, err := modules.ShowJSON(c, value, t.job.Keep)
 	if errors.Is(err, modules.ErrTooLong) {
 		return bridge.Text{Text: document, Cut: true}, nil
 	}
@@ -92,12 +87,12 @@ func (t *task) show(value lua.LValue) (bridge.Text, error) {
 func (t *task) describe(c vm.Call) int {
 	value, message := c.Arg(1), ""
 	if vm.AsTable(value) != nil && c.Meta(value, "__tostring") == lua.LNil {
-		shown, _ := t.show(value) // as much as can be shown
+		shown, _ := t.show(c, value) // as much as can be shown
 		message = shown.Text
 	} else {
 		message = cmp.Or(c.Text(value), "(an error with an empty message)")
 	}
-	if why := explainDisabled(string(t.job.Source), message); why != "" {
+	if why := explain(string(t.job.Source), message); why != "" {
 		message += "\n" + why
 	}
 	// A trace is left out where it would only repeat the message's position.
@@ -105,5 +100,5 @@ func (t *task) describe(c vm.Call) int {
 	if strings.Count(trace, "\n") > 1 || trace != "" && !strings.HasPrefix(message, t.job.Chunk+":") {
 		message += "\nstack traceback:" + trace
 	}
-	return c.ReturnString(message)
+	return c.ReturnString(modules.ValidText(c, message))
 }

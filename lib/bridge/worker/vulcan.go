@@ -8,13 +8,14 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"lua-agent-builder/lib/lua/modules"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 // maxArguments is the size of the largest arguments of vulcan.call, as JSON.
 const maxArguments = 1 << 20
 
-func (t *task) vulcanTable(context lua.LValue) *vm.Table {
+func (t *task) vulcanTable(context lua.LValue, io *vm.Table) *vm.Table {
 	// The tables of what is disabled are there, but empty, so that a script can
 	// test for vulcan.runtime.lua.exec or vulcan.cache.get and do without.
 	places := vm.Funcs{"cwd": func(c vm.Call) int { return c.ReturnString(t.files.Dir) }}.Table().
@@ -24,7 +25,8 @@ func (t *task) vulcanTable(context lua.LValue) *vm.Table {
 		SetField("cache", vm.Record()).
 		SetField("context", context).
 		SetField("fs", fileFunctions(t.files).Table()).
-		SetField("json", vm.Funcs{"decode": t.decodeJSON, "encode": t.encodeJSON}.Table()).
+		SetField("io", textFunctions(t.files, io)).
+		SetField("json", modules.JSON()).
 		SetField("os", vm.Funcs{"info": systemInfo}.Table()).
 		SetField("path", pathFunctions().Table()).
 		SetField("process", vm.Funcs{
@@ -34,9 +36,11 @@ func (t *task) vulcanTable(context lua.LValue) *vm.Table {
 		SetField("runtime", places)
 }
 
-// explainDisabled returns why a script's error came about, if it called one of
-// the functions that are left out, and otherwise "".
-func explainDisabled(source, failure string) string {
+// explain returns what may have caused a script's error, if that is particular to a task, and otherwise "".
+func explain(source, failure string) string {
+	if strings.Contains(failure, "userdata") && !strings.Contains(source, "bigint") {
+		return "if that is a null from JSON, compare it with vulcan.json.null"
+	}
 	for name, instead := range map[string]string{
 		"runtime.log":      "use print",
 		"runtime.lua.exec": "use load or dofile",
@@ -52,22 +56,10 @@ func explainDisabled(source, failure string) string {
 	return ""
 }
 
-func (t *task) encodeJSON(c vm.Call) int {
-	document, err := t.codec.Encode(c.Arg(1), vm.MaxString)
-	c.Check(err)
-	return c.ReturnString(document)
-}
-
-func (t *task) decodeJSON(c vm.Call) int {
-	value, err := t.codec.Decode(c.String(1))
-	c.Check(err)
-	return c.Return(value)
-}
-
 func (t *task) callTool(c vm.Call) int {
 	name, arguments := c.String(1), "{}"
 	if c.Has(2) {
-		document, err := t.codec.Encode(c.Table(2), maxArguments)
+		document, err := modules.EncodeJSON(c, c.Table(2), maxArguments)
 		c.Check(err)
 		if document != "[]" {
 			arguments = document
@@ -78,7 +70,7 @@ func (t *task) callTool(c vm.Call) int {
 	}
 	result, err := t.call(name, json.RawMessage(arguments))
 	c.Check(err)
-	value, err := t.codec.Decode(string(result))
+	value, err := modules.DecodeJSON(c, string(result))
 	c.Check(err)
 	return c.Return(value)
 }

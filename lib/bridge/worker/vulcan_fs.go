@@ -27,7 +27,7 @@ func fileFunctions(system *files.System) vm.Funcs {
 		"remove": func(c vm.Call) int { return done(c, f.RemoveAll(c.String(1))) },
 		"rename": func(c vm.Call) int { return done(c, f.Rename(c.String(1), c.String(2))) },
 		"stat":   f.stat,
-		"write":  func(c vm.Call) int { return done(c, f.Write(c.String(1), c.String(2))) },
+		"write":  f.write,
 
 		"read_bytes":  f.readBytes,
 		"write_bytes": f.writeBytes,
@@ -44,6 +44,8 @@ func (f fileSystem) read(c vm.Call) string {
 	c.Check(err)
 	return text
 }
+
+func (f fileSystem) write(c vm.Call) int { return done(c, f.Write(c.String(1), c.String(2))) }
 
 func (f fileSystem) readBytes(c vm.Call) int {
 	data := f.read(c)

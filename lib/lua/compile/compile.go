@@ -33,6 +33,7 @@ const (
 // The operators of Extended.
 const (
 	FloorDivide = lua.OP_NOP + 1 + iota
+	ExactModulo // % in a chunk that expects integers
 	And
 	Or
 	Xor
@@ -52,16 +53,17 @@ const (
 )
 
 // Chunk compiles a parsed chunk. The name stands before the line in messages.
-func Chunk(chunk *syntax.Function, name string) (proto *lua.FunctionProto, err error) {
+func Chunk(chunk *syntax.Chunk, name string) (proto *lua.FunctionProto, err error) {
 	defer syntax.Recover(&err)
-	return newFunction(name).compile(chunk), nil
+	return newFunction(name, chunk.ExpectsIntegers).compile(&chunk.Function), nil
 }
 
 // A function is the state of compiling one.
 type function struct {
-	proto *lua.FunctionProto
-	sites sites
-	line  int
+	proto           *lua.FunctionProto
+	sites           sites
+	line            int
+	expectsIntegers bool
 
 	free      int // the first register that holds nothing
 	registers map[*syntax.Variable]int
@@ -80,8 +82,10 @@ type constantKey struct {
 	bits  uint64
 }
 
-func newFunction(chunk string) *function {
+func newFunction(chunk string, expectsIntegers bool) *function {
 	f := &function{
+		expectsIntegers: expectsIntegers,
+
 		proto:     &lua.FunctionProto{SourceName: chunk},
 		sites:     sites{},
 		registers: map[*syntax.Variable]int{},

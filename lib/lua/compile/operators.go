@@ -6,35 +6,10 @@ import (
 	"lua-agent-builder/lib/lua/syntax"
 )
 
-// arithmetic returns the operator of a symbol with two operands, or 0.
-func arithmetic(symbol string) int {
-	switch symbol {
-	case "+":
-		return lua.OP_ADD
-	case "-":
-		return lua.OP_SUB
-	case "*":
-		return lua.OP_MUL
-	case "/":
-		return lua.OP_DIV
-	case "%":
-		return lua.OP_MOD
-	case "^":
-		return lua.OP_POW
-	case "//":
-		return FloorDivide
-	case "&":
-		return And
-	case "|":
-		return Or
-	case "~":
-		return Xor
-	case "<<":
-		return ShiftLeft
-	case ">>":
-		return ShiftRight
-	}
-	return 0
+// arithmetic has the operator of each symbol with two operands.
+var arithmetic = map[string]int{
+	"+": lua.OP_ADD, "-": lua.OP_SUB, "*": lua.OP_MUL, "/": lua.OP_DIV, "%": lua.OP_MOD, "^": lua.OP_POW,
+	"//": FloorDivide, "&": And, "|": Or, "~": Xor, "<<": ShiftLeft, ">>": ShiftRight,
 }
 
 // calculate adds the instruction of an arithmetic or bitwise operator.
@@ -71,7 +46,10 @@ func (f *function) unary(e *syntax.Unary) {
 // binary leaves its result in the first free register.
 func (f *function) binary(e *syntax.Binary) {
 	target := f.free
-	if operator := arithmetic(e.Operator); operator != 0 {
+	if operator, ok := arithmetic[e.Operator]; ok {
+		if operator == lua.OP_MOD && f.expectsIntegers {
+			operator = ExactModulo
+		}
 		left, right := f.operands(e.Left, e.Right)
 		f.calculate(e.Line, operator, target, left, right, f.named(e.Left), f.named(e.Right))
 		return

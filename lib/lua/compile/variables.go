@@ -58,7 +58,7 @@ func (f *function) write(variable *syntax.Variable, value int) {
 
 // closure puts a new function in the first free register.
 func (f *function) closure(source *syntax.Function) {
-	inner := newFunction(f.proto.SourceName)
+	inner := newFunction(f.proto.SourceName, f.expectsIntegers)
 	f.limit("inner functions", len(f.proto.FunctionPrototypes), maxWide)
 	f.emitWide(lua.OP_CLOSURE, f.free, len(f.proto.FunctionPrototypes))
 	f.proto.FunctionPrototypes = append(f.proto.FunctionPrototypes, inner.compile(source))

@@ -1,5 +1,3 @@
-// Package modules converts between Lua values and JSON. What a conversion cannot
-// keep exactly is either an error or a loss that it reports.
 package modules
 
 import (
@@ -7,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
+	"math/big"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	lua "github.com/yuin/gopher-lua"
 
+	"lua-agent-builder/lib/lua/number"
 	"lua-agent-builder/lib/lua/vm"
 )
 
@@ -22,76 +20,113 @@ const maxDepth = 200
 
 var errTooDeep = fmt.Errorf("tables nest more than %d deep", maxDepth)
 
-// The sentences on what a conversion changed.
-const (
-	Rounded   = "A whole number in JSON was rounded, since it is beyond 2^53. Pass such an ID as a string."
-	NotFinite = "NaN or an infinity was written as null, since JSON has neither."
-	NotUTF8   = "Bytes that are not UTF-8 were written as U+FFFD."
-)
+const roundedNote = `A whole number in the data was rounded, since it is beyond 2^53. ` +
+	`Pass such an ID as a string, or decode the text with {big = "string"}.`
 
-// A Codec converts values, and collects what was lost on the way.
-type Codec struct{ Losses []string }
+// JSON returns a library whose objects have nil for a null, and whose encoder drops nothing.
+func JSON() *vm.Table {
+	return vm.Funcs{
+		"decode": func(c vm.Call) int { return checked(c)(decoderOf(c, options(c, 2, "big")).json(c.String(1))) },
+		"encode": func(c vm.Call) int {
+			document, err := EncodeJSON(c, c.Arg(1), vm.MaxString)
+			return checked(c)(lua.LString(document), err)
+		},
+	}.Table().SetField("null", Null)
+}
 
-func (c *Codec) lose(loss string) {
-	if !slices.Contains(c.Losses, loss) {
-		c.Losses = append(c.Losses, loss)
+// checked makes a function that returns a result, or raises its error.
+func checked(c vm.Call) func(lua.LValue, error) int {
+	return func(value lua.LValue, err error) int {
+		c.Check(err)
+		return c.Return(value)
 	}
 }
 
-// Decode returns the value of a document. A null is nil.
-func (c *Codec) Decode(document string) (lua.LValue, error) {
+// DecodeJSON returns the value of a document. A null is Null in an array, and nil elsewhere.
+func DecodeJSON(c vm.Call, document string) (lua.LValue, error) { return decoder{c: c}.json(document) }
+
+type decoder struct {
+	c vm.Call
+	// big is what a whole number beyond 2^53 becomes: "string", "bigint", or else the nearest float.
+	big string
+	// keepsNull makes every null a Null.
+	keepsNull bool
+}
+
+func decoderOf(c vm.Call, options *vm.Table) decoder {
+	switch big := options.Field("big"); big {
+	case lua.LString("string"), lua.LString("bigint"):
+		return decoder{c: c, big: big.String()}
+	case lua.LNil:
+	default:
+		c.BadArg(2, `big must be "string" or "bigint"`)
+	}
+	return decoder{c: c}
+}
+
+func (d decoder) json(document string) (lua.LValue, error) {
 	document = strings.TrimPrefix(document, "\uFEFF")
 	if raw := []byte(document); !json.Valid(raw) {
 		err := json.Unmarshal(raw, new(json.RawMessage))
-		if fault := (*json.SyntaxError)(nil); errors.As(err, &fault) {
-			err = fmt.Errorf("%w, at byte %d", err, fault.Offset)
+		if invalid, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("%w, at byte %d", err, invalid.Offset)
 		}
 		return nil, fmt.Errorf("invalid JSON: %w", err)
 	}
-	return c.decode(gjson.Parse(document), 0)
+	value, err := d.value(gjson.Parse(document), 0)
+	if value == Null && !d.keepsNull {
+		return lua.LNil, nil
+	}
+	return value, err
 }
 
-func (c *Codec) decode(node gjson.Result, depth int) (lua.LValue, error) {
+func (d decoder) value(node gjson.Result, depth int) (lua.LValue, error) {
 	switch node.Type {
 	case gjson.Null:
-		return lua.LNil, nil
+		return Null, nil
 	case gjson.True, gjson.False:
 		return lua.LBool(node.Bool()), nil
 	case gjson.String:
 		return lua.LString(node.Str), nil
 	case gjson.Number:
-		return c.decodeNumber(node)
+		return d.number(node.Raw, node.Num)
 	}
 	if depth == maxDepth {
 		return nil, errTooDeep
 	}
-	var record *vm.Table
-	var items []lua.LValue
+	t, count := vm.List(), 0
 	if node.IsObject() {
-		record = vm.Record()
+		t = vm.Record()
 	}
 	for key, child := range node.ForEach {
-		switch value, err := c.decode(child, depth+1); {
+		switch value, err := d.value(child, depth+1); {
 		case err != nil:
 			return nil, err
-		case record != nil:
-			record.SetField(key.Str, value)
+		case t.Shape() == vm.ListShape:
+			count++
+			t.SetAt(count, value)
+		case value == Null && !d.keepsNull:
+			t.SetNull(key.Str)
 		default:
-			items = append(items, value)
+			t.SetField(key.Str, value)
 		}
 	}
-	if record == nil {
-		return vm.List(items...), nil
-	}
-	return record, nil
+	return t, nil
 }
 
-func (c *Codec) decodeNumber(node gjson.Result) (lua.LValue, error) {
-	if math.IsInf(node.Num, 0) {
-		return nil, fmt.Errorf("the number %.40s is too large", node.Raw)
+// number returns the value of a decimal numeral, given its nearest float.
+func (d decoder) number(numeral string, n float64) (lua.LValue, error) {
+	isBig := math.Abs(n) >= number.MaxWhole && !strings.ContainsAny(numeral, ".eE")
+	switch {
+	case isBig && d.big == "string":
+		return lua.LString(numeral), nil
+	case isBig && d.big == "bigint":
+		whole, _ := new(big.Int).SetString(numeral, 10) // it has only a sign and digits
+		return newBigint(d.c, whole), nil
+	case math.IsInf(n, 0):
+		return nil, fmt.Errorf("the number %.40s is too large", numeral)
+	case number.IsRounded(numeral, n):
+		d.c.Note(roundedNote)
 	}
-	if math.Abs(node.Num) >= 1<<53 && !strings.ContainsAny(node.Raw, ".eE") && strconv.FormatFloat(node.Num, 'f', 0, 64) != node.Raw {
-		c.lose(Rounded)
-	}
-	return lua.LNumber(node.Num), nil
+	return lua.LNumber(n), nil
 }

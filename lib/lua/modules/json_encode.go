@@ -12,36 +12,44 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"lua-agent-builder/lib/lua/number"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 // ErrTooLong comes with as much of the document as its limit allows.
 var ErrTooLong = errors.New("the JSON is too long")
 
-// Encode returns a compact document of at most limit bytes.
-func (c *Codec) Encode(value lua.LValue, limit int) (string, error) {
-	return (&encoder{Codec: c, limit: limit}).document(value)
+// NotUTF8 is the note on text that had to be changed.
+const NotUTF8 = "Bytes that are not UTF-8 were written as U+FFFD."
+
+const notFiniteNote = "NaN or an infinity was written as null, since JSON has neither."
+
+// EncodeJSON returns a compact document of at most limit bytes.
+func EncodeJSON(c vm.Call, value lua.LValue, limit int) (string, error) {
+	return (&encoder{c: c, limit: limit}).document(value)
 }
 
-// Show returns an indented document for a reader. What JSON has no form for, such
-// as a function or a cycle, is named in a string.
-func (c *Codec) Show(value lua.LValue, limit int) (string, error) {
-	return (&encoder{Codec: c, limit: limit, showing: true}).document(value)
+// ShowJSON returns an indented document for a reader. What JSON has no form for,
+// such as a function or a cycle, is named in a string.
+func ShowJSON(c vm.Call, value lua.LValue, limit int) (string, error) {
+	return (&encoder{c: c, limit: limit, showing: true}).document(value)
 }
 
-// Text returns a string as valid UTF-8.
-func (c *Codec) Text(s string) string {
-	if !utf8.ValidString(s) {
-		c.lose(NotUTF8)
+// ValidText returns a string as valid UTF-8.
+func ValidText(c vm.Call, s string) string {
+	if utf8.ValidString(s) {
+		return s
 	}
+	c.Note(NotUTF8)
 	return strings.ToValidUTF8(s, "\uFFFD")
 }
 
 type encoder struct {
-	*Codec
+	c       vm.Call
 	out     []byte
 	limit   int
 	showing bool
+	cjson   *cjson      // if its conventions apply
 	open    []*vm.Table // the tables that are being written
 }
 
@@ -58,22 +66,35 @@ func (e *encoder) value(value lua.LValue) error {
 		return ErrTooLong
 	}
 	switch value := value.(type) {
-	case *lua.LNilType:
+	case *lua.LNilType, *null:
 		e.out = append(e.out, "null"...)
 	case lua.LBool:
 		e.out = strconv.AppendBool(e.out, bool(value))
 	case lua.LNumber:
-		if n := float64(value); math.IsNaN(n) || math.IsInf(n, 0) {
-			e.lose(NotFinite)
-			return e.value(lua.LNil)
-		}
-		e.out = appendNumber(e.out, float64(value))
+		return e.number(float64(value))
+	case *bigint:
+		e.out = value.n.Append(e.out, 10)
 	case lua.LString:
 		e.quote(string(value))
 	case *vm.Table:
 		return e.table(value)
 	default:
 		return e.foreign(value.Type().String(), "a "+value.Type().String())
+	}
+	return nil
+}
+
+func (e *encoder) number(n float64) error {
+	switch isFinite := math.Abs(n) <= math.MaxFloat64; {
+	case !isFinite && e.cjson != nil:
+		return errors.New("cannot serialise number: must not be NaN or Inf")
+	case !isFinite:
+		e.c.Note(notFiniteNote)
+		return e.value(Null)
+	case e.cjson != nil:
+		e.out = e.cjson.appendNumber(e.out, n)
+	default:
+		e.out = appendNumber(e.c, e.out, n)
 	}
 	return nil
 }
@@ -87,13 +108,16 @@ func (e *encoder) foreign(name, what string) error {
 }
 
 // appendNumber writes the fewest digits that read back as the same number.
-func appendNumber(out []byte, n float64) []byte {
+func appendNumber(c vm.Call, out []byte, n float64) []byte {
 	switch size := math.Abs(n); {
 	case n == 0: // of either sign
 		return append(out, '0')
+	case !(size <= math.MaxFloat64):
+		return number.Append(out, n)
 	case size < 1e-6 || size >= 1e21:
 		return strconv.AppendFloat(out, n, 'g', -1, 64)
-	case size >= 1<<53:
+	case size > number.MaxWhole: // which looks more exact than it is
+		c.Note(vm.Inexact)
 		return strconv.AppendFloat(out, n, 'f', 0, 64)
 	}
 	return strconv.AppendFloat(out, n, 'f', -1, 64)
@@ -101,12 +125,19 @@ func appendNumber(out []byte, n float64) []byte {
 
 func (e *encoder) quote(s string) {
 	e.out = append(e.out, '"')
-	s = e.Text(s)
+	escaped := "\"\\\n\r\t" // a prefix of the letters below
+	if e.cjson == nil {
+		s = ValidText(e.c, s)
+	} else if escaped += "\b\f"; e.cjson.escapeSlash {
+		escaped += "/"
+	}
 	for i := 0; i < len(s) && len(e.out) <= e.limit; i++ {
-		if b := s[i]; b >= ' ' && b != '"' && b != '\\' {
+		if b := s[i]; b >= ' ' && b != '"' && b != '\\' && b != '/' && (b != 0x7f || e.cjson == nil) {
 			e.out = append(e.out, b)
-		} else if short := strings.IndexByte("\"\\\n\r\t", b); short >= 0 {
-			e.out = append(e.out, '\\', `"\nrt`[short])
+		} else if short := strings.IndexByte(escaped, b); short >= 0 {
+			e.out = append(e.out, '\\', `"\nrtbf/`[short])
+		} else if b == '/' {
+			e.out = append(e.out, b)
 		} else {
 			e.out = fmt.Appendf(e.out, `\u%04x`, b)
 		}
@@ -121,20 +152,34 @@ func (e *encoder) table(t *vm.Table) error {
 	if len(e.open) == maxDepth {
 		return errTooDeep
 	}
-	if items, ok := asArray(t); ok {
-		return e.sequence(t, "[]", len(items), func(i int) error { return e.value(items[i]) })
-	}
-	members, err := e.members(t)
+	length, err := e.arrayLength(t)
 	if err != nil {
 		return err
+	} else if length >= 0 {
+		return e.sequence(t, "[]", length, func(i int) error { return e.value(t.At(i + 1)) })
 	}
-	return e.sequence(t, "{}", len(members), func(i int) error {
-		e.quote(members[i].name)
+	keys := sortedKeys(t)
+	return e.sequence(t, "{}", len(keys), func(i int) error {
+		name, err := e.name(t, keys[i])
+		if err != nil {
+			return err
+		}
+		e.quote(name)
 		if e.out = append(e.out, ':'); e.showing {
 			e.out = append(e.out, ' ')
 		}
-		return e.value(t.Get(members[i].key))
+		return e.value(t.Get(keys[i]))
 	})
+}
+
+// arrayLength returns how many items a table is written with, or -1 if it is an object.
+func (e *encoder) arrayLength(t *vm.Table) (int, error) {
+	if e.cjson != nil {
+		return e.cjson.arrayLength(t)
+	} else if items, ok := asArray(t); ok {
+		return len(items), nil
+	}
+	return -1, nil
 }
 
 // sequence writes the parts of a table between brackets.
@@ -174,46 +219,44 @@ func asArray(t *vm.Table) ([]lua.LValue, bool) {
 		}
 	}
 	dense := length == filled || !t.WasSparse() && length <= max(2*filled, short)
-	return slots[:length], only && dense && (length > 0 || !t.IsRecord())
+	return slots[:length], only && dense && (length > 0 || t.Shape() != vm.RecordShape)
 }
 
-type member struct {
-	name string
-	key  lua.LValue
+// sortedKeys returns the keys of an object: numbers by value, then the rest by name.
+func sortedKeys(t *vm.Table) []lua.LValue {
+	return slices.SortedFunc(t.Keys(), func(a, b lua.LValue) int {
+		x, aIsNumber := a.(lua.LNumber)
+		y, bIsNumber := b.(lua.LNumber)
+		switch {
+		case aIsNumber && bIsNumber:
+			return cmp.Compare(x, y)
+		case aIsNumber:
+			return -1
+		case bIsNumber:
+			return 1
+		}
+		return strings.Compare(a.String(), b.String())
+	})
 }
 
-// members returns the keys of an object: numbers by value, then the rest by name.
-func (e *encoder) members(t *vm.Table) ([]member, error) {
-	var members []member
-	for key := range t.All() {
-		name, err := e.name(key)
-		if err != nil {
-			return nil, err
+// name returns what a key of a table is called in JSON.
+func (e *encoder) name(t *vm.Table, key lua.LValue) (string, error) {
+	var name string
+	switch key := key.(type) {
+	case lua.LString:
+		return string(key), nil
+	case lua.LNumber:
+		name = string(appendNumber(e.c, nil, float64(key)))
+	default:
+		if !e.showing && (key.Type() != lua.LTBool || e.cjson != nil) {
+			return "", fmt.Errorf("JSON has no form for a key that is a %s", key.Type())
 		}
-		if key.Type() != lua.LTString && t.Field(name) != lua.LNil {
-			if !e.showing {
-				return nil, fmt.Errorf("the keys %s and %q would have the same name in JSON", name, name)
-			}
-			name = "[" + name + "]"
-		}
-		members = append(members, member{name, key})
+		name = key.String()
 	}
-	rank := func(m member) lua.LNumber {
-		if n, ok := m.key.(lua.LNumber); ok {
-			return n
-		}
-		return lua.LNumber(math.Inf(1))
+	if t.Field(name) == lua.LNil {
+		return name, nil
+	} else if e.showing {
+		return "[" + name + "]", nil
 	}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.name, b.name)) })
-	return members, nil
-}
-
-func (e *encoder) name(key lua.LValue) (string, error) {
-	if n, ok := key.(lua.LNumber); ok {
-		return string(appendNumber(nil, float64(n))), nil
-	}
-	if kind := key.Type(); kind != lua.LTString && kind != lua.LTBool && !e.showing {
-		return "", fmt.Errorf("JSON has no form for a key that is a %s", kind)
-	}
-	return key.String(), nil
+	return "", fmt.Errorf("the keys %s and %q would have the same name in JSON", name, name)
 }

@@ -24,7 +24,9 @@ func (s *set) addEscape(letter byte) {
 		s[letter] = true
 		return
 	}
-	classes := [...]string{"azAZ", "\x00\x1f\x7f\x7f", "09", "!~", "az", "!/:@[`{~", "\t\r  ", "AZ", "azAZ09", "09afAF", "\x00\x00"}
+	classes := [...]string{
+		"azAZ", "\x00\x1f\x7f\x7f", "09", "!~", "az", "!/:@[`{~", "\t\r  ", "AZ", "azAZ09", "09afAF", "\x00\x00",
+	}
 	var class set
 	class.add(classes[i%len(classes)])
 	for b, in := range class {

@@ -8,6 +8,7 @@ package pattern
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -54,6 +55,8 @@ type Pattern struct {
 	// first holds the bytes that a match can start with, if that is known.
 	first *set
 	fault error
+	// expression stands for all of that in a pattern that Regexp made.
+	expression *regexp.Regexp
 }
 
 // IsPlain tells whether a pattern has no special character.

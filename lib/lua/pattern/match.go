@@ -21,6 +21,7 @@ type Search struct {
 	// Err is the pattern's fault, once a match has reached it.
 	Err     error
 	pattern *Pattern
+	matches regexpMatches
 }
 
 // In starts a search.
@@ -31,6 +32,9 @@ func (p *Pattern) In(subject string) *Search {
 // From finds the first match that starts at an offset or, without an anchor, after it.
 func (s *Search) From(start int) bool {
 	p, subject := s.pattern, s.Subject
+	if p.expression != nil {
+		return s.nextRegexpMatch(start)
+	}
 	for ; start <= len(subject); start++ {
 		if first := p.first; first != nil && !p.Anchored {
 			for start < len(subject) && !first[subject[start]] {

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"io"
+	"math"
 	"runtime"
 
 	lua "github.com/yuin/gopher-lua"
@@ -132,34 +133,37 @@ func selectArguments(c vm.Call) int {
 }
 
 func getMetatable(c vm.Call) int {
-	metatable := c.Metatable(c.Any(1))
-	if metatable == nil {
-		return c.Return(lua.LNil)
-	} else if shown := metatable.Field("__metatable"); shown != lua.LNil {
+	if shown := c.Meta(c.Any(1), "__metatable"); !vm.IsNil(shown) {
 		return c.Return(shown)
 	}
-	return c.Return(metatable)
+	return rawMetatable(c)
 }
 
-func setMetatable(c vm.Call) int {
-	t := c.Table(1)
+func metatableArgument(c vm.Call) *vm.Table {
 	if c.Count() < 2 || c.Has(2) && vm.AsTable(c.Arg(2)) == nil {
 		c.BadArg(2, "nil or table expected")
 	}
+	return vm.AsTable(c.Arg(2))
+}
+
+func setMetatable(c vm.Call) int {
+	t, metatable := c.Table(1), metatableArgument(c)
 	if c.Meta(t, "__metatable") != lua.LNil {
 		c.Fail("cannot change a protected metatable")
 	}
-	t.Metatable = vm.AsTable(c.Arg(2))
+	t.Metatable = metatable
 	return c.Return(t)
 }
 
 func toNumber(c vm.Call) int {
-	n, ok := vm.ToNumber(c.Any(1))
+	n, ok := c.ToNumber(c.Any(1))
 	if base := c.OptInt(2, 10); base != 10 {
 		if base < 2 || base > 36 {
 			c.BadArg(2, "base out of range")
 		}
-		n, ok = number.ParseBase(c.String(1), base)
+		if n, ok = number.ParseBase(c.String(1), base); ok && math.Abs(n) > number.MaxWhole {
+			c.Note(vm.Inexact)
+		}
 	}
 	if !ok {
 		return c.Return(lua.LNil)

@@ -8,12 +8,40 @@ import (
 	"lua-agent-builder/lib/lua/vm"
 )
 
-// debugLibrary has only what tells a script where it is.
-func debugLibrary() *vm.Table {
+// debugLibrary has only what tells a script where it is, and what libraries call to shut other code in.
+func debugLibrary(m *vm.Machine) *vm.Table {
 	return vm.Funcs{
-		"getinfo":   getInfo,
-		"traceback": traceback,
+		"getinfo":      getInfo,
+		"gethook":      func(c vm.Call) int { return c.Return(lua.LNil, lua.LString(""), lua.LNumber(0)) },
+		"sethook":      setHook,
+		"getmetatable": rawMetatable,
+		"setmetatable": func(c vm.Call) int { return setRawMetatable(c, m) },
+		"traceback":    traceback,
 	}.Table()
+}
+
+// setHook can only turn hooks off.
+func setHook(c vm.Call) int {
+	if c.Arg(1).Type() == lua.LTFunction || c.Arg(2).Type() == lua.LTFunction {
+		c.Fail("debug.sethook is refused: this Lua has no hooks")
+	}
+	return 0
+}
+
+func rawMetatable(c vm.Call) int {
+	if metatable := c.Metatable(c.Any(1)); metatable != nil {
+		return c.Return(metatable)
+	}
+	return c.Return(lua.LNil)
+}
+
+func setRawMetatable(c vm.Call, m *vm.Machine) int {
+	if metatable := metatableArgument(c); c.Arg(1).Type() == lua.LTString {
+		m.Strings = metatable
+	} else {
+		c.Table(1).Metatable = metatable
+	}
+	return c.Return(lua.LTrue)
 }
 
 func traceback(c vm.Call) int {

@@ -3,8 +3,6 @@ package stdlib
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -17,23 +15,6 @@ import (
 type loader struct {
 	machine *vm.Machine
 	files   FileSystem
-	// library is the table called package.
-	library, loaded *vm.Table
-	loading         map[string]bool
-}
-
-func packageLibrary(m *vm.Machine, system FileSystem, loaded *vm.Table) *vm.Table {
-	l := &loader{machine: m, files: system, loaded: loaded, loading: map[string]bool{}}
-	l.library = vm.Record().
-		SetField("loaded", loaded).
-		SetField("preload", vm.Record()).
-		SetField("path", lua.LString("./?.lua;./?/init.lua")).
-		SetField("cpath", lua.LString("")).
-		SetField("config", lua.LString(string(filepath.Separator)+"\n;\n?\n!\n-"))
-	vm.Funcs{
-		"load": l.load, "loadstring": l.load, "loadfile": l.loadFile, "dofile": l.doFile, "require": l.require,
-	}.Into(m.Globals)
-	return l.library
 }
 
 // chunkName returns how messages name a chunk.
@@ -60,11 +41,11 @@ func compiled(c vm.Call, function *lua.LFunction, err error, environment int) in
 	return c.Return(function)
 }
 
-func (l *loader) load(c vm.Call) int {
+func (l loader) load(c vm.Call) int {
 	source, isText := vm.ToString(c.Arg(1))
 	name := source
 	if !isText {
-		source, name = gather(c, c.Function(1)), "=(load)"
+		source, name = readPieces(c, c.Function(1)), "=(load)"
 	}
 	switch {
 	case !strings.Contains(c.OptString(3, "t"), "t"):
@@ -76,8 +57,8 @@ func (l *loader) load(c vm.Call) int {
 	return compiled(c, function, err, 4)
 }
 
-// gather joins the pieces that a reader function returns.
-func gather(c vm.Call, reader *lua.LFunction) string {
+// readPieces joins the pieces that a reader function returns.
+func readPieces(c vm.Call, reader *lua.LFunction) string {
 	var source strings.Builder
 	for source.Len() <= syntax.MaxSource {
 		value := c.Invoke(reader)
@@ -93,7 +74,7 @@ func gather(c vm.Call, reader *lua.LFunction) string {
 	return source.String()
 }
 
-func (l *loader) file(path string) (*lua.LFunction, error) {
+func (l loader) file(path string) (*lua.LFunction, error) {
 	source, err := l.files.Read(path, syntax.MaxSource)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %w", err)
@@ -101,58 +82,13 @@ func (l *loader) file(path string) (*lua.LFunction, error) {
 	return l.machine.Load(source, path)
 }
 
-func (l *loader) loadFile(c vm.Call) int {
+func (l loader) loadFile(c vm.Call) int {
 	function, err := l.file(c.String(1))
 	return compiled(c, function, err, 3)
 }
 
-func (l *loader) doFile(c vm.Call) int {
+func (l loader) doFile(c vm.Call) int {
 	function, err := l.file(c.String(1))
 	c.Check(err)
 	return c.Forward(function)
-}
-
-func (l *loader) require(c vm.Call) int {
-	name := c.String(1)
-	if module := l.loaded.Field(name); lua.LVAsBool(module) {
-		return c.Return(module)
-	}
-	if l.loading[name] {
-		c.Fail("loop loading module '%s'", name)
-	}
-	l.loading[name] = true
-	defer delete(l.loading, name)
-	if module := c.Invoke(l.find(c, name), lua.LString(name)); module != lua.LNil {
-		l.loaded.SetField(name, module)
-	} else if l.loaded.Field(name) == lua.LNil {
-		l.loaded.SetField(name, lua.LTrue)
-	}
-	return c.Return(l.loaded.Field(name))
-}
-
-// find returns the function that makes a module.
-func (l *loader) find(c vm.Call, name string) lua.LValue {
-	if preloaded := c.Index(l.library.Field("preload"), lua.LString(name)); preloaded != lua.LNil {
-		return preloaded
-	}
-	var tried strings.Builder
-	templates, _ := vm.ToString(l.library.Field("path"))
-	for template := range strings.FieldsFuncSeq(templates, func(r rune) bool { return r == ';' }) {
-		path := strings.ReplaceAll(template, "?", strings.ReplaceAll(name, ".", "/"))
-		switch source, err := l.files.Read(path, syntax.MaxSource); {
-		case errors.Is(err, fs.ErrNotExist):
-			fmt.Fprintf(&tried, "\n\tno file '%s'", path)
-		case err != nil:
-			fmt.Fprintf(&tried, "\n\t%v", err)
-		default:
-			function, err := l.machine.Load(source, path)
-			c.Check(err)
-			return function
-		}
-	}
-	if strings.Contains(name, "json") {
-		tried.WriteString("\n\tfor JSON, use vulcan.json.encode and vulcan.json.decode")
-	}
-	c.Fail("module '%s' not found:%s", name, &tried)
-	return nil
 }

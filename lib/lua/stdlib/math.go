@@ -33,7 +33,11 @@ func mathLibrary() *vm.Table {
 		"randomseed": func(c vm.Call) int { source.Seed(math.Float64bits(c.Number(1)), 0); return 0 },
 		"tointeger":  toInteger,
 		"type":       numberType,
-	}.Table().SetField("huge", lua.LNumber(math.Inf(1))).SetField("pi", lua.LNumber(math.Pi))
+	}.Table().
+		SetField("huge", lua.LNumber(math.Inf(1))).
+		SetField("pi", lua.LNumber(math.Pi)).
+		SetField("maxinteger", lua.LNumber(math.MaxInt64)). // which is rounded to 2^63
+		SetField("mininteger", lua.LNumber(math.MinInt64))
 }
 
 func unary(f func(float64) float64) vm.Func {
@@ -99,10 +103,12 @@ func random(generator *rand.Rand) vm.Func {
 	}
 }
 
-func isWhole(n lua.LNumber) bool { return n >= -1<<63 && n < 1<<63 && n == lua.LNumber(int64(n)) }
+func isWhole(n lua.LNumber) bool {
+	return n >= -1<<63 && n <= 1<<63 && float64(n) == math.Trunc(float64(n))
+}
 
 func toInteger(c vm.Call) int {
-	if n, ok := vm.ToNumber(c.Any(1)); ok && isWhole(lua.LNumber(n)) {
+	if n, ok := c.ToNumber(c.Any(1)); ok && isWhole(lua.LNumber(n)) {
 		return c.ReturnNumber(n)
 	}
 	return c.Return(lua.LNil)

@@ -65,7 +65,9 @@ func date(c vm.Call) int {
 		return c.ReturnString(strftime(layout, t))
 	}
 	fields := vm.Record()
-	values := [...]int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), int(t.Weekday()) + 1, t.YearDay()}
+	values := [...]int{
+		t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), int(t.Weekday()) + 1, t.YearDay(),
+	}
 	for i, name := range [...]string{"year", "month", "day", "hour", "min", "sec", "wday", "yday"} {
 		fields.SetField(name, lua.LNumber(values[i]))
 	}
@@ -78,7 +80,7 @@ func timestamp(c vm.Call) int {
 	}
 	fields := c.Table(1)
 	field := func(name string, otherwise ...int) int {
-		n, ok := vm.ToNumber(c.Index(fields, lua.LString(name)))
+		n, ok := c.ToNumber(c.Index(fields, lua.LString(name)))
 		switch {
 		case !ok && otherwise != nil:
 			return otherwise[0]

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"lua-agent-builder/lib/lua/number"
 )
 
 // A printSpec is one conversion of C's printf, such as %-8.2f.
@@ -109,18 +111,12 @@ func (s printSpec) appendText(out []byte, text string) []byte {
 }
 
 // appendInt formats for %d, %i, %u, %o, %x and %X. It drops a fraction, and
-// reports false for a number that 64 bits cannot hold.
+// reports false for a number past 2^53.
 func (s printSpec) appendInt(out []byte, n float64) ([]byte, bool) {
-	signed := s.verb == 'd' || s.verb == 'i'
-	var bits uint64
-	switch {
-	case n >= -1<<63 && n < 1<<63:
-		bits = uint64(int64(n))
-	case !signed && n > 0 && n < 1<<64:
-		bits = uint64(n)
-	default:
+	if !(math.Abs(n) <= number.MaxWhole) {
 		return out, false
 	}
+	bits := uint64(int64(n))
 	start, base := len(out), 10
 	switch s.verb {
 	case 'd', 'i':

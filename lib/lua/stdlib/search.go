@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"math"
+	"regexp"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -10,8 +11,26 @@ import (
 	"lua-agent-builder/lib/lua/vm"
 )
 
-// patterns keeps the latest compiled patterns, since a loop uses the same few.
-type patterns map[patternKey]*pattern.Pattern
+// patterns is the functions that search, for Lua's patterns or for regular expressions.
+type patterns struct {
+	isRegexp bool
+	// latest keeps compiled patterns, since a loop uses the same few.
+	latest map[patternKey]*pattern.Pattern
+}
+
+func searchFunctions(isRegexp bool) vm.Funcs {
+	p := patterns{isRegexp, map[patternKey]*pattern.Pattern{}}
+	return vm.Funcs{"find": p.find, "gmatch": p.gmatch, "gsub": p.gsub, "match": p.match}
+}
+
+// RegexModule returns the string library's four searches, for regular expressions in Go's syntax.
+func RegexModule() *vm.Table {
+	p := patterns{true, map[patternKey]*pattern.Pattern{}}
+	return vm.Funcs{
+		"escape": func(c vm.Call) int { return c.ReturnString(regexp.QuoteMeta(c.String(1))) },
+		"split":  p.split,
+	}.Into(searchFunctions(true).Table())
+}
 
 type patternKey struct {
 	text    string
@@ -22,13 +41,19 @@ type patternKey struct {
 func (p patterns) compile(c vm.Call, anchors bool) *pattern.Pattern {
 	const kept = 512
 	key := patternKey{c.String(2), anchors}
-	compiled := p[key]
+	compiled := p.latest[key]
 	if compiled == nil {
-		if len(p) == kept {
-			clear(p)
+		if len(p.latest) == kept {
+			clear(p.latest)
 		}
-		compiled = pattern.Compile(key.text, anchors)
-		p[key] = compiled
+		if p.isRegexp {
+			expression, err := regexp.Compile(key.text)
+			c.Check(err)
+			compiled = pattern.Regexp(expression)
+		} else {
+			compiled = pattern.Compile(key.text, anchors)
+		}
+		p.latest[key] = compiled
 	}
 	return compiled
 }
@@ -48,6 +73,8 @@ func capture(c vm.Call, search *pattern.Search, i int) lua.LValue {
 	switch span.End {
 	case pattern.Position:
 		return lua.LNumber(span.Start + 1)
+	case pattern.Absent:
+		return lua.LFalse
 	case pattern.Unfinished:
 		c.Fail("unfinished capture")
 	}
@@ -68,7 +95,7 @@ func origin(c vm.Call, s string) int { return min(max(absolute(c.OptInt(3, 1), s
 func (p patterns) find(c vm.Call) int {
 	s, sought := c.String(1), c.String(2)
 	start := origin(c, s)
-	if lua.LVAsBool(c.Arg(4)) || pattern.IsPlain(sought) {
+	if lua.LVAsBool(c.Arg(4)) || !p.isRegexp && pattern.IsPlain(sought) {
 		if at := strings.Index(s[start:], sought); at >= 0 {
 			return c.ReturnInt(start+at+1) + c.ReturnInt(start+at+len(sought))
 		}
@@ -99,6 +126,20 @@ func (p patterns) gmatch(c vm.Call) int {
 		start = after(search.Whole)
 		return returnCaptures(c, search, 1)
 	}).Value())
+}
+
+// split returns the list of what lies between the matches. An empty match at either end splits nothing off.
+func (p patterns) split(c vm.Call) int {
+	s, parts, start := c.String(1), vm.List(), 0
+	for search := p.compile(c, false).In(s); found(c, search, start); start = search.Whole.End {
+		if search.Whole.Start == len(s) {
+			break
+		} else if search.Whole.End > 0 {
+			parts.SetAt(parts.Len()+1, lua.LString(s[start:search.Whole.Start]))
+		}
+	}
+	parts.SetAt(parts.Len()+1, lua.LString(s[start:]))
+	return c.Return(parts)
 }
 
 func (p patterns) gsub(c vm.Call) int {

@@ -19,6 +19,8 @@ type Host struct {
 	// Output takes all that is printed, to either stream.
 	Output io.Writer
 	Files  FileSystem
+	// Modules are there to be required.
+	Modules []Module
 	// Exit ends the program, and does not return.
 	Exit func(status int)
 }
@@ -57,10 +59,10 @@ func Open(m *vm.Machine, host Host) {
 		{"bit", bitLibrary()},
 		{"utf8", utf8Library()},
 		{"coroutine", coroutineLibrary(m)},
-		{"debug", debugLibrary()},
+		{"debug", debugLibrary(m)},
 		{"os", osLibrary(host)},
 		{"io", ioLibrary(host)},
-		{"package", packageLibrary(m, host.Files, loaded)},
+		{"package", packageLibrary(m, host, loaded)},
 	} {
 		m.Globals.SetField(library.name, library.table)
 		loaded.SetField(library.name, library.table)

@@ -1,31 +1,32 @@
 package stdlib
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"lua-agent-builder/lib/lua/number"
 	"lua-agent-builder/lib/lua/vm"
 )
 
 func stringLibrary() *vm.Table {
-	p := patterns{}
 	return vm.Funcs{
-		"byte":    bytesOf,
-		"char":    fromBytes,
-		"find":    p.find,
-		"format":  format,
-		"gmatch":  p.gmatch,
-		"gsub":    p.gsub,
-		"len":     func(c vm.Call) int { return c.ReturnInt(len(c.String(1))) },
-		"lower":   changeCase('A'),
-		"match":   p.match,
-		"rep":     repeat,
-		"reverse": reverse,
-		"sub":     func(c vm.Call) int { return c.ReturnString(slice(c.String(1), c.Int(2), c.OptInt(3, -1))) },
-		"upper":   changeCase('a'),
-	}.Table()
+		"byte":     bytesOf,
+		"char":     fromBytes,
+		"format":   format,
+		"len":      func(c vm.Call) int { return c.ReturnInt(len(c.String(1))) },
+		"lower":    changeCase('A'),
+		"pack":     pack,
+		"packsize": packSize,
+		"unpack":   unpackString,
+		"rep":      repeat,
+		"reverse":  reverse,
+		"sub":      func(c vm.Call) int { return c.ReturnString(slice(c.String(1), c.Int(2), c.OptInt(3, -1))) },
+		"upper":    changeCase('a'),
+	}.Into(searchFunctions(false).Table())
 }
 
 // absolute turns a position that counts from the end into one that counts from 1.
@@ -107,16 +108,24 @@ func format(c vm.Call) int {
 			out = append(out, '%')
 			continue
 		}
-		spec, after, err := parseSpec(after)
+		spec, following, err := parseSpec(after)
 		c.Check(err)
-		i++
-		out, rest = appendArgument(out, c, i, spec), after
+		i, rest = i+1, following
+		big, ok := c.Arg(i).(fmt.Formatter) // as a userdata that is a big number is
+		if ok && c.Arg(i).Type() == lua.LTUserData && strings.IndexByte("doxX", spec.verb) >= 0 {
+			out = fmt.Appendf(out, "%"+after[:len(after)-len(rest)], big)
+		} else {
+			out = appendArgument(out, c, i, spec)
+		}
 	}
 }
 
 func appendArgument(out []byte, c vm.Call, i int, spec printSpec) []byte {
 	switch spec.verb {
 	case 'd', 'i', 'u', 'o', 'x', 'X':
+		if n := c.Number(i); math.Abs(n) >= number.MaxWhole {
+			c.NeedExact("'%"+string(spec.verb)+"'", n)
+		}
 		out, fits := spec.appendInt(out, c.Number(i))
 		if !fits {
 			c.BadArg(i, "number has no integer representation")

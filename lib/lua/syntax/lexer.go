@@ -201,16 +201,19 @@ func (l *lexer) escape(value []byte) []byte {
 			return append(value, byte(n))
 		}
 	case l.skip("u{"):
-		if n, err := strconv.ParseUint(l.takeWhile(isWord), 16, 31); err == nil && l.skip("}") && utf8.ValidRune(rune(n)) {
+		n, err := strconv.ParseUint(l.takeWhile(isWord), 16, 31)
+		if err == nil && l.skip("}") && utf8.ValidRune(rune(n)) {
 			return utf8.AppendRune(value, rune(n))
 		}
 	case isDigit(start[0]):
 		digits := 0
-		if n, err := strconv.ParseUint(l.takeWhile(func(c byte) bool { digits++; return digits <= 3 && isDigit(c) }), 10, 8); err == nil {
+		code := l.takeWhile(func(c byte) bool { digits++; return digits <= 3 && isDigit(c) })
+		if n, err := strconv.ParseUint(code, 10, 8); err == nil {
 			return append(value, byte(n))
 		}
 	default:
-		unsupported(l.line, fmt.Sprintf(`the escape sequence '\%.1s'`, start), `patterns escape with %, and a backslash is '\\'`)
+		unsupported(l.line, fmt.Sprintf(`the escape sequence '\%.1s'`, start),
+			`patterns escape with %, and a backslash is '\\'`)
 	}
 	fail(l.line, `invalid escape sequence near '\%s'`, start[:len(start)-len(l.rest)])
 	return nil

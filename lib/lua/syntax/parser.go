@@ -3,6 +3,8 @@ package syntax
 import (
 	"fmt"
 	"strings"
+
+	"lua-agent-builder/lib/lua/number"
 )
 
 const (
@@ -19,11 +21,12 @@ type parser struct {
 	token    token
 	nesting  int
 	function *functionScope
+	chunk    *Chunk
 }
 
 // Parse parses a chunk. The chunk is a variadic function with the given
 // parameters. A byte order mark and a first line that starts with # are skipped.
-func Parse(source string, parameters ...string) (chunk *Function, err error) {
+func Parse(source string, parameters ...string) (chunk *Chunk, err error) {
 	defer Recover(&err)
 	switch {
 	case strings.HasPrefix(source, "\xff\xfe"), strings.HasPrefix(source, "\xfe\xff"):
@@ -35,12 +38,11 @@ func Parse(source string, parameters ...string) (chunk *Function, err error) {
 	if strings.HasPrefix(source, "#") {
 		source = "-- " + source
 	}
-	p := parser{lexer: lexer{rest: source, line: 1}}
+	p := parser{lexer: lexer{rest: source, line: 1}, chunk: &Chunk{Function: Function{Variadic: true}}}
 	p.advance()
-	chunk = &Function{Variadic: true}
-	p.functionBody(chunk, parameters)
+	p.functionBody(&p.chunk.Function, parameters)
 	p.expect(kindEnd)
-	return chunk, nil
+	return p.chunk, nil
 }
 
 // Recover turns a panic with an *Error into the result of the function that defers it.
@@ -56,6 +58,12 @@ func Recover(err *error) {
 
 func (p *parser) advance() token {
 	passed := p.token
+	switch passed.kind {
+	case "//", "&", "|", "~", "<<", ">>":
+		p.chunk.ExpectsIntegers = true
+	case kindNumber:
+		p.chunk.HasRoundedNumeral = p.chunk.HasRoundedNumeral || number.IsRounded(passed.text, passed.number)
+	}
 	p.token = p.lexer.next()
 	return passed
 }

@@ -36,23 +36,18 @@ func (p *parser) declare(variables ...*Variable) {
 
 // resolve returns the expression that a name stands for.
 func (p *parser) resolve(name token) Expr {
+	underEnv := false
 	for f := p.function; f != nil; f = f.outer {
 		for _, variable := range slices.Backward(f.locals) {
 			if variable.Name == name.text {
 				variable.captured = variable.captured || f != p.function
 				return &Local{Variable: variable}
 			}
+			underEnv = underEnv || variable.Name == "_ENV"
 		}
 	}
-	return &Global{Line: name.line, Name: plainName(name)}
-}
-
-// plainName refuses Lua 5.2's _ENV, which here would silently change nothing.
-func plainName(name token) string {
-	if name.text == "_ENV" {
-		unsupported(name.line, "_ENV", "use setfenv, or the fourth argument of load")
-	}
-	return name.text
+	p.chunk.ExpectsEnv = p.chunk.ExpectsEnv || underEnv
+	return &Global{Line: name.line, Name: name.text}
 }
 
 func (p *parser) openBlock() {

@@ -113,7 +113,7 @@ func (p *parser) returnValues() Stmt {
 	return statement
 }
 
-func (p *parser) variable() *Variable { return &Variable{Name: plainName(p.expect(kindName))} }
+func (p *parser) variable() *Variable { return &Variable{Name: p.name()} }
 
 func (p *parser) declaration(opening token) Stmt {
 	statement := &Declare{Line: opening.line}
@@ -130,6 +130,7 @@ func (p *parser) declaration(opening token) Stmt {
 				unsupported(opening.line, "the attribute <"+attribute+">", "leave it out, and call close yourself")
 			}
 			p.expect(">")
+			p.chunk.ExpectsIntegers = true
 		}
 		return variable
 	})
@@ -172,7 +173,8 @@ func (p *parser) forStatement(opening token) Stmt {
 	if len(variables) > 1 || !p.accept("=") {
 		p.expect("in")
 		values := list(p, p.expression)
-		return &GenericFor{Line: opening.line, Variables: variables, Values: values, Body: p.loopBody(opening, variables...)}
+		body := p.loopBody(opening, variables...)
+		return &GenericFor{Line: opening.line, Variables: variables, Values: values, Body: body}
 	}
 	loop := &NumericFor{Line: opening.line, Variable: variables[0], Start: p.expression(), Step: &Number{Value: 1}}
 	p.expect(",")
@@ -217,7 +219,9 @@ func (p *parser) callOrAssignment() Stmt {
 
 func (p *parser) assignable(target Expr) Expr {
 	switch target := target.(type) {
-	case *Global, *Index:
+	case *Index:
+	case *Global:
+		p.chunk.ExpectsEnv = p.chunk.ExpectsEnv || target.Name == "_ENV"
 	case *Local:
 		if target.Variable.constant {
 			fail(p.token.line, "attempt to assign to const variable '%s'", target.Variable.Name)

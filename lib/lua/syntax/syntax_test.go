@@ -18,7 +18,6 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"größe = 1\nreturn “a”":             "2: U+201C '“' outside a string" + foreign + "type plain quotes, spaces and operators",
 		"return\u00a0x":                     "1: U+00A0 outside a string" + foreign + "type plain quotes, spaces and operators",
 		"x = 1LL":                           "1: the FFI literal 1LL" + foreign + "every number is a 64-bit float",
-		"local _ENV = {}":                   "1: _ENV" + foreign + "use setfenv, or the fourth argument of load",
 		"local f <close> = nil":             "1: the attribute <close>" + foreign + "leave it out, and call close yourself",
 		"local n <const> = 1\nn = 2":        "2: attempt to assign to const variable 'n'",
 		"\xff\xfex\x00":                     "1: the script is saved as UTF-16: save it as UTF-8",

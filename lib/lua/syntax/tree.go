@@ -18,6 +18,17 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%d: %s", e.Line, e.Message) }
 
+// A Chunk is a parsed source.
+type Chunk struct {
+	Function
+	// ExpectsIntegers tells whether it has syntax that only a Lua with 64-bit integers takes.
+	ExpectsIntegers bool
+	// HasRoundedNumeral tells whether it has a whole numeral that a float does not hold.
+	HasRoundedNumeral bool
+	// ExpectsEnv tells whether it uses a global where Lua 5.2 would look into a local _ENV, or assigns _ENV.
+	ExpectsEnv bool
+}
+
 // A Variable is one declaration of a local.
 type Variable struct {
 	Name string

@@ -12,7 +12,7 @@ import (
 var events = [...]string{
 	lua.OP_ADD: "__add", lua.OP_SUB: "__sub", lua.OP_MUL: "__mul", lua.OP_DIV: "__div",
 	lua.OP_MOD: "__mod", lua.OP_POW: "__pow", lua.OP_UNM: "__unm",
-	compile.FloorDivide: "__idiv", compile.And: "__band", compile.Or: "__bor",
+	compile.FloorDivide: "__idiv", compile.ExactModulo: "__mod", compile.And: "__band", compile.Or: "__bor",
 	compile.Xor: "__bxor", compile.Not: "__bnot", compile.ShiftLeft: "__shl", compile.ShiftRight: "__shr",
 }
 
@@ -37,6 +37,9 @@ func calculate(c Call, i instruction, _ *callFrame) int {
 	case lua.OP_DIV:
 		a /= b
 	case lua.OP_MOD:
+		if math.Abs(a) >= number.MaxWhole {
+			c.Note(Inexact) // no error, since libraries probe for this
+		}
 		a = number.Mod(a, b)
 	case lua.OP_POW:
 		a = number.Pow(a, b)
@@ -51,8 +54,8 @@ func calculate(c Call, i instruction, _ *callFrame) int {
 // number or numeral, it has a metamethod finish the instruction, and reports false.
 func (c Call) numeralsOrEvent(i instruction, action compile.Action, event string) (a, b float64, ok bool) {
 	left, right := c.operand(i.b()), c.operand(i.c())
-	a, leftOK := c.toNumber(left)
-	b, rightOK := c.toNumber(right)
+	a, leftOK := c.ToNumber(left)
+	b, rightOK := c.ToNumber(right)
 	if leftOK && rightOK {
 		return a, b, true
 	}
@@ -69,7 +72,7 @@ func (c Call) numeralsOrEvent(i instruction, action compile.Action, event string
 // calculateExactly is the operators of Lua 5.3, which has 64-bit integers for them.
 func calculateExactly(c Call, i instruction, _ *callFrame) int {
 	operator, action := int(c.nextWord()), compile.Bitwise
-	if operator == compile.FloorDivide {
+	if operator < compile.And {
 		action = compile.Arithmetic
 	}
 	a, b, ok := c.numeralsOrEvent(i, action, events[operator])
@@ -77,8 +80,14 @@ func calculateExactly(c Call, i instruction, _ *callFrame) int {
 	case !ok:
 	case action == compile.Bitwise:
 		c.set(i.a(), c.number(c.bitwise(operator, a, b)))
+	case operator == compile.FloorDivide:
+		c.NeedExact("'//'", a)
+		c.NeedExact("'//'", b)
+		c.set(i.a(), c.number(math.Floor(a/b)+0)) // an integer is never -0
 	default:
-		c.set(i.a(), c.number(math.Floor(a/b)))
+		c.NeedExact("'%'", a)
+		c.NeedExact("'%'", b)
+		c.set(i.a(), c.number(number.ExactMod(a, b)))
 	}
 	return 0
 }
@@ -103,9 +112,9 @@ func (c Call) bitwise(operator int, a, b float64) float64 {
 	case compile.ShiftRight:
 		x = shiftLeft(x, -y)
 	}
-	if max(math.Abs(a), math.Abs(b), math.Abs(float64(x))) >= 1<<53 {
+	if max(math.Abs(a), math.Abs(b), math.Abs(float64(x))) >= number.MaxWhole {
 		c.Fail("bitwise operation is not exact from 2^53 on, since every number is a 64-bit float: " +
-			"use the bit library, which wraps at 32 bits")
+			`use require("bigint"), or the bit library, which wraps at 32 bits`)
 	}
 	return float64(x)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"lua-agent-builder/lib/lua/number"
+
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -67,7 +69,7 @@ func (c Call) Any(i int) lua.LValue {
 
 // Number returns an argument as a number.
 func (c Call) Number(i int) float64 {
-	n, ok := ToNumber(c.Arg(i))
+	n, ok := c.ToNumber(c.Arg(i))
 	if !ok {
 		c.Expected(i, "number")
 	}
@@ -81,8 +83,8 @@ func (c Call) Int(i int) int {
 	if math.IsNaN(n) {
 		c.BadArg(i, "number has no integer representation")
 	}
-	if math.Abs(n) > 1<<53 {
-		return int(math.Copysign(1<<53, n))
+	if math.Abs(n) > number.MaxWhole {
+		return int(math.Copysign(number.MaxWhole, n))
 	}
 	return int(n)
 }

@@ -16,15 +16,16 @@ type hash struct {
 	// index is an open-addressed table of places in entries, counted from 1.
 	index []int32
 	// numbers counts the keys that are numbers. The first `removed` entries are all removed.
-	numbers, removed     int32
-	hadNumbers, isRecord bool
+	numbers, removed int32
+	hadNumbers       bool
+	shape            Shape // the table's, kept here where there is a spare byte
 }
 
 // maxUnindexed is the most entries that a hash has without an index.
 const maxUnindexed = 8
 
 // An entry that is removed has Go's nil as its value. Its key stays until the
-// hash is full, so that a traversal can go on from it.
+// hash is full, so that a traversal can go on from it. A null has Lua's nil.
 type entry struct{ key, value lua.LValue }
 
 func (e entry) isSet() bool { return e.value != nil && !IsNil(e.value) }

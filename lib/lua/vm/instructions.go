@@ -102,7 +102,7 @@ func prepareCount(c Call, i instruction, _ *callFrame) int {
 	loop := c.registers(i.a())
 	for at, name := range [...]string{"initial value", "limit", "step"} {
 		if _, isNumber := loop[at].(lua.LNumber); !isNumber {
-			n, ok := c.toNumber(loop[at])
+			n, ok := c.ToNumber(loop[at])
 			if !ok {
 				c.Fail("'for' %s must be a number", name)
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	lua "github.com/yuin/gopher-lua"
@@ -30,6 +31,8 @@ type Machine struct {
 	Globals *Table
 	// Strings is the metatable of all strings.
 	Strings *Table
+	// Notes has a sentence on each kind of result that may not be exact.
+	Notes []string
 
 	main *lua.LState
 
@@ -69,6 +72,12 @@ func (m *Machine) Load(source, name string, parameters ...string) (*lua.LFunctio
 	proto, err := compile.Chunk(chunk, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)
+	}
+	if chunk.HasRoundedNumeral {
+		m.Note(Inexact)
+	}
+	if chunk.ExpectsEnv && !strings.Contains(source, "setfenv") { // which a portable module calls as well
+		m.Note(envNote)
 	}
 	function := &lua.LFunction{Proto: proto}
 	SetEnvironment(function, m.Globals)

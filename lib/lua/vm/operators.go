@@ -19,34 +19,40 @@ func (c Call) metamethod(event string, left, right lua.LValue) lua.LValue {
 
 func compare(c Call, i instruction, _ *callFrame) int {
 	left, right := c.operand(i.b()), c.operand(i.c())
+	a, leftOK := left.(lua.LNumber)
+	b, rightOK := right.(lua.LNumber)
 	var holds bool
-	switch i.opcode() {
+	switch numbers := leftOK && rightOK; i.opcode() {
 	case lua.OP_EQ:
-		holds = c.equal(left, right)
+		holds = numbers && a == b || !numbers && c.equal(left, right)
 	case lua.OP_LT:
-		holds = c.Less(left, right)
+		holds = numbers && a < b || !numbers && c.Less(left, right)
 	default:
-		holds = c.lessOrEqual(left, right)
+		holds = numbers && a <= b || !numbers && c.lessOrEqual(left, right)
 	}
 	return c.jumpIf(holds == (i.a() != 0))
 }
 
-// comparison calls the handler of a comparison. As in Lua 5.1, both operands must have the same.
+// comparison calls the handler of a comparison. As in Lua 5.1, both operands must
+// have the same. Only a userdata, which may be a big number, compares with a number.
 func (c Call) comparison(event string, left, right lua.LValue) (holds, ok bool) {
-	handler := c.Meta(left, event)
-	if IsNil(handler) || left.Type() != right.Type() || handler != c.Meta(right, event) {
+	handler, other := c.Meta(left, event), c.Meta(right, event)
+	switch a, b := left.Type(), right.Type(); {
+	case a == lua.LTNumber && b == lua.LTUserData:
+		handler = other
+	case a == lua.LTUserData && b == lua.LTNumber:
+	case a != b || handler != other:
 		return false, false
 	}
-	return lua.LVAsBool(c.Invoke(handler, left, right)), true
+	return !IsNil(handler) && lua.LVAsBool(c.Invoke(handler, left, right)), !IsNil(handler)
 }
 
+// equal and lessOrEqual are for operands that are not both numbers.
 func (c Call) equal(left, right lua.LValue) bool {
-	switch left.(type) {
-	case lua.LNumber, lua.LString, *lua.LNilType, lua.LBool:
-		return left == right
-	}
-	if left == right {
-		return true
+	if a, b, ok := both[lua.LString](left, right); ok {
+		return a == b
+	} else if isSame := left == right; isSame || IsNil(left) || IsNil(right) {
+		return isSame
 	}
 	holds, _ := c.comparison("__eq", left, right)
 	return holds
@@ -67,9 +73,7 @@ func (c Call) Less(left, right lua.LValue) bool {
 }
 
 func (c Call) lessOrEqual(left, right lua.LValue) bool {
-	if a, b, ok := both[lua.LNumber](left, right); ok {
-		return a <= b
-	} else if a, b, ok := both[lua.LString](left, right); ok {
+	if a, b, ok := both[lua.LString](left, right); ok {
 		return a <= b
 	} else if holds, ok := c.comparison("__le", left, right); ok {
 		return holds

@@ -34,14 +34,24 @@ func NewTable(items, keys int) *Table {
 	return &Table{array: make([]lua.LValue, 0, items), hash: hash{entries: make([]entry, 0, keys)}}
 }
 
+// A Shape is what a table was made as, which tells how to write it when it is empty.
+type Shape uint8
+
+// The shapes. A script's own tables have AnyShape.
+const (
+	AnyShape Shape = iota
+	ListShape
+	RecordShape
+)
+
+// Shape returns what the table was made as.
+func (t *Table) Shape() Shape { return t.hash.shape }
+
 // List returns a table of the items, and keeps their slice.
-func List(items ...lua.LValue) *Table { return &Table{array: items} }
+func List(items ...lua.LValue) *Table { return &Table{array: items, hash: hash{shape: ListShape}} }
 
 // Record returns an empty table that is meant for named keys.
-func Record() *Table { return &Table{hash: hash{isRecord: true}} }
-
-// IsRecord tells whether the table came from Record.
-func (t *Table) IsRecord() bool { return t.hash.isRecord }
+func Record() *Table { return &Table{hash: hash{shape: RecordShape}} }
 
 // whole returns the positive whole number that a key is, or 0.
 func whole(key lua.LValue) int {
@@ -78,6 +88,9 @@ func (t *Table) SetField(name string, value lua.LValue) *Table {
 	t.Set(lua.LString(name), value)
 	return t
 }
+
+// SetNull makes t[name] nil, but keeps it among the Keys until it is assigned.
+func (t *Table) SetNull(name string) { t.hash.set(lua.LString(name), lua.LNil) }
 
 // SetAt sets t[i].
 func (t *Table) SetAt(i int, value lua.LValue) {
@@ -238,6 +251,22 @@ func (t *Table) All() iter.Seq2[lua.LValue, lua.LValue] {
 		}
 		for _, e := range t.hash.entries {
 			if e.isSet() && !yield(e.key, e.value) {
+				return
+			}
+		}
+	}
+}
+
+// Keys yields the keys of All, and then those that are null.
+func (t *Table) Keys() iter.Seq[lua.LValue] {
+	return func(yield func(key lua.LValue) bool) {
+		for key := range t.All() {
+			if !yield(key) {
+				return
+			}
+		}
+		for _, e := range t.hash.entries {
+			if IsNil(e.value) && !yield(e.key) {
 				return
 			}
 		}

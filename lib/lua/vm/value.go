@@ -25,17 +25,19 @@ func (*Userdata) Type() lua.LValueType { return lua.LTUserData }
 func (u *Userdata) metatable() *Table { return u.Metatable }
 
 // ToNumber converts a number or a numeral.
-func ToNumber(value lua.LValue) (float64, bool) {
+func (c Call) ToNumber(value lua.LValue) (float64, bool) {
 	switch value := value.(type) {
 	case lua.LNumber:
 		return float64(value), true
 	case lua.LString:
-		return number.Parse(string(value))
+		n, ok := number.Parse(string(value))
+		if ok && number.IsRounded(string(value), n) {
+			c.Note(Inexact)
+		}
+		return n, ok
 	}
 	return 0, false
 }
-
-func (c Call) toNumber(value lua.LValue) (float64, bool) { return ToNumber(value) }
 
 // ToString converts a string or a number.
 func ToString(value lua.LValue) (string, bool) {

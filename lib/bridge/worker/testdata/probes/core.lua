@@ -73,7 +73,7 @@ local t = {}
 t[0], t["1"], t[1.0] = "zero", "text", "one"
 return t[-0], t["1"], t[1], t[nil], t[0/0]
 
-return "010" + 0, "0x10" * 1, " 1e2 " - 1, "10" / "4", "7" % "4", "2" ^ "3", -"2", 1 .. 2, 1e15 .. "", 2^53 .. ""
+return "010" + 0, "0x10" * 1, " 1e2 " - 1, "10" / "4", "7" % "4", "2" ^ "3", -"2", 1 .. 2, joined(1e15), joined(2^53), 2^54 .. ""
 
 return -7 % 3, 7 % -3, 5.5 % 2, 2^3^2, -2^2, not 1 == 2, 1 .. 2 == "12", 1 + 2 * 3 - 4 / 2, 1 / -0, 10^-5 == 1e-5
 
@@ -143,3 +143,26 @@ return [==[
 a]]b]==], "\65\066\
 \t\"", 0x10, 1e2, .5, 3., #"é" --[[ a
 comment ]]
+
+local seen = {}
+local handler = setmetatable({}, {__call = function(_, ...) seen[#seen + 1] = select("#", ...) return true end})
+local meta = {}
+for name in ("add sub mul div mod pow unm concat eq lt le"):gmatch("%a+") do meta["__" .. name] = handler end
+local a, b = setmetatable({}, meta), setmetatable({}, meta)
+return a + 1, 1 - a, a * b, a / 2, a % 2, a ^ 2, -a, "x" .. a, a == b, a ~= b, a < b, a >= b, table.concat(seen)
+
+local step = setmetatable({}, {__call = function(_, last, i) if i < last then return i + 1 end end})
+local loop = setmetatable({}, {__call = function(self, n, ...) if n == 0 then return ... end return self(n - 1, ...) end})
+local sum = 0
+for i in step, 4, 0 do sum = sum + i end
+return sum, select(2, pcall(loop, 3, "a")), loop(100000, "b", "c")
+
+local zero, t = 0, {[0] = "zero", 1, a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8, i = 9}
+return 1 / (-zero + -zero), 1 / (zero * -1), t[-zero]
+
+local a, b = setmetatable({}, {__lt = function() return true end}), setmetatable({}, {__lt = function() return true end})
+return (pcall(function() return a < b end)), (pcall(function() return a < 1 end)), a <= a
+
+local _ENV = {x = 1}
+local function f(_ENV) return x, _ENV end
+return _ENV.x, f(2)

@@ -66,3 +66,10 @@ return os.time{year = 2024, month = 2, day = 30}, os.difftime(10, 4), os.date("!
 local low, high = math.huge, -math.huge
 for _ = 1, 1000 do local n = math.random(-2, 3); low, high = math.min(low, n), math.max(high, n) end
 return low, high, math.random() < 1, math.ldexp(1, 4), math.pow(2, 0.5), math.log10(1000), math.floor(-0.5), math.pi
+
+table.insert(package.loaders, function(name) return name == "made.up" and function(...) return {...} end or "\n\tnot made up" end)
+local _, message = pcall(require, "absent")
+return require("made.up")[1], message:find("not made up") ~= nil
+
+package.preload["old.style"] = loadstring("module(..., package.seeall) function twice(n) return math.abs(n) * 2 end")
+return require("old.style").twice(-2), old.style._NAME, old.style._PACKAGE, twice

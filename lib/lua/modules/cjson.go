@@ -1,0 +1,107 @@
+package modules
+
+import (
+	"errors"
+	"math"
+	"strconv"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"lua-agent-builder/lib/lua/number"
+	"lua-agent-builder/lib/lua/vm"
+)
+
+// A cjson is the settings of one instance of lua-cjson's interface, with OpenResty's additions.
+type cjson struct {
+	arrayMetatable                             *vm.Table
+	precision                                  int
+	emptyAsObject, escapeSlash, sparseAsObject bool
+}
+
+// cjsonModule makes an instance. A safe one returns nil and a message instead of raising an error.
+func cjsonModule(safe bool) *vm.Table {
+	j := &cjson{arrayMetatable: vm.Record(), precision: 14, emptyAsObject: true, escapeSlash: true}
+	convert := func(do func(vm.Call) (lua.LValue, error)) vm.Func {
+		return func(c vm.Call) int {
+			value, err := do(c)
+			if err != nil && safe {
+				return c.Return(lua.LNil, lua.LString(err.Error()))
+			}
+			return checked(c)(value, err)
+		}
+	}
+	return vm.Funcs{
+		"decode": convert(j.decode),
+		"encode": convert(j.encode),
+		"new":    func(c vm.Call) int { return c.Return(cjsonModule(safe)) },
+
+		"encode_empty_table_as_object": setting(&j.emptyAsObject),
+		"encode_escape_forward_slash":  setting(&j.escapeSlash),
+		"encode_sparse_array":          setting(&j.sparseAsObject),
+		"encode_number_precision":      j.setPrecision,
+	}.Table().SetField("null", Null).SetField("empty_array", vm.List()).SetField("array_mt", j.arrayMetatable)
+}
+
+func setting(value *bool) vm.Func {
+	return func(c vm.Call) int {
+		if c.Has(1) {
+			*value = c.Arg(1) != lua.LFalse && c.Arg(1) != lua.LString("off")
+		}
+		return c.Return(lua.LBool(*value))
+	}
+}
+
+func (j *cjson) setPrecision(c vm.Call) int {
+	digits := c.OptInt(1, j.precision)
+	if digits < 1 || digits > 17 {
+		c.BadArg(1, "expected integer between 1 and 17")
+	}
+	j.precision = digits
+	return c.ReturnInt(digits)
+}
+
+func (*cjson) decode(c vm.Call) (lua.LValue, error) {
+	document, ok := vm.ToString(c.Any(1))
+	if !ok {
+		return nil, errors.New("bad argument #1 to 'decode' (string expected, got " + c.Arg(1).Type().String() + ")")
+	}
+	d := decoderOf(c, options(c, 2, "big"))
+	d.keepsNull = true
+	return d.json(document)
+}
+
+func (j *cjson) encode(c vm.Call) (lua.LValue, error) {
+	document, err := (&encoder{c: c, limit: vm.MaxString, cjson: j}).document(c.Any(1))
+	return lua.LString(document), err
+}
+
+// appendNumber writes a whole number in full, where lua-cjson would round it too.
+func (j *cjson) appendNumber(out []byte, n float64) []byte {
+	if n == math.Trunc(n) && math.Abs(n) <= number.MaxWhole {
+		return number.Append(out, n)
+	}
+	return strconv.AppendFloat(out, n, 'g', j.precision, 64)
+}
+
+// arrayLength returns how many items a table is written with, or -1 if it is an object.
+func (j *cjson) arrayLength(t *vm.Table) (int, error) {
+	if t.Metatable == j.arrayMetatable {
+		return t.Len(), nil
+	}
+	var length, count lua.LNumber
+	for key := range t.All() {
+		n, ok := key.(lua.LNumber)
+		if !ok || n < 1 || float64(n) != math.Trunc(float64(n)) {
+			return -1, nil
+		}
+		length, count = max(length, n), count+1
+	}
+	isSparse := length > max(2*count, 10)
+	switch shape := t.Shape(); {
+	case isSparse && !j.sparseAsObject:
+		return 0, errors.New("cannot serialise table: excessively sparse array; see encode_sparse_array")
+	case isSparse, count == 0 && (shape == vm.RecordShape || shape == vm.AnyShape && j.emptyAsObject):
+		return -1, nil
+	}
+	return int(length), nil
+}
