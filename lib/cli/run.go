@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lua-agent-builder/lib/bridge"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/platform/tools"
 	"lua-agent-builder/lib/release"
@@ -79,5 +80,5 @@ func showRun(a *App, outcome bridge.Report) error {
 	case outcome.Status == bridge.Invalid:
 		return misuse("the task did not run")
 	}
-	return errFailed
+	return fault.New("TASK_FAILED", "the task failed").Try("Its error says why.").Because(errFailed)
 }

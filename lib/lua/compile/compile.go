@@ -26,6 +26,8 @@ const (
 	NewBox = lua.OP_LOADNIL  // R(A) = a box with R(A)
 	GetBox = lua.OP_TESTSET  // R(A) = what the box R(B) holds
 	SetBox = lua.OP_SETUPVAL // the box R(A) now holds R(B)
+	// CallFunction is OP_CALL for a callee that is known to be a function.
+	CallFunction = lua.OP_MOVEN
 	// Extended is like OP_ADD, for the operator in the next word of code.
 	Extended = lua.OP_NOP
 )

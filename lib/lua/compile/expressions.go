@@ -135,6 +135,9 @@ func (f *function) call(e *syntax.Call, op, want int) {
 	base, callee := f.free, f.named(e.Callee)
 	if e.Method == "" {
 		f.push(e.Callee)
+		if local, ok := e.Callee.(*syntax.Local); ok && local.Variable.IsAlwaysFunction() && op == lua.OP_CALL {
+			op = CallFunction
+		}
 	} else {
 		object := f.register(e.Callee)
 		f.reserve(base + 2 - f.free)

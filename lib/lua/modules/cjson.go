@@ -65,7 +65,7 @@ func (*cjson) decode(c vm.Call) (lua.LValue, error) {
 	if !ok {
 		return nil, errors.New("bad argument #1 to 'decode' (string expected, got " + c.Arg(1).Type().String() + ")")
 	}
-	d := decoderOf(c, options(c, 2, "big"))
+	d := decoderOf(c, options(c, "big"))
 	d.keepsNull = true
 	return d.json(document)
 }

@@ -54,7 +54,7 @@ type csvReader struct {
 }
 
 func readCSV(c vm.Call) *csvReader {
-	given := options(c, 2, "header", "separator")
+	given := options(c, "header", "separator")
 	r := &csvReader{Reader: csv.NewReader(strings.NewReader(strings.TrimPrefix(c.String(1), "\uFEFF")))}
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator(c, given), -1, true
 	if !lua.LVAsBool(given.Field("header")) {
@@ -94,7 +94,7 @@ func (r *csvReader) next(c vm.Call) *vm.Table {
 
 // encodeCSV writes lists as they are, and records under a header.
 func encodeCSV(c vm.Call) int {
-	given := options(c, 2, "columns", "separator")
+	given := options(c, "columns", "separator")
 	rows, isList := asArray(c.Table(1))
 	if !isList || slices.ContainsFunc(rows, func(row lua.LValue) bool { return vm.AsTable(row) == nil }) {
 		c.BadArg(1, "a list of tables expected")

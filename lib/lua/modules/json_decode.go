@@ -26,7 +26,7 @@ const roundedNote = `A whole number in the data was rounded, since it is beyond 
 // JSON returns a library whose objects have nil for a null, and whose encoder drops nothing.
 func JSON() *vm.Table {
 	return vm.Funcs{
-		"decode": func(c vm.Call) int { return checked(c)(decoderOf(c, options(c, 2, "big")).json(c.String(1))) },
+		"decode": func(c vm.Call) int { return checked(c)(decoderOf(c, options(c, "big")).json(c.String(1))) },
 		"encode": func(c vm.Call) int {
 			document, err := EncodeJSON(c, c.Arg(1), vm.MaxString)
 			return checked(c)(lua.LString(document), err)

@@ -28,18 +28,18 @@ func All() []stdlib.Module {
 	}
 }
 
-// options returns an argument that may be left out. An unknown key is an error,
+// options returns the second argument, which may be left out. An unknown key is an error,
 // since a misspelt option would otherwise change the result unseen.
-func options(c vm.Call, i int, names ...string) *vm.Table {
-	if !c.Has(i) {
+func options(c vm.Call, names ...string) *vm.Table {
+	if !c.Has(2) {
 		return vm.Record()
 	}
-	for key := range c.Table(i).All() {
+	for key := range c.Table(2).All() {
 		if !slices.Contains(names, key.String()) {
-			c.BadArg(i, "unknown option '"+c.Text(key)+"'; there are only "+strings.Join(names, ", "))
+			c.BadArg(2, "unknown option '"+c.Text(key)+"'; there are only "+strings.Join(names, ", "))
 		}
 	}
-	return c.Table(i)
+	return c.Table(2)
 }
 
 type null struct{ vm.Userdata }

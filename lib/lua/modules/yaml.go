@@ -21,7 +21,7 @@ func yamlModule() *vm.Table {
 }
 
 func loadYAML(c vm.Call) int {
-	given := options(c, 2, "all", "big")
+	given := options(c, "all", "big")
 	stream, documents := yaml.NewDecoder(strings.NewReader(c.String(1))), vm.List()
 	loader := yamlLoader{decoderOf(c, given), map[*yaml.Node]*vm.Table{}}
 	for {

@@ -156,7 +156,11 @@ func setMetatable(c vm.Call) int {
 }
 
 func toNumber(c vm.Call) int {
-	n, ok := c.ToNumber(c.Any(1))
+	value := c.Any(1)
+	if isBigNumber(value) {
+		value = lua.LString(value.String())
+	}
+	n, ok := c.ToNumber(value)
 	if base := c.OptInt(2, 10); base != 10 {
 		if base < 2 || base > 36 {
 			c.BadArg(2, "base out of range")

@@ -95,6 +95,12 @@ func reverse(c vm.Call) int {
 	return c.ReturnString(string(s))
 }
 
+// isBigNumber tells whether a value is a userdata that formats itself as a whole number.
+func isBigNumber(value lua.LValue) bool {
+	_, formats := value.(fmt.Formatter)
+	return formats && value.Type() == lua.LTUserData
+}
+
 func format(c vm.Call) int {
 	out := make([]byte, 0, 128)
 	for rest, i := c.String(1), 1; ; {
@@ -111,9 +117,8 @@ func format(c vm.Call) int {
 		spec, following, err := parseSpec(after)
 		c.Check(err)
 		i, rest = i+1, following
-		big, ok := c.Arg(i).(fmt.Formatter) // as a userdata that is a big number is
-		if ok && c.Arg(i).Type() == lua.LTUserData && strings.IndexByte("doxX", spec.verb) >= 0 {
-			out = fmt.Appendf(out, "%"+after[:len(after)-len(rest)], big)
+		if isBigNumber(c.Arg(i)) && strings.IndexByte("doxX", spec.verb) >= 0 {
+			out = fmt.Appendf(out, "%"+after[:len(after)-len(rest)], c.Arg(i))
 		} else {
 			out = appendArgument(out, c, i, spec)
 		}

@@ -118,7 +118,7 @@ func (p *parser) variable() *Variable { return &Variable{Name: p.name()} }
 func (p *parser) declaration(opening token) Stmt {
 	statement := &Declare{Line: opening.line}
 	if keyword := p.token; p.accept("function") {
-		statement.Variables, statement.Recursive = []*Variable{p.variable()}, true
+		statement.Variables, statement.Recursive = []*Variable{{Name: p.name(), isFunction: true}}, true
 		p.declare(statement.Variables...)
 		statement.Values = []Expr{p.functionLiteral(keyword)}
 		return statement

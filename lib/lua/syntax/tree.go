@@ -34,7 +34,12 @@ type Variable struct {
 	Name string
 	// captured: an inner function uses it. assigned: it changes after its declaration.
 	captured, assigned, constant bool
+	// isFunction: it was declared by "local function".
+	isFunction bool
 }
+
+// IsAlwaysFunction tells whether the variable holds one function all its life.
+func (v *Variable) IsAlwaysFunction() bool { return v.isFunction && !v.assigned }
 
 // Shared tells whether functions must see each other's changes to the variable.
 // A closure can do with a copy of any other.

@@ -37,7 +37,8 @@ var replaceInstructions = sync.OnceFunc(func() {
 		compile.NewBox: newBox, compile.GetBox: getBox, compile.SetBox: setBox,
 
 		lua.OP_FORPREP: prepareCount, lua.OP_FORLOOP: count, lua.OP_TFORLOOP: iterate,
-		lua.OP_CALL: callAny(handlers[lua.OP_CALL]), lua.OP_TAILCALL: callAny(handlers[lua.OP_TAILCALL]),
+		compile.CallFunction: handlers[lua.OP_CALL],
+		lua.OP_CALL:          callAny(handlers[lua.OP_CALL]), lua.OP_TAILCALL: callAny(handlers[lua.OP_TAILCALL]),
 	} {
 		handlers[opcode] = ours
 	}

@@ -139,7 +139,7 @@ func (c Call) number(n float64) lua.LValue {
 	} else {
 		a := c.state().alloc
 		if len(a.fptrs) == cap(a.fptrs) {
-			a.fptrs = make([]float64, 0, 16)
+			a.fptrs = make([]float64, 0, a.size/2) // one live number keeps its whole page
 		}
 		a.fptrs = append(a.fptrs, n)
 		cell = &a.fptrs[len(a.fptrs)-1]

@@ -32,7 +32,8 @@ func (c Call) callers(yield func(Frame) bool) {
 		if !function.IsG {
 			frame.Site = compile.SiteAt(function.Proto, pc)
 		}
-		if !(function.IsG && (isOwn || function.Env == hiddenMark)) && !yield(frame) {
+		isSkipped := function.IsG && (isOwn || function.Env == hiddenMark)
+		if !isSkipped && !yield(frame) {
 			return
 		}
 		isOwn = false
