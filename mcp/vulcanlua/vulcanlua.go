@@ -84,7 +84,7 @@ func definition(callable []string) *mcp.Tool {
 				},
 				"args": {
 					Type:        "object",
-					Description: "Data for the script, as its local args. A null is nil, but vulcan.json.null in an array.",
+					Description: "The script's local args. A null is nil, but vulcan.json.null in an array.",
 				},
 				"timeout_ms": {
 					Type:             "number",

@@ -98,11 +98,11 @@ func TestIntegersAgreeWithLua54(t *testing.T) {
 func TestBigint(t *testing.T) {
 	const past = ` would not be exact: numbers are 64-bit floats, which lose digits past 2^53; use require("bigint")`
 	givesWith(t, "bigint", map[string]string{
-		`return bigint(2) ^ 100, bigint.powmod(2, 1000000, 1000000007), bigint(3):powmod(-1, 7)`:        "1267650600228229401496703205376\t235042059\t5",
-		`local f = bigint.new(1) for i = 2, 25 do f = f * i end return f, f / 25, f:sqrt()`:             "15511210043330985984000000\t620448401733239439360000\t3938427356614",
-		`return bigint("ff", 16), bigint(" 0x10 "), bigint("010"), bigint(255):tostring(2)`:             "255\t16\t10\t11111111",
-		`return bigint(1) << 64, bigint(-5) >> 1, bigint.gcd(12, 18), bigint(-3):abs():tonumber(), tonumber(bigint(4))`:      "18446744073709551616\t-3\t6\t3\t4",
-		`local n = bigint(2) return n == 2, n ~= 2.5, n < math.huge, n == 0/0, n == "2", n == io.stdin`: "true\ttrue\ttrue\tfalse\tfalse\tfalse",
+		`return bigint(2) ^ 100, bigint.powmod(2, 1000000, 1000000007), bigint(3):powmod(-1, 7)`:                        "1267650600228229401496703205376\t235042059\t5",
+		`local f = bigint.new(1) for i = 2, 25 do f = f * i end return f, f / 25, f:sqrt()`:                             "15511210043330985984000000\t620448401733239439360000\t3938427356614",
+		`return bigint("ff", 16), bigint(" 0x10 "), bigint("010"), bigint(255):tostring(2)`:                             "255\t16\t10\t11111111",
+		`return bigint(1) << 64, bigint(-5) >> 1, bigint.gcd(12, 18), bigint(-3):abs():tonumber(), tonumber(bigint(4))`: "18446744073709551616\t-3\t6\t3\t4",
+		`local n = bigint(2) return n == 2, n ~= 2.5, n < math.huge, n == 0/0, n == "2", n == io.stdin`:                 "true\ttrue\ttrue\tfalse\tfalse\tfalse",
 
 		`return bigint(2^60)`:                      "code:1: 1.1529215046068e+18 may have been rounded already, as it is not below 2^53: write it as a string",
 		`return bigint(1) + 0.5`:                   "code:1: a bigint is a whole number, and 0.5 is not",

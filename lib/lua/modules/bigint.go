@@ -125,7 +125,7 @@ func bigintOperators() vm.Funcs {
 		"__band": binary((*big.Int).And), "__bor": binary((*big.Int).Or), "__bxor": binary((*big.Int).Xor),
 		"__unm": unary((*big.Int).Neg), "__bnot": unary((*big.Int).Not),
 
-		"__idiv": operation(func(c vm.Call, a, b *big.Int) *big.Int { quotient, _ := divide(c, a, b); return quotient }),
+		"__idiv": operation(func(c vm.Call, a, b *big.Int) *big.Int { whole, _ := divide(c, a, b); return whole }),
 		"__mod":  operation(func(c vm.Call, a, b *big.Int) *big.Int { _, rest := divide(c, a, b); return rest }),
 		"__div":  operation(divideExactly),
 		"__pow":  operation(power),
