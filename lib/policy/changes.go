@@ -235,12 +235,28 @@ func (a arguments) transfer() (sources, targets []shell.Word) {
 	targets = append(targets, target)
 	if info, err := os.Stat(a.change(target).Path); err == nil && info.IsDir() {
 		for _, source := range sources {
-			if base, known := source.Base(); known && base != "" {
-				targets = append(targets, shell.Concat(target, shell.Lit("/"+base)))
+			for _, name := range a.namesIn(source) {
+				targets = append(targets, shell.Concat(target, shell.Lit("/"+name)))
 			}
 		}
 	}
 	return sources, targets
+}
+
+// namesIn returns the names that a source brings into a folder: its own or, for dir/ and dir/., those inside it.
+func (a arguments) namesIn(source shell.Word) (names []string) {
+	base, known := source.Base()
+	if !known {
+		return nil
+	}
+	if base != "" && base != "." {
+		return []string{base}
+	}
+	entries, _ := os.ReadDir(a.change(source).Path) // what cannot be listed is not copied
+	for _, entry := range entries[:min(len(entries), MaxListed)] {
+		names = append(names, entry.Name())
+	}
+	return names
 }
 
 // found returns what find deletes: under each of its folders, what a -name

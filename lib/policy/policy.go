@@ -28,6 +28,8 @@ type Request struct {
 	Deadline time.Time
 	// Trace asks for the verdict's Trace.
 	Trace bool
+	// FilesStay is as in shell.Options. It is for a rule set's second look, and never for a verdict.
+	FilesStay bool
 }
 
 // A RuleSet guards one thing. A value serves one request, so it may keep state.
@@ -121,7 +123,7 @@ func Judge(r Request, sets ...RuleSet) Verdict {
 	}
 	shell.Analyze(command, shell.Options{
 		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline,
-		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote,
+		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote, FilesStay: r.FilesStay,
 	})
 	for _, set := range sets {
 		set.End(j)

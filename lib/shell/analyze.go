@@ -26,6 +26,9 @@ type Options struct {
 	// Programs says what a program does, by its name in lower case.
 	Programs func(name string) Program
 	Observer Observer
+	// FilesStay takes a test for a file that is there now to succeed. A command may have removed
+	// it by then, so such an analysis can omit what will run.
+	FilesStay bool
 	// Written, if set, is told at the end of each file that was written. Its text is worked out on demand.
 	Written func(path string, text func() Word)
 }
@@ -144,8 +147,6 @@ const (
 	Consulted
 	// Replaces follows a Writes that drops what the file held.
 	Replaces
-	// Tests is a condition on whether the file exists.
-	Tests
 )
 
 // A Gap is text that may matter and could not be followed.

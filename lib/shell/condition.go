@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,9 @@ func (w *walker) testCommand(args []Word) status {
 			return unsure
 		}
 	}
+	if i := slices.IndexFunc(args, Lit("-a").Equal); i > 1 && w.FilesStay && !slices.ContainsFunc(args, Lit("-o").Equal) {
+		return and(w.testCommand(args[:i]), w.testCommand(args[i+1:]))
+	}
 	switch {
 	case len(args) == 1:
 		return isEmpty(args[0]).not()
@@ -104,7 +108,9 @@ func (w *walker) unaryTest(op string, operand Word) status {
 	case "-n":
 		return isEmpty(operand).not()
 	case "-e", "-f", "-s", "-r":
-		w.Observer.File(w.describe(nil, Inert), FileUse{operand, Tests})
+		if w.FilesStay && w.exists(operand) {
+			return success
+		}
 	}
 	return unsure
 }

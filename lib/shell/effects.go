@@ -2,6 +2,7 @@ package shell
 
 import (
 	"maps"
+	"os"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -10,26 +11,34 @@ import (
 // Discarded reports whether the command's standard output goes to /dev/null.
 func (c *Command) Discarded() bool { return c.walker.stdout == nil && c.walker.discarded }
 
-// Reader returns the simple command that the standard output is piped to, if it
-// is. That command is not expanded yet, so only its bare words are known.
-func (c *Command) Reader() (argv []Word) {
-	if out := c.walker.stdout; out != nil && out.reader != nil {
-		for _, word := range out.reader.Args {
-			if bare := word.Lit(); bare != "" {
-				argv = append(argv, Lit(bare))
-			} else {
-				argv = append(argv, Unknown("…"))
+// Readers returns the rest of the pipeline that the standard output goes into, as far as its stages are
+// simple commands that pass it on. They are not expanded yet, so only their bare words are known.
+func (c *Command) Readers() (stages [][]Word) {
+	const most = 8
+	if c.walker.stdout == nil {
+		return nil
+	}
+	for _, stage := range c.walker.stdout.readers {
+		call, simple := stage.stmt.Cmd.(*syntax.CallExpr)
+		if !simple || len(call.Args) == 0 || len(stages) == most {
+			break
+		}
+		argv := make([]Word, len(call.Args))
+		for i, word := range call.Args {
+			if argv[i] = Lit(word.Lit()); argv[i].Is("") {
+				argv[i] = Unknown("…")
 			}
 		}
+		if stages = append(stages, argv); len(stage.stmt.Redirs) > 0 {
+			break
+		}
 	}
-	return argv
+	return stages
 }
 
-// newPipeTo returns the pipe into a statement.
-func (w *walker) newPipeTo(reader *syntax.Stmt) *sink {
-	pipe := w.newSink()
-	pipe.reader, _ = reader.Cmd.(*syntax.CallExpr)
-	return pipe
+func (w *walker) exists(path Word) bool {
+	_, err := os.Stat(w.place(path))
+	return err == nil
 }
 
 // reportWritten gives Options.Written each text that a written file may hold in the end.

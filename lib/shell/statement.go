@@ -133,7 +133,8 @@ func flatten(cmd *syntax.BinaryCmd) []operand {
 func (w *walker) pipeline(stages []operand) status {
 	last := len(stages) - 1
 	for i, stage := range stages[:last] {
-		out := w.newPipeTo(stages[i+1].stmt)
+		out := w.newSink()
+		out.readers = stages[i+1:]
 		w.apart(func() status {
 			w.stdout = out
 			return w.statement(stage.stmt)

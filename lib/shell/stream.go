@@ -1,7 +1,5 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
-
 // A stream is text that flows through a pipe or into a file. It is worked out
 // only if something runs it, so that "cat big.log | wc" reads nothing.
 type stream = func() Word
@@ -37,8 +35,8 @@ type sink struct {
 	// may not be there.
 	branch *branch
 	spend  func(int)
-	// reader is the command at the other end of a pipe, if that is a simple one.
-	reader *syntax.CallExpr
+	// readers are the stages after a pipe.
+	readers []operand
 }
 
 func (w *walker) newSink() *sink { return &sink{branch: w.branch, spend: w.spend} }

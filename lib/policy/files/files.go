@@ -47,6 +47,10 @@ type Set struct {
 	// kept holds the files that may be replaced, and copied those that the command fills with a credential.
 	kept   map[string]bool
 	copied []string
+	// replaced holds the credential files that the command overwrites, given that they exist.
+	// unsure is set if that could not be followed.
+	replaced map[string]bool
+	unsure   bool
 	// copies is set once the command has copied or moved any file.
 	copies bool
 	// own holds the plugin's resolved folders, once they are needed.
@@ -111,8 +115,6 @@ func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
 		s.judgeChange(j, c, j.ChangeAt(dir, use.Path))
 	case use.Kind == shell.Replaces:
 		s.judgeReplace(j, c, j.ChangeAt(dir, use.Path))
-	case use.Kind == shell.Tests:
-		s.keep(j.ChangeAt(dir, use.Path).Path)
 	case use.Kind == shell.Reads && c.Role == shell.Inert && len(c.Args) > 0 && showsNoInput(c.Args):
 	case c.InFile && (use.Kind == shell.Loads || c.Captured || c.Role == shell.Interpreter || len(c.Args) == 0):
 		// A project's script may load its own settings.

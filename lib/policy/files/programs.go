@@ -24,11 +24,12 @@ const (
 	notRead = "--exclude --exclude-dir --ignore --ignore-pattern --ignore-dir -name -path --message --title --body " +
 		"--grep --watch"
 	// loading options hand a file's variables to another program.
-	loading = "--env-file --env-file-if-exists --env_file --envfile --dotenv"
+	loading = "--env-file --env-file-if-exists --env_file --envfile --dotenv --env --secret-file " +
+		"dotenv_config_path"
 
 	patterns      = "-e --regexp --expression"
 	searchOptions = patterns + " -f --file --include --glob --iglob -A -B -C -m --after-context --before-context " +
-		"--context --max-count --max-depth --type --type-not"
+		"--context --max-count --max-depth --type --type-not -d"
 	// searchLimits take a number or a name.
 	searchLimits = "-A -B -C -m -t -T -d --after-context --before-context --context " +
 		"--max-count --max-depth --type --type-not"
@@ -38,18 +39,27 @@ const (
 func shownBy(name string, args []shell.Word, role shell.Role) []shell.Word {
 	switch {
 	case text.Listed(unseeing, name):
+		// These take each line for a file's name, and repeat it in their complaint.
+		parsed := programs.Parse(args, "--files0-from --files-from")
+		if strings.HasSuffix(name, "sum") && parsed.Has("-c --check") || name == "file" && parsed.Has("-f") {
+			return parsed.Operands
+		}
+		return parsed.Values("--files0-from --files-from")
+	case name == "openssl" && len(args) > 0 && text.Listed("dgst md5 sha1 sha256 sha512", args[0].Prefix()):
 		return nil
+	case text.Listed("foreman honcho heroku nf", name):
+		return without(args, "-e --env")
 	case text.Listed(searchers, name):
 		return searched(name, args)
 	case text.Listed(scripted, name):
 		parsed := programs.Parse(args, patterns+" -f --file -F -v")
 		if name == "jq" || name == "yq" { // their -e takes no script
-			parsed = programs.Parse(args, "-f --from-file")
+			parsed = programs.Parse(withoutVariables(args), "-f --from-file")
 		}
 		if !parsed.Has("-f --file --from-file") && shell.Join(parsed.Values(patterns), "").Is("") {
 			parsed.Operands = parsed.Operands[min(1, len(parsed.Operands)):]
 		}
-		return append(parsed.Operands, parsed.ValuesBut(patterns+" -F")...)
+		return append(parsed.Operands, parsed.ValuesBut(patterns+" -F -v")...)
 	case name == "git":
 		return shownByGit(args)
 	case name == "diff" || name == "cmp":
@@ -86,14 +96,29 @@ func without(args []shell.Word, options string) (kept []shell.Word) {
 	return kept
 }
 
+// withoutVariables drops each --arg NAME VALUE of jq's.
+func withoutVariables(args []shell.Word) (kept []shell.Word) {
+	for i := 0; i < len(args); i++ {
+		if args[i].Is("--arg") || args[i].Is("--argjson") {
+			i += 2
+		} else {
+			kept = append(kept, args[i])
+		}
+	}
+	return kept
+}
+
 // searched returns what a search may print lines of.
 func searched(name string, args []shell.Word) []shell.Word {
 	valued := searchOptions + " " + notRead
 	silent := "-q -c -l --quiet --silent --count --files-with-matches --files-without-match --name-only"
 	if name == "rg" {
-		valued, silent = valued+" -g -t -T -d -r", silent+" --files --count-matches"
+		valued, silent = valued+" -g -t -T -r", silent+" --files --count-matches"
 	} else {
 		silent += " -L"
+	}
+	if name == "ag" {
+		valued += " -G"
 	}
 	parsed := programs.Parse(args, valued)
 	if parsed.Has(silent) && !parsed.Has("--json") {
@@ -154,11 +179,15 @@ func printsUnseen(c *shell.Command, name string) bool {
 	if !text.Listed(filters, name) {
 		return false
 	}
-	reader := c.Reader()
-	if len(reader) == 0 {
-		return c.Discarded()
+	for _, stage := range c.Readers() {
+		if showsNoInput(stage) {
+			return true
+		}
+		if !text.Listed(filters, shell.ProgramName(stage[0])) {
+			break
+		}
 	}
-	return showsNoInput(reader)
+	return c.Discarded()
 }
 
 // showsNoInput reports whether a program only counts, tests or hashes its standard input.

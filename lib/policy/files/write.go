@@ -46,14 +46,31 @@ func (s *Set) judgeReplace(j *policy.Judgement, c *shell.Command, change policy.
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || s.kept[filepath.Clean(change.Path)] {
 		return
 	}
-	if what := s.secretIn(shell.Lit(change.Path), cmp.Or(j.Dir, "."), j.Environ); what != "" {
+	what := s.secretIn(shell.Lit(change.Path), cmp.Or(j.Dir, "."), j.Environ)
+	switch {
+	case what == "":
+	case j.FilesStay:
+		s.replaced[change.Path] = true
+	case c == nil || s.reaches(j, change.Path):
 		j.Add(c, SecretLost.On(j.Shown(change.Word), "is "+what+", and to replace it would lose the credential").
 			Try("The file is there already. Add a line with >>, or use `cp -n` to create it only where it is missing. "+
 				"To replace it, ask the user to do so."))
 	}
 }
 
-// keep notes a file whose replacement loses nothing: the command has made a copy, or first tests whether it exists.
+// reaches takes a second look at a command that may replace a file. The first takes both
+// ways of `[ -f .env ] || cp .env.example .env`, of which only one is open if the file exists.
+func (s *Set) reaches(j *policy.Judgement, path string) bool {
+	if s.replaced == nil {
+		s.replaced = map[string]bool{}
+		again := j.Request
+		again.FilesStay = true
+		s.unsure = policy.Judge(again, &Set{replaced: s.replaced}).Has(policy.Unchecked)
+	}
+	return s.replaced[path] || s.unsure
+}
+
+// keep notes a file whose replacement loses nothing: the command has made a copy.
 func (s *Set) keep(path string) {
 	if s.kept == nil {
 		s.kept = map[string]bool{}

@@ -111,6 +111,9 @@ func Scan(language Language, source string, args []shell.Word, spend func(bytes 
 			program.call(i)
 		case listed(s.readers, t.text) || listed(s.writers, t.text):
 			program.open(i)
+		case listed("copyFile copyFileSync cpSync renameSync", t.text),
+			s.is(i-2, "shutil") && listed("copy copy2 copyfile move", t.text):
+			program.copy(i)
 		}
 	}
 	return program
@@ -284,6 +287,16 @@ func (p *Program) open(i int) {
 	for _, path := range s.evaluate(args[0]) {
 		for _, kind := range kinds {
 			p.Files = append(p.Files, shell.FileUse{Path: path.text(), Kind: kind})
+		}
+	}
+}
+
+// copy notes the file that a copy or a move replaces.
+func (p *Program) copy(i int) {
+	if args := p.scanner.arguments(i); len(args) > 1 {
+		for _, path := range p.scanner.evaluate(args[1]) {
+			p.Files = append(p.Files, shell.FileUse{Path: path.text(), Kind: shell.Writes},
+				shell.FileUse{Path: path.text(), Kind: shell.Replaces})
 		}
 	}
 }
