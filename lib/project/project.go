@@ -10,10 +10,11 @@ import (
 
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/project/nearby"
 )
 
 // ConfigFile is the file that makes a folder a project.
-const ConfigFile = "lua.skill.yaml"
+const ConfigFile = nearby.ConfigFile
 
 // maxConfig is far above the few kilobytes that a large agent needs.
 const maxConfig = 4 << 20

@@ -66,7 +66,8 @@ type filter struct {
 	env     host.Env
 	dir     string
 	started time.Time
-	// learning is the time spent on reading the secrets.
+	// learnt is when the secrets were last read, and learning is the time spent on that.
+	learnt   time.Time
 	learning time.Duration
 }
 
@@ -150,13 +151,14 @@ func (f *filter) survive() {
 	}
 }
 
-// learn reads the secrets again, since the command may have written an env file.
-// Past the first few readings, that may take a twentieth of the time.
+// learn reads the secrets again, since the command may have written an env file. Past
+// the first few readings that may take a twentieth of the time, but is never long ago.
 func (f *filter) learn() {
-	const allowance, share = 3 * time.Millisecond, 20
+	const allowance, share, longAgo = 3 * time.Millisecond, 20, 100 * time.Millisecond
 	start := time.Now()
-	if f.learning < allowance+start.Sub(f.started)/share {
+	if f.learning < allowance+start.Sub(f.started)/share || start.Sub(f.learnt) > longAgo {
 		f.stream.Redactor = f.stream.Redactor.With(secret.Known(f.env, f.dir)...)
-		f.learning += time.Since(start)
+		f.learnt = time.Now()
+		f.learning += f.learnt.Sub(start)
 	}
 }

@@ -79,10 +79,15 @@ func jobOf(args []string, env host.Env) (job, bool) {
 		call: toolcall.Call{
 			PluginDir: args[1], Session: args[2], ProjectDir: args[3], Dir: dir, Command: parsed.command,
 		},
-		env:    slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, scriptVariable+"=") }),
+		env:    without(env, scriptVariable),
 		shell:  args[4:],
 		script: parsed,
 	}, true
+}
+
+// without drops a variable. One that stood there twice would mean different things to different programs.
+func without(env host.Env, name string) host.Env {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 }
 
 // ownEnv is env with what only hooks are told.
@@ -138,10 +143,8 @@ func (j job) startShell(nodeOptions string, relays []relay) (*os.Process, error)
 	if err != nil {
 		return nil, err
 	}
-	// A name must stand there once, or programs disagree on its value.
-	env := slices.DeleteFunc(slices.Clone(j.env), func(entry string) bool { return strings.HasPrefix(entry, PipesVariable+"=") })
 	return os.StartProcess(path, j.argv(nodeOptions), &os.ProcAttr{
-		Env:   append(env, PipesVariable+"="+inodes(relays)),
+		Env:   without(j.env, PipesVariable).With(PipesVariable + "=" + inodes(relays)),
 		Files: []*os.File{os.Stdin, relays[0].writer, relays[len(relays)-1].writer},
 		Sys:   shellAttributes(j.needsOwnGroup()),
 	})

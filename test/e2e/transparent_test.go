@@ -217,3 +217,14 @@ func TestOutputArrivesWhileTheCommandOrItsChildStillRuns(t *testing.T) {
 		}
 	})
 }
+
+// On a pipe, Node.js drops what it has not yet written when a program exits.
+func TestNodeLosesNoOutputAtItsExit(t *testing.T) {
+	t.Parallel()
+	_, with := callers(t, rig.New(t), "bash")
+	const size = 8 << 20
+	end, _ := with.run(fmt.Sprintf(`node -e 'console.log("x".repeat(%d)); process.exit(2)'`, size-1), nil)
+	if len(end.Output) != size || end.Status != "exit status 2" {
+		t.Errorf("%s after %d of %d bytes", end.Status, len(end.Output), size)
+	}
+}

@@ -1,4 +1,4 @@
-// Loaded into every Node.js process of a call, so it only looks for lua-cli.
+// Loaded into every Node.js process of a call, so it does next to nothing at once.
 'use strict';
 const Module = require('module');
 const entry = /[\\/]lua-cli[\\/]dist[\\/]index\.js\b/;
@@ -13,6 +13,23 @@ if (process.argv[1] && entry.test(Module._findPath(process.argv[1], null, true))
     if (/[\\/]node_modules[\\/]commander$/.test(folder)) watchParser(folder);
     return searchPaths.call(this, folder);
   };
+}
+
+// Without the output filter, stdout and stderr would be a file, to which Node.js
+// writes at once. On a pipe it queues what does not fit, and drops that at an exit.
+for (const name of ['stdout', 'stderr']) {
+  const { get: open } = Object.getOwnPropertyDescriptor(process, name);
+  let stream;
+  const get = () => {
+    if (stream) return open();
+    stream = open();
+    const pipes = process.env.LUA_BUILDER_PIPES?.split(',');
+    if (stream._handle && pipes?.includes(`${require('fs').fstatSync(stream.fd, { bigint: true }).ino}`)) {
+      stream._handle.setBlocking?.(true);
+    }
+    return stream;
+  };
+  if (open) Object.defineProperty(process, name, { get });
 }
 
 function watchParser(folder) {
