@@ -34,6 +34,7 @@ func TestWhatTheRealCompileLeavesOut(t *testing.T) {
 
 	got := map[string][]string{
 		"sound":    places(report.ErrorsIn(project.Skill, "sound")),
+		"tally":    places(report.ErrorsIn(project.Workflow, "tally")),
 		"named":    places(report.ErrorsIn(project.Workflow, "named")),
 		"unnamed":  places(report.ErrorsIn(project.Workflow, "unnamed")),
 		"Shop":     places(report.ErrorsIn(project.Agent, "Shop")),
@@ -41,6 +42,7 @@ func TestWhatTheRealCompileLeavesOut(t *testing.T) {
 	}
 	want := map[string][]string{
 		"sound":   {"src/total.ts:1 TYPE_ERROR"},
+		"tally":   {"src/workflows/tally.workflow.script.js:2 LITERAL_SECRET"},
 		"named":   nil,
 		"unnamed": {"src/index.ts:31 WORKFLOW_NOT_PUSHABLE"},
 		"Shop": {

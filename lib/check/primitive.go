@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	ts "lua-agent-builder/lib/check/typescript"
 	"lua-agent-builder/lib/project"
@@ -83,6 +84,8 @@ func declaration(n *ts.Node) (project.Kind, *ts.Node) {
 	switch {
 	case n.Is(ts.Call, ts.New):
 		return kindDeclaredBy(sdkCall(n)), n.Arg(0).Value()
+	case n.Is(ts.Variable) && n.Name() == "meta" && isScript(n.File):
+		return project.Workflow, n.Value()
 	case n.Is(ts.Class) && n.Text == "abstract", n.Is(ts.Object) && isSDKArgument(n), !n.Is(ts.Class, ts.Object):
 		return "", nil
 	}
@@ -94,6 +97,9 @@ func declaration(n *ts.Node) (project.Kind, *ts.Node) {
 	}
 	return "", nil
 }
+
+// isScript reports whether a file is a script workflow, which lua-cli registers by its name.
+func isScript(file *ts.File) bool { return strings.HasSuffix(file.Path, ".workflow.script.js") }
 
 func isSDKArgument(object *ts.Node) bool {
 	return object.Field == "arguments" && sdkCall(object.Parent) != ""
@@ -120,7 +126,7 @@ func (p *pass) findPrimitives() {
 	for _, n := range p.nodes {
 		if kind, config := declaration(n); kind != "" {
 			name, _ := config.Prop("name").Str()
-			byNode[n] = &primitive{kind: kind, name: name, node: n, config: config}
+			byNode[n] = &primitive{kind: kind, name: name, node: n, config: config, listed: isScript(n.File)}
 			p.primitives = append(p.primitives, byNode[n])
 		}
 	}

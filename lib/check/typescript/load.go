@@ -74,6 +74,9 @@ type Diagnostic struct {
 
 // Load reads the project in dir.
 func Load(ctx context.Context, env host.Env, dir string, r Request) (*Program, error) {
+	if install.Package(dir, "lua-cli") == "" {
+		return nil, notInstalled("lua-cli")
+	}
 	node := install.Program(env.Get("PATH"), "node")
 	if node == "" {
 		return nil, fault.New(NotInstalled, "Node.js is not on the PATH").Try("Install it, as lua-cli needs it too.")
@@ -108,6 +111,10 @@ func withoutSecrets(env host.Env) host.Env {
 	})
 }
 
+func notInstalled(name string) error {
+	return fault.New(NotInstalled, "the project's node_modules lacks %s", name).Try("Run `npm install` in the project.")
+}
+
 func explain(err error) error {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
@@ -116,8 +123,7 @@ func explain(err error) error {
 	case !exited:
 		return fault.New(Failed, "TypeScript did not run: %w", err)
 	case exit.ExitCode() == exitNotInstalled:
-		return fault.New(NotInstalled, "the project's node_modules lacks lua-cli or TypeScript").
-			Try("Run `npm install` in the project.")
+		return notInstalled("TypeScript")
 	case exit.ExitCode() == exitRefused:
 		return fault.New(Failed, "%s", text.Line(string(exit.Stderr))).
 			Try("The project needs a tsconfig.json that covers the agent's own code.")

@@ -12,10 +12,9 @@ const isTest = (name) => /\.(test|spec)\.|(^|\/)__(tests|mocks)__\//.test(name);
 // TypeScript 7 has no JavaScript API, and pnpm hides a dependency's own copy. Then lua-cli's serves.
 function loadCompiler() {
   const own = createRequire(path.join(root, 'package.json'));
-  for (const ofSDK of [false, true]) {
+  for (const load of [() => own('typescript'), () => createRequire(own.resolve('lua-cli'))('typescript')]) {
     try {
-      const sdk = createRequire(own.resolve('lua-cli'));
-      const compiler = (ofSDK ? sdk : own)('typescript');
+      const compiler = load();
       if (compiler.createProgram) return compiler;
     } catch {}
   }
