@@ -15,7 +15,8 @@ LUA_BUILDER_SCRIPT=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}
 
 # After a failed exec there is no shell, so the program is asked first. That costs
 # 2 ms, which are saved where both its health and its answer are known.
-if [[ -x $5 && $5 -ot $7 && -x $4 && $LUA_BUILDER_SCRIPT == *'builder prelude;'* && ${#LUA_BUILDER_SCRIPT} -lt 30000 ]] &&
+if [[ -x $5 && $5 -ot $7 && -x $4 ]] &&
+	[[ $LUA_BUILDER_SCRIPT == *'builder prelude;'* && ${#LUA_BUILDER_SCRIPT} -lt 30000 ]] &&
 	[[ -e lua.skill.yaml || -e $3/lua.skill.yaml || -s ${HOME-}/.lua-cli/credentials ]] ||
 	{
 		LUA_BUILDER_SCRIPT=$LUA_BUILDER_SCRIPT "$5" wanted "${@:1:4}" -c

@@ -41,13 +41,16 @@ func (k *known) with(secrets []secret.Value) *known {
 	if k != nil {
 		values = slices.Clip(k.values)
 	}
-	had := len(values)
+	had, seen := len(values), map[string]bool{}
+	for _, value := range values {
+		seen[value] = true
+	}
 	for _, s := range secrets {
 		value := string(s)
-		if len(value) < shortest || slices.Contains(values, value) || secret.IsPlaceholder(value) {
+		if len(value) < shortest || seen[value] || secret.IsPlaceholder(value) {
 			continue
 		}
-		values = append(values, value)
+		values, seen[value] = append(values, value), true
 		if id := apiKeyID(value); id > 0 {
 			values = append(values, value[id:])
 		}
@@ -109,7 +112,8 @@ func (k *known) find(text string) (spans []span) {
 	}
 	for _, value := range k.values {
 		if len(value) < shortestPart {
-			spans = append(spans, scan(text, value, func(at int) (span, int) { return span{at, at + len(value)}, at })...)
+			whole := func(at int) (span, int) { return span{at, at + len(value)}, at }
+			spans = append(spans, scan(text, value, whole)...)
 		}
 	}
 	for at := 0; at+gramSize <= len(text); {

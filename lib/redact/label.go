@@ -25,7 +25,7 @@ func introducedValues(text string) (spans []span) {
 	for _, scheme := range [...]string{"bearer ", "basic "} {
 		spans = append(spans, scanWord(text, scheme, func(at int) (span, int) {
 			before := text[:at]
-			inHeader := strings.HasSuffix(before, ": ") || strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'")
+			inHeader := strings.HasSuffix(before, ": ") || strings.ContainsAny(before[max(at-1, 0):], `"'`)
 			if scheme == "basic " && !inHeader {
 				return span{}, at
 			}
@@ -145,7 +145,8 @@ func isSecretValue(value string) bool {
 	const shortestPhrase, longestName = 16, 32
 	first, rest, isDotted := strings.Cut(value, ".")
 	if isDotted { // a JWT or a typed key, or else the likes of process.env.KEY_2
-		return looksRandom(first) || len(rest) >= shortestPhrase && !strings.Contains(rest, ".") && !secret.IsWords(rest)
+		isKeyPart := len(rest) >= shortestPhrase && !strings.Contains(rest, ".") && !secret.IsWords(rest)
+		return isKeyPart || looksRandom(first)
 	}
 	if strings.Contains(value, "_") && value == strings.ToUpper(value) && digitsIn(value) < 3 { // SLACK_SECRET_V2
 		return false

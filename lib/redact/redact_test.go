@@ -96,10 +96,12 @@ var cases = map[Scope][]string{
 		"signing_secret: ./secrets/Zk39aQ1xLr8P.txt, SIGNING_SECRET=~/keys/hook2024 signingSecret: config/keys/v2/hook",
 		"signing_secret: /var/run/secrets/" + token + " SIGNING_SECRET=«/k3Qp9vX2mLr8TnB5/wYc1HdJ7sGa4EfU6»",
 		`signingSecret: "whsec_test_secret_123", signingSecret: 'mySigningSecret2', LUA_API_KEY: 'fake-key-1234567890'`,
-		"signingSecret: 'testsigningsecret123' whsec_prefix_length whsec_dummy0000000000 SIGNING_SECRET=not-a-real-one-42",
+		"signingSecret: 'testsigningsecret123' whsec_prefix_length",
+		"whsec_dummy0000000000 SIGNING_SECRET=not-a-real-one-42",
 		`SigningSecret: "0123456789abcdef0123456789abcdef"`,
 		"https://api.heylua.ai/trigger/agent-1/test-token " + keyID + strings.Repeat("a", 43),
-		"signing_secret: «hunter2hunter2», signingSecret: '«test-" + token + "»' Signing secret: «weak-secret-2024»",
+		"signing_secret: «hunter2hunter2», signingSecret: '«test-" + token + "»'",
+		"Signing secret: «weak-secret-2024»",
 
 		// Other people's secrets are not ours to hide, and the model may need them.
 		"token=" + token + " password: hunter2hunter2 Bearer " + token,
@@ -151,7 +153,8 @@ func TestText(t *testing.T) {
 
 func TestKnownValues(t *testing.T) {
 	r := Redactor{}.With("plain-canary", "canary-overlap", typedKey, "test", "your-api-key-here", vendorKey,
-		"-----BEGIN PRIVATE "+"KEY-----\n"+token+"\n-----END PRIVATE KEY-----", "correct-horse-battery-staple", "pa/th/9f8e")
+		"-----BEGIN PRIVATE "+"KEY-----\n"+token+"\n-----END PRIVATE KEY-----",
+		"correct-horse-battery-staple", "pa/th/9f8e")
 	for _, pattern := range []string{
 		"«plain-canary»",
 		"a«plain-canaryplain-canary»b «plain-canary-overlap»",
@@ -200,7 +203,8 @@ func TestSourceCodeIsLeftAlone(t *testing.T) {
 func TestRandomSecretsAreNotTakenForWords(t *testing.T) {
 	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, alphabet := range []string{digits + "abcdef", lower + digits, lower + upper + digits + "-_", lower + upper + digits + "+/"} {
+	const base62 = lower + upper + digits
+	for _, alphabet := range []string{digits + "abcdef", lower + digits, base62 + "-_", base62 + "+/"} {
 		for range 1000 {
 			key := make([]byte, 32)
 			for i := range key {
@@ -268,7 +272,8 @@ func TestJSON(t *testing.T) {
 }
 
 func TestNoKnownValueSurvives(t *testing.T) {
-	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")", "?", "@", "&", "/", "\n", "\x1b[1m", `\/`, "%2F", "sk-", " ", "é", token}
+	fragments := []string{"://", "/trigger/", "api_", "whsec_", "secret", "signing ", ":", "=", "\"", "\\", "(", ")",
+		"?", "@", "&", "/", "\n", "\x1b[1m", `\/`, "%2F", "sk-", " ", "é", token}
 	noise := rapid.Map(rapid.SliceOf(rapid.SampledFrom(fragments)), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		key := rapid.StringMatching(`k[0-9"\\/<é]{8,20}`).Draw(t, "secret")

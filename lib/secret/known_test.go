@@ -58,8 +58,9 @@ func TestOnlyARealLookingValueOfASecretsNameCounts(t *testing.T) {
 
 func TestKnownReadsTheProjectsAroundAFolder(t *testing.T) {
 	root := tree(t, map[string]string{
-		"agents/shop/lua.skill.yaml":        "",
-		"agents/shop/.env":                  "\uFEFFPORT=3000\r\nexport A_TOKEN='a" + random + "' # ours\r\n# B_KEY=b" + random + "\r\n",
+		"agents/shop/lua.skill.yaml": "",
+		"agents/shop/.env": "\uFEFFPORT=3000\r\nexport A_TOKEN='a" + random + "' # ours\r\n" +
+			"# B_KEY=b" + random + "\r\n",
 		"agents/shop/.env.local":            "LUA_API_KEY=plain-word-key\n",
 		"agents/shop/.env.example":          "C_TOKEN=c" + random + "\n",
 		"agents/shop/.lua/webhook-keys.env": "LUA_WEBHOOK_KEY_FILE=d" + random + "\n",
@@ -86,8 +87,8 @@ func TestLuaIsInUseNearAProjectOrWithASignIn(t *testing.T) {
 	for file, want := range map[string]bool{
 		"lua.skill.yaml": true, "work/lua.skill.yaml": true, "work/a/b/c/lua.skill.yaml": true,
 		"home/.lua-cli/credentials": true, "home/.lua-cli/sessions/a.json": true,
-		"work/a/b/c/d/lua.skill.yaml": false, "work/node_modules/a/lua.skill.yaml": false, "other/lua.skill.yaml": false,
-		"work/main.lua": false, "home/.lua-cli/version-check.json": false,
+		"work/a/b/c/d/lua.skill.yaml": false, "work/node_modules/a/lua.skill.yaml": false,
+		"other/lua.skill.yaml": false, "work/main.lua": false, "home/.lua-cli/version-check.json": false,
 	} {
 		root := tree(t, map[string]string{file: `{"refreshToken":"r"}`, "work/README": ""})
 		if got := LuaInUse(host.Env{"HOME=" + root + "/home"}, root+"/work"); got != want {

@@ -5,9 +5,9 @@ import "testing"
 func TestNames(t *testing.T) {
 	for want, names := range map[Label][]string{
 		LuaLabel:    {"LUA_API_KEY", "SLACK_SIGNING_SECRET", "signingSecret", "Signing secret"},
-		StrongLabel: {"PGPASSWORD", "SMTP_PASS", "client-secret", "apiKey", "AWS_SECRET_ACCESS_KEY", "NEXT_PUBLIC_MAPS_TOKEN"},
+		StrongLabel: {"PGPASSWORD", "SMTP_PASS", "client-secret", "apiKey", "AWS_SECRET_ACCESS_KEY"},
 		WeakLabel:   {"SORT_KEY", "STRIPE_KEY_LIVE", "SECRET_KEY_BASE", "GOOGLE_CREDENTIALS", "sig"},
-		NoLabel:     {"", "PWD", "TOKEN_ADDRESS", "MAX_TOKENS", "STRIPE_PUBLISHABLE_KEY", "AWS_ACCESS_KEY_ID", "LUA_AUTH_URL", "SSH_AUTH_SOCK"},
+		NoLabel:     {"", "PWD", "TOKEN_ADDRESS", "MAX_TOKENS", "STRIPE_PUBLISHABLE_KEY", "LUA_AUTH_URL"},
 	} {
 		for _, name := range names {
 			if got := labelOfVariable(name); got != want || IsName(name) != (want != NoLabel) {

@@ -34,7 +34,7 @@ const (
 	pipeSize = 1 << 20
 )
 
-const failureNotice = "\nlua-agent-builder: the output filter failed. The rest of this output is not checked for secrets.\n"
+const failureNotice = "\nlua-agent-builder: the output filter failed. What follows is not checked for secrets.\n"
 
 func filterMain(scopeNumber string, env host.Env) int {
 	scope, _ := strconv.Atoi(scopeNumber) // 0 is the scope of any text

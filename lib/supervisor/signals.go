@@ -16,7 +16,8 @@ const groupWait = 250 * time.Millisecond
 // the command. One that is ignored stays so, for the shell to inherit.
 func catchSignals() <-chan os.Signal {
 	caught := make(chan os.Signal, 8)
-	for _, s := range [...]os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1} {
+	signals := [...]os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1}
+	for _, s := range signals {
 		if !signal.Ignored(s) {
 			signal.Notify(caught, s)
 		}

@@ -51,7 +51,8 @@ func BenchmarkFilterAndHooksInTheClient(b *testing.B) {
 	b.Cleanup(rig.Unstage)
 	bare, ours, peer := rig.New(b), rig.New(b), rig.New(b)
 	ours.Setenv("K", fakeplatform.APIKey)
-	hook := shell.Line(onPath(b, "node"), inRepo(b, ".tools/npm/node_modules/.bin/cc-safety-net"), "hook", "--claude-code")
+	program := inRepo(b, ".tools/npm/node_modules/.bin/cc-safety-net")
+	hook := shell.Line(onPath(b, "node"), program, "hook", "--claude-code")
 	settings, err := json.Marshal(rig.Input{"hooks": rig.Input{"PreToolUse": []rig.Input{
 		{"matcher": "Bash", "hooks": []rig.Input{{"type": "command", "command": hook}}},
 	}}})
@@ -75,22 +76,25 @@ func BenchmarkFilterThroughput(b *testing.B) {
 	bash, dir := onPath(b, "bash"), b.TempDir()
 	envFile := filepath.Join(dir, "env.sh")
 	env := []string{"CLAUDE_ENV_FILE=" + envFile, "LUA_API_KEY=" + fakeplatform.APIKey}
-	start := process{argv: []string{inRepo(b, "hooks/launch"), "lua-builder", "hook", "session-start"}, stdin: "{}", env: env}
+	argv := []string{inRepo(b, "hooks/launch"), "lua-builder", "hook", "session-start"}
+	start := process{argv: argv, stdin: "{}", env: env}
 	measure(b, 1, start.named(b, "session start"))
 	prelude, err := os.ReadFile(envFile)
 	if err != nil {
 		b.Fatal(err)
 	}
 	for _, sample := range []struct{ name, line string }{
-		{"source code", "\tconst total = items.reduce((sum, item) => sum + item.price * item.quantity, 0); // with tax\n"},
-		{"coloured logs", "10:11:12 \x1b[32mINFO\x1b[0m request_id=9f8e7d6c5b4a3928 GET https://shop.test/orders?page=2 200\n"},
+		{"source code", "\tconst total = items.reduce((sum, item) => sum + item.price * item.quantity, 0);\n"},
+		{"coloured logs", "10:11:12 \x1b[32mINFO\x1b[0m request_id=9f8e7d6c5b4a3928 " +
+			"GET https://shop.test/orders?page=2 200\n"},
 	} {
 		path := filepath.Join(dir, "sample")
 		text := strings.Repeat(sample.line, megabytes*1e6/len(sample.line)) + fakeplatform.APIKey
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			b.Fatal(err)
 		}
-		filtered := process{argv: []string{bash, "-c", string(prelude) + "cat " + shell.Quote(path)}, env: env, want: redact.Mark}
+		script := string(prelude) + "cat " + shell.Quote(path)
+		filtered := process{argv: []string{bash, "-c", script}, env: env, want: redact.Mark}
 		t := measure(b, 5, filtered.named(b, fmt.Sprintf("%d MB of %s, filtered", megabytes, sample.name)))
 		report(b, t[0], timing{"100 MB/s", megabytes * time.Second / 100}, atMost(1))
 	}

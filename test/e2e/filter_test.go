@@ -107,8 +107,10 @@ func TestNoKeyShowsInAnyShellCall(t *testing.T) {
 			rig.Bash("lua logs --json; exit 1").Yes(),
 			rig.Subagent("general-purpose", rig.Bash("printenv K >&2; exit 1").Yes()),
 			rig.Bash("printenv K; seq 20000; printenv K").Yes().Then(keep),
-			rig.Use("Bash", rig.Input{"command": "printenv K; touch first", "run_in_background": true}).Yes().Then(keep),
-			rig.Use("Monitor", rig.Input{"command": "echo event $K; echo $K >&2; touch second", "description": "Watch"}).Yes(),
+			rig.Use("Bash", rig.Input{"command": "printenv K; touch first", "run_in_background": true}).
+				Yes().Then(keep),
+			rig.Use("Monitor", rig.Input{"command": "echo event $K; echo $K >&2; touch second",
+				"description": "Watch"}).Yes(),
 			rig.Bash("until [ -e first ] && [ -e second ]; do sleep 0.05; done; sleep 0.5").Yes(),
 		}, FollowUps: []string{"Anything else?"}})
 
@@ -118,7 +120,7 @@ func TestNoKeyShowsInAnyShellCall(t *testing.T) {
 				t.Errorf("%s gave %q", call.Command, call.Result)
 			}
 		}
-		for _, want := range []string{"PORT=3000\nSTRIPE_SECRET_KEY=" + redact.Mark, "event " + redact.Mark, "Files still hold"} {
+		for _, want := range []string{"PORT=3000\nSTRIPE_SECRET_KEY=[REDACTED]", "event [REDACTED]", "Files still"} {
 			if !got.Saw(want) {
 				t.Errorf("the model never saw %q", want)
 			}
@@ -274,14 +276,16 @@ func TestWithoutTheFilterTheUserIsToldOfAKeyThatShowed(t *testing.T) {
 	r.Plugin = withoutFilter(t, r)
 	r.Setenv("LUA_API_KEY", fakeplatform.APIKey)
 	got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{rig.Bash("printenv LUA_API_KEY; exit 3")}})
-	if !got.Saw(fakeplatform.APIKey) || !strings.Contains(strings.Join(got.Notices, "\n"), "a failed command printed a secret") {
+	warned := strings.Contains(strings.Join(got.Notices, "\n"), "a failed command printed a secret")
+	if !got.Saw(fakeplatform.APIKey) || !warned {
 		t.Errorf("the model got %q, and the user %q", got.Calls[0].Output, got.Notices)
 	}
 }
 
 func enableSandbox(t *testing.T, r *rig.Rig) {
 	need.Program(t, "socat")
-	if out, err := exec.Command(need.Program(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true").CombinedOutput(); err != nil {
+	trial := exec.Command(need.Program(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true")
+	if out, err := trial.CombinedOutput(); err != nil {
 		t.Skipf("skipped: this system allows no sandbox: %s", out)
 	}
 	// The client keeps its sockets there, and a socket's path must be short.

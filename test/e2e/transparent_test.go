@@ -29,7 +29,8 @@ var (
 var (
 	steps = []string{
 		`echo out`, `echo err >&2`, `printf 'no newline'`, `echo 1; echo 2 >&2; echo 3; echo 4 >&2`, `seq 3000`,
-		`printf '\0\377\376\033[1m\r'`, `head -c 5000 /bin/sh`, `printf api_; sleep 0.01; printf x`, `echo "it's" '"!x"' \\`,
+		`printf '\0\377\376\033[1m\r'`, `head -c 5000 /bin/sh`, `printf api_; sleep 0.01; printf x`,
+		`echo "it's" '"!x"' \\`,
 		`read -r line; echo "read $line"`, `head -c 5`, `cat`, "cat <<EOF\n$((1 + 1))\nEOF",
 		`cd src`, `cd /`, `echo "$0 $# $SHLVL ${PWD##*/} $LINENO"`, `umask; ulimit -n`, `no-such-program`, `false`,
 		`trap 'echo left $?' EXIT`, `trap 'echo got TERM' TERM; kill $$`, `trap 'echo got INT' INT; kill -INT 0`,
@@ -37,10 +38,12 @@ var (
 		`exec 2>/dev/null`, `exec 3>&1; echo three >&3`, `exec 1>&2`, `[ -t 1 ] || echo no terminal`,
 		`sleep 0.01 & wait; echo waited $?`, `echo child & wait $!`, `jobs`,
 	}
-	frames  = []string{"%s", "%s", "%s", "{ %s\n}", "if true; then %s\nfi", "f() { %s\n}; f", "for i in 1 2; do %s\ndone"}
+	frames = []string{"%s", "%s", "%s", "{ %s\n}", "if true; then %s\nfi",
+		"f() { %s\n}; f", "for i in 1 2; do %s\ndone"}
 	endings = []string{
 		"", "", "", `exit 3`, `exit 255`, `exec echo replaced`, `exec sh -c 'echo replaced; exit 7'`, `exec >&- 2>&-`,
-		`kill $$`, `kill -9 $$`, `kill -USR1 $$`, `kill -SEGV $$`, `kill -PIPE $$`, `trap 'kill -- -$$' EXIT`, `echo 'unclosed`,
+		`kill $$`, `kill -9 $$`, `kill -USR1 $$`, `kill -SEGV $$`, `kill -PIPE $$`,
+		`trap 'kill -- -$$' EXIT`, `echo 'unclosed`,
 	}
 )
 
@@ -168,7 +171,8 @@ func TestALoginShellStaysOne(t *testing.T) {
 func TestSignalsReachTheCommandOnce(t *testing.T) {
 	forEachShell(t, func(t *testing.T, r *rig.Rig, shell string) {
 		without, with := callers(t, r, shell)
-		const counts = `n=0; trap 'n=$((n + 1))' TERM; echo ready; until [ $n -gt 0 ]; do sleep 0.05 & wait; done 2>/dev/null
+		const counts = `n=0; trap 'n=$((n + 1))' TERM; echo ready
+			until [ $n -gt 0 ]; do sleep 0.05 & wait; done 2>/dev/null
 			sleep 0.4; echo "got $n"`
 		for _, tc := range []struct {
 			command string

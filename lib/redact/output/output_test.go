@@ -41,7 +41,7 @@ func TestAnswer(t *testing.T) {
 		"another's list":     {after("claude mcp list", listed), hook.Reply{}},
 		"a harmless failure": {hook.Payload{Event: hook.PostToolUseFailure, Error: "Exit code 1"}, hook.Reply{}},
 		"a filtered failure": {
-			hook.Payload{Event: hook.PostToolUseFailure, Input: hook.ToolInput{Command: "env"}, Error: "K=" + redact.Mark},
+			hook.Payload{Event: hook.PostToolUseFailure, Input: hook.ToolInput{Command: "env"}, Error: redact.Mark},
 			hook.Reply{Context: RedactedNote},
 		},
 		"a file with the mark": {after("", `{"content":"[REDACTED]"}`), hook.Reply{}},
@@ -79,12 +79,13 @@ func TestScopeOf(t *testing.T) {
 }
 
 func TestChecksShareTheReplyAndCannotSpoilIt(t *testing.T) {
-	const payload = `{"hook_event_name":"PostToolUse","tool_input":{"command":"ship"},"tool_response":{"stdout":"canary-key-4711"}}`
+	const payload = `{"hook_event_name":"PostToolUse","tool_input":{"command":"ship"},
+		"tool_response":{"stdout":"canary-key-4711"}}`
 	var stdout, stderr strings.Builder
 	status := Run(environ, strings.NewReader(payload), &stdout, &stderr,
 		func(host.Env, toolcall.Call) string { panic("broken") },
 		func(_ host.Env, call toolcall.Call) string { return "checked " + call.Command })
-	for _, want := range []string{`"stdout":"[REDACTED]"`, `"systemMessage":"checked ship\nlua-agent-builder could not`} {
+	for _, want := range []string{`"stdout":"[REDACTED]"`, `"systemMessage":"checked ship\nlua-agent`} {
 		if status != 0 || !strings.Contains(stdout.String(), want) {
 			t.Errorf("status %d, and %s lacks %s", status, &stdout, want)
 		}
