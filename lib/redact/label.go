@@ -55,6 +55,9 @@ func scanWord(text, word string, match func(at int) (span, int)) (spans []span) 
 
 // assignedAt takes the value after the sign of an assignment or a field, if its name is a secret's.
 func (r Redactor) assignedAt(text string, sign int) (found span, read int) {
+	if run := skip(text, sign, func(b byte) bool { return b == text[sign] }); run > sign+1 { // ==, :: or a ruled line
+		return span{}, run
+	}
 	start := afterSign(text, sign)
 	end := start + shortestRandom
 	if end > len(text) || !isToken(text[end-1]) || skip(text[:end], start, isToken) < end {

@@ -35,7 +35,7 @@ func (r Redactor) shapedSecrets(text string) []span {
 		case strings.HasSuffix(before, signingSecretPrefix):
 			return r.signingSecretAt(text, len(before)-len(signingSecretPrefix))
 		}
-		return span{}, at
+		return span{}, skip(text, at, func(b byte) bool { return b == '_' })
 	})
 }
 
