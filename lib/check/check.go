@@ -20,8 +20,9 @@ import (
 	"lua-agent-builder/lib/redact"
 )
 
-// catalogueLimit keeps a platform that does not answer from holding up the check.
-const catalogueLimit = 3 * time.Second
+// catalogueWait is how long the platform has to list its models, or until the compile ends if that is later. So one
+// that does not answer hardly holds up the check.
+const catalogueWait = 3 * time.Second
 
 // entryFiles are where lua-cli looks for the agent, in its order.
 var entryFiles = []string{"index.ts", "src/index.ts", "agent.ts", "src/agent.ts", "main.ts", "src/main.ts"}
@@ -68,13 +69,15 @@ func compile(ctx context.Context, env host.Env, dir string) Compile {
 // A Pending check reads the source in the background, while its caller compiles.
 type Pending struct {
 	reading sync.WaitGroup
-	pass    *pass
-	err     error
+	// compiled is closed when the compile has ended.
+	compiled chan struct{}
+	pass     *pass
+	err      error
 }
 
 // Start begins to check the project in dir.
 func Start(ctx context.Context, env host.Env, dir string) *Pending {
-	p := &Pending{}
+	p := &Pending{compiled: make(chan struct{})}
 	p.reading.Go(func() {
 		program, err := typescript.Load(ctx, env, dir, typescript.Request{Entries: entryFiles, Untyped: untypedFiles})
 		if p.err = err; err != nil {
@@ -82,7 +85,7 @@ func Start(ctx context.Context, env host.Env, dir string) *Pending {
 		}
 		p.pass = newPass(dir, program, redact.New(env, dir))
 		if len(p.pass.modelCodes()) > 0 {
-			p.pass.catalogue, p.pass.catalogueErr = fetchCatalogue(ctx, env, dir)
+			p.pass.catalogue, p.pass.catalogueErr = p.fetchCatalogue(ctx, env, dir)
 		}
 	})
 	return p
@@ -90,6 +93,7 @@ func Start(ctx context.Context, env host.Env, dir string) *Pending {
 
 // Finish applies the rules. An error means that the source could not be read, so nothing is known.
 func (p *Pending) Finish(c Compile) (Report, error) {
+	close(p.compiled)
 	if p.reading.Wait(); p.err != nil {
 		return Report{}, p.err
 	}
@@ -97,10 +101,17 @@ func (p *Pending) Finish(c Compile) (Report, error) {
 	return p.pass.run(), nil
 }
 
-func fetchCatalogue(ctx context.Context, env host.Env, dir string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, catalogueLimit)
+func (p *Pending) fetchCatalogue(ctx context.Context, env host.Env, dir string) ([]string, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p, err := project.Load(dir)
+	defer time.AfterFunc(catalogueWait, func() {
+		select {
+		case <-p.compiled:
+			cancel()
+		case <-ctx.Done():
+		}
+	}).Stop()
+	linked, err := project.Load(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -108,8 +119,10 @@ func fetchCatalogue(ctx context.Context, env host.Env, dir string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	codes, err := client.Models(ctx, p.AgentID)
-	if err == nil && len(codes) == 0 {
+	codes, err := client.Models(ctx, linked.AgentID)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("the platform did not answer in time")
+	} else if err == nil && len(codes) == 0 {
 		err = errors.New("the platform listed no models")
 	}
 	return codes, err

@@ -7,13 +7,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	ts "lua-agent-builder/lib/check/typescript"
 	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/test/fakeplatform"
 )
 
 func TestWhatTheRealCompileLeavesOut(t *testing.T) {
@@ -92,5 +95,18 @@ func TestAProjectThatCannotBeReadDoesNotPass(t *testing.T) {
 		if report, err := Run(t.Context(), env, dir); report.OK || fault.CodeOf(err) != want {
 			t.Errorf("without %s: got %+v, %v; want %s", missing, report, err, want)
 		}
+	}
+}
+
+func TestAPlatformThatDoesNotAnswerIsNotWaitedFor(t *testing.T) {
+	platform, dir := fakeplatform.Start(), t.TempDir()
+	defer platform.Close()
+	platform.Inject(fakeplatform.Fault{Delay: time.Hour})
+	files{"lua.skill.yaml": "agent: {agentId: a1}"}.write(t, dir)
+	env := host.Env{"HOME=" + dir, "LUA_API_KEY=" + fakeplatform.APIKey, "LUA_API_URL=" + platform.URL}
+	p := &Pending{compiled: make(chan struct{})}
+	close(p.compiled)
+	if codes, err := p.fetchCatalogue(t.Context(), env, dir); err == nil || !strings.Contains(err.Error(), "in time") {
+		t.Errorf("got %q, %v", codes, err)
 	}
 }
