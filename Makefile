@@ -13,7 +13,7 @@ export CGO_ENABLED := 0
 # With the same flags everywhere, every target shares one set of compiled packages.
 export GOFLAGS += -trimpath -buildvcs=false
 
-.PHONY: build install uninstall test lint demo bench generate validate dist tag clean npm-tools
+.PHONY: build install uninstall test lint demo bench generate validate dist tag clean npm-tools runners
 
 # The linker maps its output, which Linux then caches in small pages. A copy
 # made in large writes starts about a tenth faster.
@@ -31,7 +31,7 @@ install: build
 uninstall:
 	@sh tools/install.sh uninstall
 
-test: build validate packages-sdks
+test: build validate packages-sdks runners
 	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT)
@@ -87,6 +87,15 @@ packages-%:
 	@cmp -s test/tools/$*/package.json .tools/$*/package.json || { \
 		mkdir -p .tools/$* && cp test/tools/$*/package*.json .tools/$*/ && \
 		(cd .tools/$* && npm ci --ignore-scripts --no-audit --no-fund) || { rm -f .tools/$*/package.json; exit 1; }; \
+	}
+
+# The real programs that judge the gate. Those from conda-forge need micromamba;
+# without it, the tests take the ones on the PATH.
+runners: packages-runners
+	@cmp -s test/tools/runners/conda.txt .tools/conda/conda.txt || ! command -v micromamba >/dev/null || { \
+		rm -rf .tools/conda && \
+		micromamba create -qy -p "$$(cd .tools && pwd -P)/conda" -c conda-forge -f test/tools/runners/conda.txt && \
+		cp test/tools/runners/conda.txt .tools/conda/; \
 	}
 
 # A Go tool's folder is named for its package and version, so a new pin installs anew.

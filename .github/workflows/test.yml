@@ -33,6 +33,8 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - if: runner.os != 'Windows'
+        uses: mamba-org/setup-micromamba@v2
       - if: matrix.container != ''
         name: Let git read a checkout that another user owns
         run: git config --system --add safe.directory '*'

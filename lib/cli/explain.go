@@ -10,6 +10,7 @@ import (
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/shell/document/yaml"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -26,7 +27,7 @@ func newExplainCommand(a *App) *cobra.Command {
 			call := hook.Payload{Dir: a.Dir, Input: hook.ToolInput{Command: args[0]}}.Call(a.Environ)
 			call.PowerShell = powerShell
 			request := gate.Request(call, a.Environ)
-			request.Trace = true
+			request.Trace, request.YAML = true, yaml.Read
 			verdict := gate.Judge(request).Cleaned(redact.New(a.Environ, a.Dir).Text)
 			return show(a, explanation{verdict, verdict.Reason()}, func(w io.Writer) { printVerdict(w, verdict) })
 		},

@@ -39,6 +39,7 @@ func (a *App) Root() *cobra.Command {
 			a.handoff("smoke", livecheck.Smoke),
 			a.hook("config-change", configChange),
 			newBackstopHook(a),
+			newYAMLHook(a),
 			a.hook("qa-restore", restoreMemory),
 		)),
 		newLogCommand(a),

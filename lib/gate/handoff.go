@@ -10,6 +10,7 @@ import (
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/helper"
+	"lua-agent-builder/lib/shell/document"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -28,6 +29,17 @@ func Handoff(env host.Env, name string, input []byte, limit time.Duration) ([]by
 	cmd := exec.CommandContext(ctx, program, "hook", name)
 	cmd.Stdin, cmd.Env, cmd.WaitDelay = bytes.NewReader(input), env, 100*time.Millisecond
 	return cmd.Output()
+}
+
+// yamlReader returns a reader that works through the helper.
+func yamlReader(env host.Env) document.Reader {
+	return func(text string) (root *document.Node, err error) {
+		output, err := Handoff(env, "yaml", []byte(text), time.Second)
+		if err == nil {
+			err = json.Unmarshal(output, &root)
+		}
+		return root, err
+	}
 }
 
 // A Judged is a call with its record, as it is handed off for a preview or a smoke check.

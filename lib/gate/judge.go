@@ -61,5 +61,5 @@ func Request(call toolcall.Call, env host.Env) policy.Request {
 	if env.Headless() {
 		call.NoDialog = HeadlessAdvice
 	}
-	return policy.Request{Call: call, Environ: env, Deadline: time.Now().Add(analysisTime)}
+	return policy.Request{Call: call, Environ: env, Deadline: time.Now().Add(analysisTime), YAML: yamlReader(env)}
 }

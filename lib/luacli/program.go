@@ -99,10 +99,13 @@ func IsWebAppCommand(line string) bool {
 		return isAppName(name)
 	}
 	rest, ok := strings.CutPrefix(line, "npm --prefix src/apps/")
+	if !ok {
+		return false
+	}
 	name, action, _ := strings.Cut(rest, "/web ")
 	switch action {
 	case "install --ignore-scripts", "install --ignore-scripts @lua-ai-global/app-client", "run typecheck", "run build":
-		return ok && isAppName(name)
+		return isAppName(name)
 	}
 	return false
 }

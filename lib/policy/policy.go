@@ -15,6 +15,7 @@ import (
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/shell/document"
 	"lua-agent-builder/lib/shell/programs"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -30,6 +31,8 @@ type Request struct {
 	Trace bool
 	// FilesStay is as in shell.Options. It is for a rule set's second look, and never for a verdict.
 	FilesStay bool
+	// YAML reads a Taskfile or a compose file, as in shell.Options.
+	YAML document.Reader
 }
 
 // A RuleSet guards one thing. A value serves one request, so it may keep state.
@@ -123,7 +126,7 @@ func Judge(r Request, sets ...RuleSet) Verdict {
 	}
 	shell.Analyze(command, shell.Options{
 		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline,
-		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote, FilesStay: r.FilesStay,
+		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote, FilesStay: r.FilesStay, YAML: r.YAML,
 	})
 	for _, set := range sets {
 		set.End(j)

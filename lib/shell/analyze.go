@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"time"
+
+	"lua-agent-builder/lib/shell/document"
 )
 
 // A Dialect is a shell language.
@@ -31,6 +33,8 @@ type Options struct {
 	FilesStay bool
 	// Written, if set, is told at the end of each file that was written. Its text is worked out on demand.
 	Written func(path string, text func() Word)
+	// YAML reads a YAML file's text. Without it, such a file is only searched.
+	YAML document.Reader
 }
 
 // An Observer is told of what may happen, in order. The same thing may be
@@ -160,25 +164,55 @@ type Gap struct {
 
 // Analyze reports all that a command line may do.
 func Analyze(command string, options Options) {
-	w := &walker{Options: options, store: store{values: map[key][]value{}}, branch: &branch{}, jump: noJump}
-	w.texts = append(w.texts, command)
-	w.dialect = options.Dialect
+	w := &walker{
+		Options: options, command: command, store: store{values: map[key][]value{}}, realFiles: newRealFiles(),
+		programs: map[string]Program{}, scripts: map[scriptKey]*script{},
+		named: map[string]bool{}, leads: map[string]bool{},
+	}
+	w.branch, w.jump, w.dialect = &branch{}, noJump, options.Dialect
 	w.store.set(dirKey, scalar(Lit(options.Dir)))
 	w.store.set(lastDirKey, scalar(Lit(options.Dir)))
-	defer w.recoverLimit()
-	w.code(Lit(command), "")
-	w.runTraps(0)
-	w.reportWritten()
+	w.share, w.store.most, w.store.matters = share{allowed: maxSteps}, MaxValues, w.mayLeadOn
+	reached := w.catching(endsAnalysis, func() {
+		w.code(Lit(command), source{separate: true})
+		w.runTraps(0)
+		w.reportWritten()
+	})
+	if reached == nil {
+		return
+	}
+	w.report(reached, command)
+	if w.stepsTaken, w.lookedAt = maxSteps-extraSteps, 0; !w.Deadline.IsZero() {
+		w.Deadline = time.Now().Add(extraTime)
+	}
+	if w.catching(endsAnalysis, func() { w.salvage(command) }) != nil {
+		w.Observer.Gap(Gap{Why: reached.why})
+	}
 }
 
 // A walker is one analysis.
 type walker struct {
 	Options
+	command string
 	scope
+	control
 	budget
 	store store
 	disk  disk
+	realFiles
 
+	processes int
+	programs  map[string]Program
+	// scripts holds each text that was parsed.
+	scripts map[scriptKey]*script
+	// leads holds the answers of mayLeadOn.
+	leads map[string]bool
+	// named holds what is done only once.
+	named map[string]bool
+}
+
+// A control is where the analysis stands among branches, jumps and calls.
+type control struct {
 	branch  *branch
 	choices *choices
 	// halt is how the statement in hand has certainly ended, if it has.
@@ -188,10 +222,7 @@ type walker struct {
 	traps   []Word
 	readers []reader
 	// active holds the functions and scripts that are being followed.
-	active    []activation
-	processes int
-	// unrolled is how many rounds the enclosing loops have been unrolled to.
-	unrolled int
+	active []activation
 }
 
 // A scope is what a statement takes over from the one around it.
@@ -203,7 +234,9 @@ type scope struct {
 	top     *Top
 	process int
 	loops   int
-	locals  *[]change
+	// speculations counts the guesses at unknown text that lead here.
+	speculations int
+	locals       *[]change
 
 	stdin  stream // nil if nothing feeds it
 	stdout *sink  // nil if nothing reads it
@@ -256,7 +289,7 @@ func (w *walker) steps() []string {
 
 func (w *walker) describe(args []Word, role Role) *Command {
 	return &Command{
-		Args: args, Role: role, Top: w.top, Fed: w.stdin != nil, Captured: w.captured,
+		Args: withoutCR(args), Role: role, Top: w.top, Fed: w.stdin != nil, Captured: w.captured,
 		Guessed: w.guessed, Remote: w.remote, InFile: w.inFile, Inline: w.startsInline(), walker: w,
 	}
 }

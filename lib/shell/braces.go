@@ -76,7 +76,7 @@ func sequence(brace *syntax.BraceExp) [][]syntax.WordPart {
 		from, to, err = int64(first[0]), int64(last[0]), nil
 		show = func(n int64) string { return string(rune(n)) }
 	}
-	if err != nil || len(brace.Elems) > 2 || to < from || to-from >= MaxValues || len(first) > 1 && first[0] == '0' {
+	if err != nil || len(brace.Elems) > 2 || to < from || to-from >= MaxMatches || len(first) > 1 && first[0] == '0' {
 		return [][]syntax.WordPart{{&syntax.Lit{Value: holeInCode}}}
 	}
 	var options [][]syntax.WordPart

@@ -174,7 +174,7 @@ func (w *walker) choose(n int) (int, bool) {
 		for _, d := range c.digits {
 			total *= d.of
 		}
-		if total > MaxValues {
+		if total > w.store.most && (len(c.digits) > 0 || n > MaxValues) {
 			return 0, false
 		}
 		c.digits = append(c.digits, digit{0, n})

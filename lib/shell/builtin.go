@@ -46,8 +46,10 @@ func (w *walker) builtin(args []Word) (result status, ok bool) {
 		w.set(rest)
 	case "shift":
 		w.shift(rest)
-	case "read", "mapfile", "readarray", "getopts":
+	case "read", "mapfile", "readarray":
 		w.read(name, rest)
+	case "getopts":
+		return w.getopts(rest), true
 	case "printf":
 		if len(rest) < 2 || !rest[0].Is("-v") {
 			return unsure, false
@@ -93,7 +95,7 @@ func (w *walker) evalBuiltin(args []Word) status {
 	saved := w.scope
 	defer func() { w.scope = saved }()
 	w.viaText("eval")
-	return w.eval(Join(args, " "), "")
+	return w.eval(Join(args, " "), source{})
 }
 
 func (w *walker) precommand(name string, args []Word) status {

@@ -5,18 +5,23 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lua-agent-builder/lib/shell/parse"
 )
 
 // call follows a simple command.
 func (w *walker) call(call *syntax.CallExpr, redirects []*syntax.Redirect) status {
+	if w.skim.skips(w, call, redirects) {
+		return unsure
+	}
 	readers := len(w.readers)
 	defer w.finish(readers)
 	alone := w.alone
 	w.alone = false
 	// The words come first, so that their substitutions are not under this command.
 	args := w.fields(call.Args)
-	if w.source.withCR && !trimCR(args) {
-		return unsure
+	if w.source.asSaved && slices.ContainsFunc(args, func(arg Word) bool { return arg.Is("\r") }) {
+		args = withoutLoneCR(args, w.source.of(call))
 	}
 	if len(args) == 0 {
 		for _, a := range call.Assigns {
@@ -54,16 +59,13 @@ func (w *walker) call(call *syntax.CallExpr, redirects []*syntax.Redirect) statu
 	return result
 }
 
-// trimCR drops the CR that ends a line's last word. It fails for a command
-// that a CR cut off from its continuation, which the clean reading covers.
-func trimCR(args []Word) bool {
-	for i, arg := range args {
-		if arg.Is("\r") {
-			return false
-		}
-		args[i].text = strings.TrimSuffix(arg.text, "\r")
+// withoutLoneCR drops the CR after a line's last blank. It drops all of a
+// command that a CR cut off from its continuation, which the clean reading covers.
+func withoutLoneCR(args []Word, written string) []Word {
+	if strings.Contains(written, `\`+parse.CR) {
+		return Lits(":")
 	}
-	return true
+	return slices.DeleteFunc(args, func(arg Word) bool { return arg.Is("\r") })
 }
 
 func (w *walker) restore(changes []change) {
@@ -121,7 +123,7 @@ func (w *walker) aliased(args []Word) status {
 		saved := w.scope
 		w.viaText("alias " + name)
 		w.store.set(key{aliasKey, name}, value{})
-		result := w.eval(Join([]Word{alias.first(), Code(args[1:])}, " "), "")
+		result := w.eval(Join([]Word{alias.first(), Code(args[1:])}, " "), source{})
 		w.store.set(key{aliasKey, name}, alias)
 		w.scope = saved
 		return result
@@ -149,7 +151,9 @@ func (w *walker) builtinOrProgram(args []Word) status {
 	if result, ok := w.builtin(args); ok {
 		return result
 	}
-	w.start(args)
+	if w.skim == nil || !w.skim.gathering || w.captured {
+		w.start(args)
+	}
 	return unsure
 }
 
@@ -179,25 +183,52 @@ func (w *walker) declareFunction(decl *syntax.FuncDecl) {
 }
 
 func (w *walker) callFunction(name string, f *function, args []Word) status {
+	if w.skim != nil {
+		w.skim.note(w, name, f, args)
+		w.printUnknown()
+		return unsure
+	}
+	result := unsure
+	w.enter(name+"()", args, func(args []Word) { result = w.inFunction(name, f, array(args)) })
+	return result
+}
+
+// inFunction follows a function whose arguments are any one of params.
+func (w *walker) inFunction(name string, f *function, params ...value) (result status) {
 	w.descend()
 	defer w.ascend()
-	result := unsure
-	w.enter(name+"()", args, func(args []Word) {
-		saved, jump := w.scope, w.jump
-		locals := []change{{paramsKey, w.store.get(paramsKey)}}
-		w.viaText(name + "()")
-		w.source, w.dialect, w.inFile, w.locals = f.source, f.dialect, w.inFile || f.inFile, &locals
-		w.store.set(paramsKey, array(args))
-		w.jump = noJump
-		w.landing(func() { result = w.statement(f.body) })
-		if w.jump != noJump {
-			result = unsure
+	saved, jump := w.scope, w.jump
+	locals := []change{{paramsKey, w.store.get(paramsKey)}}
+	w.viaText(name + "()")
+	w.source, w.dialect, w.inFile, w.locals = f.source, f.dialect, w.inFile || f.inFile, &locals
+	w.store.set(paramsKey, params...)
+	w.jump = noJump
+	w.landing(func() { result = w.functionBody(f) })
+	if w.jump != noJump {
+		result = unsure
+	}
+	if w.halt != exiting {
+		w.halt = running
+	}
+	w.restore(locals)
+	w.scope, w.jump = saved, jump
+	return result
+}
+
+// functionBody follows a function on the budget of the file that defines it.
+func (w *walker) functionBody(f *function) (result status) {
+	if f.source == w.owner || !f.source.separate || w.skim != nil {
+		return w.statement(f.body)
+	}
+	w.onBudgetOf(f.source, func() {
+		if w.exactly(f.source.exactSteps(), func() { result = w.statement(f.body) }) {
+			return
 		}
-		if w.halt != exiting {
-			w.halt = running
+		if f.source.skimmed, result = true, unsure; w.isLongAndPlain(f.source.script) {
+			w.salvageWhole(f.source.Text)
+		} else {
+			w.skimming(func() { w.statement(f.body) })
 		}
-		w.restore(locals)
-		w.scope, w.jump = saved, jump
 	})
 	return result
 }

@@ -14,22 +14,36 @@ const holeInCode = "\uE000"
 
 // A source is a text whose statements are being followed.
 type source struct {
-	text string
+	*script
 	// name is the file that it came from, if any, and path is where that is.
 	name string
 	path Word
 	// origin is what its unknown stretches were made from.
 	origin string
-	// withCR is set when its carriage returns were left in.
-	withCR bool
+	// separate is set when it has a budget of its own.
+	separate bool
+	// asSaved is set when its carriage returns and byte order mark were left in.
+	asSaved bool
+}
+
+// A script is parsed text.
+type script struct {
+	parse.Script
+	// skimmed is set once it was too much work to follow exactly, and skimming while it is being skimmed.
+	skimmed, skimming bool
+}
+
+type scriptKey struct {
+	text    string
+	dialect Dialect
 }
 
 func (s *source) of(node syntax.Node) string {
 	from, to := int(node.Pos().Offset()), int(node.End().Offset())
-	if from > to || to > len(s.text) {
+	if from > to || to > len(s.Text) {
 		return ""
 	}
-	return s.text[from:to]
+	return s.Text[from:to]
 }
 
 func (w *walker) position() string {
@@ -39,91 +53,86 @@ func (w *walker) position() string {
 	return w.source.name + ":" + strconv.Itoa(int(w.line))
 }
 
-// code follows text as statements of the shell in hand. name is its file, if any.
-func (w *walker) code(text Word, name string) status {
+const byteOrderMark = "\uFEFF"
+
+// code follows text as statements of the shell in hand.
+func (w *walker) code(text Word, src source) status {
 	w.descend()
 	defer w.ascend()
 	if len(text.text) > MaxText {
 		w.gap("it is larger than 4 MB", text.text)
+		w.salvageWhole(text.Text(holeInCode))
 		return unsure
 	}
 	saved := w.scope
 	defer func() { w.scope = saved }()
 	w.via("")
-	src := source{name: name, origin: text.origin}
-	if w.source != nil {
+	if src.origin = text.origin; w.source != nil {
 		src.path = w.source.path
 	}
-	raw := strings.TrimPrefix(text.Text(holeInCode), "\uFEFF")
-	clean := strings.ReplaceAll(raw, "\r\n", "\n")
-	if len(clean) < len(raw) && (strings.Contains(raw, "\\\r\n") || len(raw)-len(clean) < strings.Count(raw, "\n")) {
-		// The author meant CRLF as a line's end, but a shell takes the CR for
-		// text, and so may see other commands.
-		src.withCR = true
-		w.guess(func() { w.parsed(raw, src) })
-		src.withCR = false
+	raw := text.Text(holeInCode)
+	clean := strings.ReplaceAll(strings.TrimPrefix(raw, byteOrderMark), "\r\n", "\n")
+	if len(clean) == len(raw) {
+		return w.parsed(clean, src)
 	}
-	return w.parsed(clean, src)
+	// The author meant neither CR nor the mark, but most shells take both for
+	// text, and so may see other commands and other values.
+	start := w.scope
+	return w.either(func() status { return w.parsed(clean, src) }, func() status {
+		w.scope, w.guessed, src.asSaved = start, true, true
+		return w.parsed(raw, src)
+	})
+}
+
+func (w *walker) parse(text string) *script {
+	k := scriptKey{text, w.dialect}
+	if w.scripts[k] == nil {
+		const stepsPerParse = 8
+		w.store.work += stepsPerParse
+		w.scripts[k] = &script{Script: parse.Text(text, w.dialect == Zsh, w.expired)}
+	}
+	return w.scripts[k]
 }
 
 func (w *walker) parsed(text string, src source) status {
-	w.spend(len(text))
-	script := parse.Text(text, w.dialect == Zsh, w.expired)
-	src.text = script.Text
-	w.source = &src
-	w.alone = w.depth == 1 && script.Err == nil && len(script.Stmts) == 1
-	result := w.list(script.Stmts)
-	if script.Err == nil || src.withCR || w.halt == exiting {
+	if !src.separate {
+		w.spend(len(text))
+	}
+	script := w.parse(text)
+	src.script, w.source = script, &src
+	w.alone = w.depth == 1 && script.Err == nil && len(script.Stmts) == 1 && !src.asSaved
+	result := unsure
+	if !src.separate {
+		result = w.list(script.Stmts)
+	} else {
+		w.onBudgetOf(&src, func() { result = w.topLevel(script) })
+	}
+	if script.Err == nil || src.asSaved || w.halt == exiting {
 		return result
 	}
-	w.line = 0
-	if parse.IsLimit(script.Err) {
+	if w.line = 0; parse.IsLimit(script.Err) {
 		w.gap(script.Err.Error(), script.Text)
-		return unsure
+	} else {
+		w.gap("it is not valid shell syntax", script.Text)
 	}
-	w.gap("it is not valid shell syntax", script.Text)
-	w.salvage(script.Rest)
+	w.salvageWhole(script.Rest) // the shell may well accept what the parser did not
 	return unsure
 }
 
-// salvage follows the lines after a syntax error one by one, as guesses. The
-// shell may well accept what the parser did not, and a line such as
-// "npm run deploy" does not show that it matters.
-func (w *walker) salvage(rest string) {
-	const maxLines = 2000
-	pieces := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("\n;&|(){}", r) })
-	w.guess(func() {
-		for _, piece := range pieces[:min(len(pieces), maxLines)] {
-			piece = strings.TrimSpace(piece)
-			for _, keyword := range [...]string{"if ", "then ", "else ", "elif ", "do ", "while ", "until "} {
-				piece = strings.TrimPrefix(piece, keyword)
-			}
-			if script := parse.Text(piece, false, w.expired); script.Err == nil {
-				w.source = &source{text: script.Text}
-				w.list(script.Stmts)
-				w.halt = running
-			}
-		}
-	})
-}
-
-// guess follows what may not be what runs, and keeps none of its changes.
-func (w *walker) guess(follow func()) {
-	w.maybe(func() status {
-		return w.apart(func() status {
-			w.guessed = true
-			follow()
-			return unsure
-		})
-	})
+// onBudgetOf follows some of a source's statements on its own budget.
+func (w *walker) onBudgetOf(src *source, follow func()) {
+	if reached := w.separately(share{allowed: maxTextSteps, size: len(src.Text), owner: src}, follow); reached != nil {
+		w.report(reached, src.Text)
+		w.salvageWhole(src.Text)
+	}
 }
 
 // eval follows text that may be partly unknown, and what that part was made from.
-func (w *walker) eval(text Word, name string) status {
+func (w *walker) eval(text Word, src source) status {
 	if text.origin != "" {
-		w.guess(func() { w.code(text.Origin(), name) })
+		w.guessCode(text.Origin(), src)
 	}
-	return w.code(text, name)
+	return w.code(text, src)
 }
 
 // runTraps follows the traps that were set since a mark, with the values that
@@ -147,7 +156,7 @@ func (w *walker) followTrap(trap Word) {
 			if w.top == nil {
 				w.top = &Top{Args: Lits("trap"), Nested: true}
 			}
-			return w.eval(trap, "")
+			return w.eval(trap, source{})
 		})
 	})
 }

@@ -151,42 +151,12 @@ func matches(pattern, subject Word) status {
 		strings.Contains(pattern.text, "[:") || strings.ContainsAny(pattern.text, "(|"):
 		return unsure
 	}
-	noSlash := strings.NewReplacer("/", hole)
-	ok, err := path.Match(noSlash.Replace(strings.ReplaceAll(pattern.text, "[!", "[^")), noSlash.Replace(subject.text))
+	noSlash := func(s string) string { return strings.ReplaceAll(s, "/", hole) }
+	ok, err := path.Match(noSlash(strings.ReplaceAll(pattern.text, "[!", "[^")), noSlash(subject.text))
 	if err != nil {
 		return unsure
 	}
 	return statusOf(ok)
-}
-
-// arithmetic follows the substitutions in an expression that is not itself
-// evaluated, and forgets the variables that it assigns.
-func (w *walker) arithmetic(expr syntax.Node) {
-	forget := func(target syntax.ArithmExpr) {
-		if word, ok := target.(*syntax.Word); ok && word.Lit() != "" {
-			w.assign(word.Lit(), scalar(Unknown("$"+word.Lit())))
-		}
-	}
-	complete := parse.Walk(expr, func(node syntax.Node) bool {
-		w.step()
-		switch node := node.(type) {
-		case *syntax.Word:
-			w.word(node)
-			return false
-		case *syntax.UnaryArithm:
-			if node.Op == syntax.Inc || node.Op == syntax.Dec {
-				forget(node.X)
-			}
-		case *syntax.BinaryArithm:
-			if op := node.Op.String(); strings.HasSuffix(op, "=") && op != "==" && op != "!=" && op != "<=" && op != ">=" {
-				forget(node.X)
-			}
-		}
-		return true
-	})
-	if !complete {
-		panic(limit{why: "it is nested too deeply"})
-	}
 }
 
 // substitutes reports whether a node may hold a command of its own.

@@ -1,8 +1,7 @@
 package shell
 
 import (
-	"io"
-	"os"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,7 +14,6 @@ import (
 // written lies over what is really there. Nothing is ever written for real.
 type disk struct {
 	written map[string]*version
-	read    map[string]diskFile
 	pipes   int
 }
 
@@ -26,11 +24,6 @@ type version struct {
 	earlier *version
 	// adds is set when it goes on from earlier, as after >>.
 	adds bool
-}
-
-type diskFile struct {
-	text   string
-	exists bool
 }
 
 const pipePrefix = "/dev/fd/pipe"
@@ -45,10 +38,15 @@ func (*disk) isPipe(path Word) bool { return strings.HasPrefix(path.text, pipePr
 // place returns the clean, absolute form of a path, in which unknown stretches
 // stay: "$tmp/go.sh" is the same file each time that it is named.
 func (w *walker) place(path Word) string {
-	if filepath.IsAbs(path.text) || strings.HasPrefix(path.text, "/") || strings.HasPrefix(path.text, hole) {
-		return filepath.Clean(path.text)
+	place := path.text
+	if !filepath.IsAbs(place) && !strings.HasPrefix(place, "/") && !strings.HasPrefix(place, hole) {
+		place = cmp.Or(w.pick(dirKey).first().text, hole) + "/" + place
 	}
-	return filepath.Join(w.pick(dirKey).first().text, path.text)
+	clean := filepath.Clean(place)
+	if strings.HasPrefix(place, hole) && !strings.HasPrefix(clean, hole) { // the folder above an unknown one
+		return filepath.Join(hole, strings.ReplaceAll(clean, "..", "."))
+	}
+	return clean
 }
 
 // create opens a file for writing.
@@ -97,13 +95,28 @@ func (w *walker) locate(path Word) (file File, text stream, ok bool) {
 			return file, nil, false
 		}
 		file.Path, file.Guessed = filepath.Join(last, tail), true
-		if !isRegular(file.Path) {
+		if !w.isRegular(file.Path) {
 			file.Path = filepath.Join(w.Dir, tail)
 		}
 	}
+	if w.remote && !w.isRegular(file.Path) && !w.isDir(filepath.Dir(file.Path)) {
+		file.Path = w.inProject(file.Path)
+	}
 	file.Name = w.nameOf(file.Path)
 	place := file.Path
-	return file, func() Word { return w.realText(place) }, isRegular(place)
+	return file, func() Word { return w.realText(place) }, w.isRegular(place)
+}
+
+// inProject returns the project's file that a path on another machine ends in,
+// as /app/scripts/release.sh does in scripts/release.sh, or else the path.
+func (w *walker) inProject(path string) string {
+	last, _ := w.dir()
+	for tail, more := filepath.ToSlash(path), true; more; {
+		if _, tail, more = strings.Cut(tail, "/"); w.isRegular(filepath.Join(last, tail)) {
+			return filepath.Join(last, tail)
+		}
+	}
+	return path
 }
 
 // open returns the text of a file that is read as data.
@@ -131,7 +144,7 @@ func (w *walker) writtenText(place string, v *version) stream {
 		if at.adds {
 			continue // taken to have happened: more text can only hold more commands
 		}
-		if !at.branch.closed || at.earlier == nil && !isRegular(place) {
+		if !at.branch.closed || at.earlier == nil && !w.isRegular(place) {
 			break
 		}
 		starts = append(starts, at.earlier)
@@ -147,7 +160,7 @@ func (w *walker) writtenText(place string, v *version) stream {
 	}
 	return w.once(func() Word {
 		var parts []stream
-		if at == nil && isRegular(place) {
+		if at == nil && w.isRegular(place) {
 			parts = append(parts, fixed(w.realText(place)))
 		}
 		for _, layer := range slices.Backward(layers) {
@@ -155,76 +168,6 @@ func (w *walker) writtenText(place string, v *version) stream {
 		}
 		return joinStreams(parts, w.spend)
 	})
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// isSpecial reports whether a path is a FIFO, a device or a socket.
-func isSpecial(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular() && !info.IsDir() && path != os.DevNull
-}
-
-// isSmall reports whether a file is of the size of a launcher script.
-func isSmall(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Size() <= 64<<10
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// realText reads a regular file: opening a FIFO or a device could block, or
-// take what the command was to get. The text of a binary file is unknown.
-func (w *walker) realText(path string) Word {
-	file, seen := w.disk.read[path]
-	if !seen {
-		if len(w.disk.read) == MaxFiles {
-			panic(limit{why: "it reads too many files", blind: true})
-		}
-		if w.disk.read == nil {
-			w.disk.read = map[string]diskFile{}
-		}
-		file = readText(path)
-		if w.disk.read[path] = file; file.exists {
-			w.Observer.File(w.describe(nil, Inert), FileUse{Lit(path), Consulted})
-		}
-		w.texts = append(w.texts, file.text)
-		w.spend(len(file.text))
-	}
-	if !file.exists {
-		return unknownText()
-	}
-	return Lit(file.text)
-}
-
-func readText(path string) diskFile {
-	const (
-		sniff = 128
-		// maxScan is how much of an oversized file is searched for what matters.
-		maxScan = 32 << 20
-	)
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return diskFile{}
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return diskFile{}
-	}
-	defer f.Close()
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(f, sniff)); err != nil || strings.Contains(text.String(), "\x00") {
-		return diskFile{}
-	}
-	text.Grow(int(min(info.Size(), maxScan)))
-	_, err = io.Copy(&text, io.LimitReader(f, maxScan))
-	return diskFile{text.String(), err == nil}
 }
 
 // nameOf returns a path as a message shows it: from the project, if it is inside.
@@ -256,14 +199,14 @@ func (w *walker) chdir(to Word) status {
 	move := func() status {
 		w.assign("OLDPWD", scalar(from))
 		w.store.set(dirKey, scalar(place))
-		if place.Known() && isDir(place.text) {
+		if place.Known() && w.isDir(place.text) {
 			w.store.set(lastDirKey, scalar(place))
 		}
 		return success
 	}
 	switch {
 	case !place.Known():
-	case isDir(place.text) || w.disk.written[place.text] != nil:
+	case w.isDir(place.text) || w.disk.written[place.text] != nil:
 		return move()
 	case w.remote:
 		place = unknownText()

@@ -22,9 +22,12 @@
 //
 // # What it answers then
 //
-// Text that cannot be parsed, and a limit that is reached, are reported as a
-// Gap. The analysis errs towards reporting a command that will not run, and
-// never knowingly omits one that may.
+// Each text has a budget of its own, so that one costly file hides nothing
+// after it. What is too much work to follow exactly is skimmed (skim.go), and
+// what cannot be parsed or skimmed is tried line by line (salvage.go). Both
+// report their commands as guesses. Text that is past a limit, and that the
+// observer cares about, is also a Gap. The analysis errs towards reporting a
+// command that will not run.
 //
 // This package holds the language. What each program does with its arguments
 // (sudo, npm, make, python) is in package programs, which works through a

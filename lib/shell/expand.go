@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -124,12 +125,15 @@ func (b *builder) part(part syntax.WordPart, quoted bool) {
 	case *syntax.CmdSubst:
 		out := w.newSink()
 		w.substitution(part.Stmts, out)
-		b.value(out.text().Edit(func(s string) string { return strings.TrimRight(s, "\r\n") }), quoted)
+		b.value(w.lineEnds(out.text()).Edit(func(s string) string { return strings.TrimRight(s, "\n") }), quoted)
 	case *syntax.ProcSubst:
 		b.value(w.processSubstitution(part), true)
 	case *syntax.ArithmExp:
-		w.arithmetic(part)
-		b.value(unknownText(), true)
+		if n, ok := w.calculate(part.X); ok {
+			b.add(strconv.Itoa(n), true)
+		} else {
+			b.value(unknownText(), true)
+		}
 	case *syntax.ExtGlob:
 		if strings.ContainsAny(part.Pattern.Value, "$`") { // the parser keeps it as text
 			w.gap("a pattern holds an expansion", part.Pattern.Value)

@@ -86,14 +86,13 @@ func (w *walker) names(dir string, entries *int) []string {
 			names = append(names, filepath.Base(path))
 		}
 	}
-	if isDir(dir) { // opening a FIFO would block
-		if f, err := os.Open(dir); err == nil {
-			found, _ := f.Readdirnames(*entries + 1) // a folder that cannot be listed matches nothing
-			f.Close()
-			*entries -= len(found)
-			names = append(names, found...)
-		}
+	listed := w.listing(dir)
+	*entries -= len(listed)
+	w.store.work += len(listed) / 8
+	if names == nil {
+		return listed
 	}
+	names = append(names, listed...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -5,21 +5,30 @@ import (
 	"time"
 )
 
-// The limits of an analysis. Reaching one is a Gap.
+// The limits of one text: the command line, a file, or the code of a new shell.
+// Past one, its lines are tried one by one, and the analysis goes on after it.
 const (
-	// MaxText is the size of a command line or of one file, in bytes.
+	// MaxText is its size, in bytes.
 	MaxText = 4 << 20
-	// MaxDepth is how many shells, scripts, wrappers and functions may nest.
-	MaxDepth = 100
-	// MaxFiles is how many files are read.
-	MaxFiles = 500
-	// MaxSteps is how many statements and words are evaluated.
-	MaxSteps = 2_000_000
-	// MaxExpansion is how many bytes all expansions together may make.
-	MaxExpansion = 48 << 20
+	// maxTextSteps is how many statements and words it may have evaluated, beside one for each of its bytes.
+	maxTextSteps = 200_000
+	// maxExpansion is how many bytes its expansions may make.
+	maxExpansion = 48 << 20
+	// maxDepth is how many shells, scripts, wrappers and functions may nest.
+	maxDepth = 100
 )
 
-// Past these limits a value becomes unknown, and the analysis goes on.
+// The limits of a whole analysis, beside its deadline.
+const (
+	maxFiles   = 10_000
+	maxFolders = 50_000
+	maxSteps   = 4_000_000
+	// extraTime and extraSteps are for trying the command line's lines once those are spent.
+	extraTime  = 300 * time.Millisecond
+	extraSteps = 200_000
+)
+
+// Past these limits the analysis is less exact, and goes on.
 const (
 	// MaxValues is how many values a variable, or readings a command, may have.
 	MaxValues = 64
@@ -27,60 +36,152 @@ const (
 	MaxMatches = 1024
 	// maxRecursion is how often a function or script is followed into itself.
 	maxRecursion = 3
+	// exactSteps is what a statement at the top of a text may spend before it is skimmed instead, and
+	// exactLoopSteps the same for a loop. Each is renewed for as long as it leads to new files.
+	exactSteps     = 6000
+	exactLoopSteps = 2000
 )
 
+// bytesPerStep is how much text costs as much to make as a step.
+const bytesPerStep = 128
+
 type budget struct {
-	stepsTaken, lookedAt, bytesMade, depth, streamDepth int
-	// texts holds the command line and every file that was read.
-	texts []string
+	stepsTaken, lookedAt, depth, streamDepth int
+	// guessing is the budget of the guess in hand, and guessedSteps what earlier ones spent.
+	guessing     attempt
+	guessedSteps int
+	share
 }
 
-// A limit is the panic that ends an analysis.
+// A share is the budget of the text in hand.
+type share struct {
+	ownSteps, allowed, bytesMade int
+	// size is that of the text, or of the largest file that it has read.
+	size int
+	// owner is the source whose budget this is, if it is shell text.
+	owner *source
+	// recipes are the texts in other languages that its commands come from.
+	recipes *[]string
+
+	attempt attempt
+	// skim is set while its statements are skimmed.
+	skim *skim
+}
+
+// An attempt is the budget for following some statements exactly. The zero value has no end.
+type attempt struct {
+	steps int
+	// from and files are the counts of steps and files when it began, or was last renewed.
+	from, files int
+	inLoop      bool
+}
+
+// A limit is the panic that ends the following of a text, or an attempt.
 type limit struct {
-	why string
+	why   string
+	reach reach
 	// blind is set when files are left unread, and nothing says what they hold.
 	blind bool
 }
 
-func (w *walker) recoverLimit() {
-	switch reached := recover().(type) {
-	case nil:
-	case limit:
-		if reached.blind {
-			w.Observer.Gap(Gap{Why: reached.why})
-		} else if at := slices.IndexFunc(w.texts, w.Observer.Cares); at >= 0 {
-			w.Observer.Gap(Gap{Why: reached.why, Text: w.texts[at]})
-		}
-	default:
-		panic(reached)
-	}
-}
+// A reach says what a limit ends.
+type reach int
+
+const (
+	endsText reach = iota
+	endsAttempt
+	endsGuess
+	endsAnalysis
+)
 
 func (w *walker) expired() bool { return !w.Deadline.IsZero() && time.Now().After(w.Deadline) }
 
 func (w *walker) step() {
 	const stepsPerLook = 64 // at the clock
-	w.stepsTaken, w.store.work = w.stepsTaken+1+w.store.work, 0
-	if w.stepsTaken > MaxSteps {
+	cost := 1 + w.store.work
+	w.stepsTaken, w.ownSteps, w.store.work = w.stepsTaken+cost, w.ownSteps+cost, 0
+	if w.stepsTaken >= w.lookedAt+stepsPerLook {
+		if w.lookedAt = w.stepsTaken; w.stepsTaken > maxSteps || w.expired() {
+			panic(limit{why: "it takes too long to follow", reach: endsAnalysis, blind: w.filesRead > 0})
+		}
+	}
+	if w.guessing.isSpent(w) {
+		panic(limit{reach: endsGuess})
+	}
+	if w.attempt.isSpent(w) {
+		panic(limit{reach: endsAttempt})
+	}
+	if w.ownSteps > w.allowed+w.size {
 		panic(limit{why: "it takes too many steps to follow"})
-	}
-	if w.stepsTaken < w.lookedAt+stepsPerLook {
-		return
-	}
-	if w.lookedAt = w.stepsTaken; w.expired() {
-		panic(limit{why: "it takes too long to follow"})
 	}
 }
 
+// isSpent renews an attempt that has led to a new file.
+func (a *attempt) isSpent(w *walker) bool {
+	if a.steps == 0 || w.stepsTaken <= a.from+a.steps {
+		return false
+	}
+	spent := w.filesRead == a.files
+	a.from, a.files = w.stepsTaken, w.filesRead
+	return spent
+}
+
 func (w *walker) spend(bytes int) {
-	if w.bytesMade += bytes; w.bytesMade > MaxExpansion {
+	w.store.work += bytes / bytesPerStep
+	if w.bytesMade += bytes; w.bytesMade > maxExpansion {
 		panic(limit{why: "it expands to too much text"})
+	}
+}
+
+// catching follows something, and returns the limit that ended it, if that is
+// of the given reach. Each value that it had given a variable stays possible.
+func (w *walker) catching(reach reach, follow func()) (reached *limit) {
+	scope, control, depth, streamDepth, mark := w.scope, w.control, w.depth, w.streamDepth, w.store.mark()
+	defer func() {
+		caught := recover()
+		if stop, ok := caught.(limit); ok && (stop.reach == reach || reach == endsAnalysis) {
+			w.scope, w.control, w.depth, w.streamDepth = scope, control, depth, streamDepth
+			w.store.weaken(min(mark, w.store.mark()))
+			w.store.work, reached = 0, &stop
+			w.printUnknown()
+		} else if caught != nil {
+			panic(caught)
+		}
+	}()
+	follow()
+	return nil
+}
+
+// separately follows a text on a budget of its own, and returns the limit that it reached, if any.
+func (w *walker) separately(own share, follow func()) *limit {
+	outer, most := w.share, w.store.most
+	defer func() { w.share, w.store.most = outer, most }()
+	w.share, w.store.most = own, MaxValues
+	return w.catching(endsText, follow)
+}
+
+// exactly follows something within so many steps, and reports whether they were enough.
+func (w *walker) exactly(steps int, follow func()) bool {
+	outer := w.attempt
+	defer func() { w.attempt = outer }()
+	w.attempt = attempt{steps: steps, from: w.stepsTaken, files: w.filesRead}
+	return w.catching(endsAttempt, follow) == nil
+}
+
+// report tells the observer of a limit that kept some texts from being followed.
+func (w *walker) report(reached *limit, texts ...string) {
+	if reached.blind {
+		w.Observer.Gap(Gap{Why: reached.why, Route: w.steps()})
+		return
+	}
+	for _, text := range texts {
+		w.gap(reached.why, text)
 	}
 }
 
 // descend counts one level of nesting. The caller defers ascend.
 func (w *walker) descend() {
-	if w.depth++; w.depth > MaxDepth {
+	if w.depth++; w.depth > maxDepth {
 		panic(limit{why: "its commands are nested too deeply", blind: w.inFile})
 	}
 }

@@ -1,10 +1,37 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // rounds is how often a loop's body is followed before what it still changes
 // is taken as unknown.
 const rounds = 2
+
+// loop follows a loop round by round, and skims it if that is too much work. Loops inside it share its budget.
+func (w *walker) loop(loop syntax.Command, follow func()) {
+	switch w.loops++; {
+	case w.skim != nil:
+		w.skimLoop(loop)
+	case w.attempt.inLoop:
+		follow()
+	case !w.exactly(exactLoopSteps+len(w.source.of(loop))/2, func() {
+		w.attempt.inLoop = true
+		follow()
+	}):
+		w.skimming(func() { w.skimLoop(loop) })
+	}
+}
+
+// items returns the words of a for loop.
+func (w *walker) items(iter *syntax.WordIter) []Word {
+	if iter.InPos.IsValid() {
+		return w.fields(iter.Items)
+	}
+	return w.params()
+}
 
 func (w *walker) whileLoop(loop *syntax.WhileClause) {
 	goOn := statusOf(!loop.Until)
@@ -90,14 +117,8 @@ func (w *walker) forLoop(loop *syntax.ForClause) {
 		w.landing(func() { w.repeat(func() { w.list(loop.Do) }) })
 		return
 	}
-	items := w.params()
-	if iter.InPos.IsValid() {
-		items = w.fields(iter.Items)
-	}
-	exact := !loop.Select && len(items) <= MaxValues && w.unrolled*len(items) <= MaxMatches
-	for _, item := range items {
-		exact = exact && !item.splits
-	}
+	items := w.items(iter)
+	exact := !loop.Select && !slices.ContainsFunc(items, Word.Splits)
 	name := iter.Name.Value
 	w.landing(func() {
 		if !exact {
@@ -107,15 +128,12 @@ func (w *walker) forLoop(loop *syntax.ForClause) {
 			})
 			return
 		}
-		outer := w.unrolled
-		w.unrolled = max(outer, 1) * len(items)
 		for _, item := range items {
 			w.assign(name, scalar(item))
 			if w.landing(func() { w.list(loop.Do) }); !w.endRound() {
 				break
 			}
 		}
-		w.unrolled = outer
 	})
 }
 
@@ -126,7 +144,7 @@ func (w *walker) assignAny(name string, words []Word) {
 		word.splits = false
 		values[i] = scalar(word)
 	}
-	if len(values) > MaxValues {
+	if len(values) > w.store.most {
 		values = []value{scalar(common(words))}
 	}
 	if len(values) > 0 {

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -22,21 +21,25 @@ type Process struct {
 // Start starts another program, with the process's input and output.
 func (p *Process) Start(args ...Word) {
 	p.printed = true
-	p.w.readings(func() status {
-		p.w.start(args)
-		return unsure
-	})
+	p.w.startAny(args)
 }
 
 // Shell runs code in a new shell. args are its $0, $1 and so on.
 func (p *Process) Shell(dialect Dialect, code Word, args ...Word) {
-	p.inShell(dialect, args, func() { p.w.eval(code, "") })
+	p.inShell(dialect, args, func() { p.w.eval(code, source{separate: true}) })
 }
 
 // Script runs a file in a new shell.
 func (p *Process) Script(dialect Dialect, path Word, args ...Word) {
-	if file, ok := p.w.runnable(path); ok {
-		p.inShell(dialect, slices.Concat([]Word{path}, args), func() { p.w.followFile(file, path) })
+	file, ok := p.w.runnable(path)
+	run := func() { p.inShell(dialect, slices.Concat([]Word{path}, args), func() { p.w.followFile(file, path) }) }
+	switch {
+	case !ok:
+		p.Candidates(path, shellEndings, func(candidate Word) { p.Script(dialect, candidate, args...) })
+	case p.w.guessed && strings.HasSuffix(file.Path, hole): // it is taken for any file that was written under an unknown name
+		p.w.speculate(append([]Word{file.Text}, args...), run)
+	case !p.w.repeatsGuess(file.Text.text, args):
+		run()
 	}
 }
 
@@ -87,6 +90,12 @@ func (p *Process) Within(follow func()) {
 	})
 }
 
+// Either returns true and false, each in a reading of its own.
+func (p *Process) Either() bool {
+	i, _ := p.w.choose(2)
+	return i == 0
+}
+
 // Guess follows what the process may or may not do.
 func (p *Process) Guess(follow func()) {
 	printed := p.printed
@@ -95,10 +104,21 @@ func (p *Process) Guess(follow func()) {
 }
 
 // Once follows something with a name, such as a package's script, unless that
-// would only repeat a recursion.
+// would only repeat a recursion. It has a budget of its own, past which the
+// files that it comes from are searched.
 func (p *Process) Once(name string, args []Word, follow func(args []Word)) {
-	p.w.step()
-	p.w.enter(name, args, func(args []Word) { p.Within(func() { follow(args) }) })
+	w := p.w
+	if w.step(); w.repeatsGuess(name, args) {
+		return
+	}
+	w.enter(name, args, func(args []Word) {
+		var texts []string
+		reached := w.separately(share{allowed: maxTextSteps, recipes: &texts}, func() { p.Within(func() { follow(args) }) })
+		if reached != nil {
+			w.report(reached, texts...)
+			w.search(strings.Join(texts, "\n"))
+		}
+	})
 }
 
 // Elsewhere says that the rest happens on another machine or in a container,
@@ -108,6 +128,28 @@ func (p *Process) Elsewhere() { p.w.remote = true }
 // From says that the rest comes from a file's text.
 func (p *Process) From(file File) {
 	p.w.guessed, p.w.inFile = p.w.guessed || file.Guessed, p.w.inFile || !file.Fresh
+	if texts := p.w.recipes; texts != nil && !slices.Contains(*texts, file.Text.text) {
+		*texts = append(*texts, file.Text.text)
+	}
+	p.w.size = max(p.w.size, len(file.Text.text))
+}
+
+// First reports whether this is the first time in the analysis that it is given a name.
+func (p *Process) First(name string) bool {
+	first := !p.w.named[name]
+	p.w.named[name] = true
+	return first
+}
+
+// Output follows what the process starts, and returns what that prints.
+func (p *Process) Output(follow func()) Word {
+	out, printed := p.w.newSink(), p.printed
+	p.Within(func() {
+		p.w.stdout, p.w.captured = out, true
+		follow()
+	})
+	p.printed = printed
+	return out.text()
 }
 
 // Gap reports text that the process may run and that cannot be followed.
@@ -131,7 +173,7 @@ func (p *Process) Abs(path Word) Word { return Word{text: p.w.place(path)} }
 // Chdir changes folder. A program that cannot do so stops, so it is taken to succeed.
 func (p *Process) Chdir(dir Word) {
 	place := p.Abs(dir)
-	if p.w.remote && !isDir(place.text) {
+	if p.w.remote && !p.w.isDir(place.text) {
 		place = unknownText()
 	}
 	p.w.store.set(dirKey, scalar(place))
@@ -170,45 +212,6 @@ func (p *Process) Prints() bool { return p.w.stdout != nil }
 func (p *Process) Print(text func() Word) {
 	p.printed = true
 	p.w.print(text)
-}
-
-// Open returns the text of a file that is read as data.
-func (p *Process) Open(path Word) func() Word { return p.w.open(path) }
-
-// Read returns a file whose text says what will run.
-func (p *Process) Read(path Word) (File, bool) { return p.w.runnable(path) }
-
-// MakeDir notes a folder that the process creates.
-func (p *Process) MakeDir(path Word) { p.w.create(p.w.place(path), true) }
-
-// Exists reports whether a path is a folder, or a file that is there or was written.
-func (p *Process) Exists(path Word) bool {
-	place := p.w.place(path)
-	return p.w.disk.written[place] != nil || isRegular(place) || isDir(place)
-}
-
-// IsDir reports whether a path is a folder now.
-func (p *Process) IsDir(path Word) bool { return isDir(p.w.place(path)) }
-
-// Glob returns the paths that match a pattern.
-func (p *Process) Glob(pattern string) []Word {
-	if !isGlob(pattern) {
-		return Lits(pattern)
-	}
-	return p.w.glob(pattern, Lit(pattern))
-}
-
-// Write notes what the process writes to a file, or adds to it.
-func (p *Process) Write(path Word, text func() Word, adds bool) {
-	if out := p.w.create(p.w.place(path), adds || p.w.disk.isPipe(path)); out != nil {
-		out.parts = append(out.parts, p.w.once(text))
-	}
-}
-
-// Unique returns a path's last element that no other call returns.
-func (p *Process) Unique() string {
-	p.w.disk.pipes++
-	return "/tmp." + strconv.Itoa(p.w.disk.pipes)
 }
 
 // Home returns the user's home folder.

@@ -37,3 +37,34 @@ func Code(words []Word) Word {
 	}
 	return Join(quoted, " ")
 }
+
+// Unquoted cuts text at blanks outside quotes, and drops the quotes. It expands nothing.
+func Unquoted(text Word) (words []Word) {
+	var field []byte
+	quote, started := byte(0), false
+	for i := 0; i <= len(text.text); i++ {
+		c := byte(' ')
+		if i < len(text.text) {
+			c = text.text[i]
+		}
+		switch {
+		case i == len(text.text) || quote == 0 && strings.IndexByte(" \t\r\n", c) >= 0:
+			if started {
+				words = append(words, Word{text: string(field), splits: string(field) == hole})
+			}
+			field, started = nil, false
+			continue
+		case c == '\\' && quote != '\'' && i+1 < len(text.text):
+			i++
+			field = append(field, text.text[i])
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case c == quote && quote != 0:
+			quote = 0
+		default:
+			field = append(field, c)
+		}
+		started = true
+	}
+	return words
+}

@@ -5,22 +5,16 @@ import "strings"
 // read follows the builtins that set variables from input. It does not keep
 // track of how much was read: a variable may hold any line.
 func (w *walker) read(builtin string, args []Word) {
-	if builtin == "getopts" {
-		for _, name := range append(Lits("OPTIND", "OPTARG"), args[min(1, len(args)):min(2, len(args))]...) {
-			w.assign(name.text, scalar(MadeFrom(Join(w.params(), "\n"))))
-		}
-		return
-	}
 	input, names, asArray, plain := w.readOptions(args)
 	text := unknownText()
 	if input != nil {
-		if text = input(); !plain {
+		if text = w.lineEnds(input()); !plain {
 			text = MadeFrom(text)
 		}
 	}
-	lines := []Word{common([]Word{text})}
+	lines := []Word{MadeFrom(text)}
 	if strings.Count(text.text, "\n") <= MaxMatches {
-		lines = text.Edit(func(s string) string { return strings.TrimSuffix(strings.ReplaceAll(s, "\r\n", "\n"), "\n") }).Split("\n")
+		lines = text.Edit(func(s string) string { return strings.TrimSuffix(s, "\n") }).Split("\n")
 	}
 	if builtin != "read" {
 		for i := range lines {
@@ -83,10 +77,27 @@ func (w *walker) splitLine(line Word) ([]Word, string) {
 	separators := ifs.first().text
 	switch {
 	case ifs.state != assigned || strings.Contains(separators, " "):
-		return line.Fields(), " "
+		line.splits = true // Fields would also cut at a CR
+		return line.pieces(strings.FieldsFunc(line.text, func(r rune) bool { return r == ' ' || r == '\t' })), " "
 	case separators == "":
 		return []Word{line}, ""
 	}
 	line.splits = true
 	return line.Split(separators[:1]), separators[:1]
+}
+
+// lineEnds returns a file's text as it was meant or as it was saved, with CRLF
+// or a byte order mark. A shell keeps both in the values that it reads.
+func (w *walker) lineEnds(text Word) Word {
+	clean := text.Edit(func(s string) string {
+		return strings.ReplaceAll(strings.TrimPrefix(s, byteOrderMark), "\r\n", "\n")
+	})
+	if len(clean.text) == len(text.text) {
+		return text
+	}
+	i, ok := w.choose(2)
+	if !ok {
+		return MadeFrom(clean)
+	}
+	return [...]Word{clean, text}[i]
 }

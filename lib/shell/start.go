@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"lua-agent-builder/lib/host"
 )
 
 // ProgramName returns the name by which a program is known: its path's last
@@ -19,6 +17,14 @@ func ProgramName(program Word) string {
 	return name
 }
 
+// startAny follows the start of a program in each of its readings.
+func (w *walker) startAny(args []Word) {
+	w.readings(func() status {
+		w.start(args)
+		return unsure
+	})
+}
+
 // start follows the start of a program.
 func (w *walker) start(args []Word) {
 	if len(args) == 0 {
@@ -30,8 +36,11 @@ func (w *walker) start(args []Word) {
 	if name, ok := args[0].CutPrefix("="); ok && name.text != "" { // zsh's way to a program's path
 		args = slices.Concat([]Word{name}, args[1:])
 	}
-	name := ProgramName(args[0])
-	program := w.Programs(name)
+	name := strings.TrimSuffix(ProgramName(args[0]), "\r")
+	program := w.program(name)
+	if program.Role != Inert {
+		args = withoutCR(args)
+	}
 	script, isScript := w.scriptAt(args[0], program.Role != Opaque)
 	if isScript {
 		program = Program{Role: Wrapper, Follow: func(p *Process) { p.execute(script) }}
@@ -42,8 +51,8 @@ func (w *walker) start(args []Word) {
 	}
 	w.apart(func() status {
 		p := Process{Name: name, Args: args[1:], program: args[0], w: w}
-		if origin := args[0].Origin(); origin.text != "" && name == "" {
-			w.guess(func() { w.code(withArgs(origin, args[1:]), "") })
+		if !args[0].Known() && !isScript {
+			w.guessProgram(args)
 		}
 		program.Follow(&p)
 		if !p.printed {
@@ -53,13 +62,26 @@ func (w *walker) start(args []Word) {
 	})
 }
 
-// withArgs puts arguments after each line of some code.
-func withArgs(code Word, args []Word) Word {
-	tail := " " + Code(args).text + "\n"
-	if strings.Count(code.text, "\n")*len(tail) > MaxText {
-		return code
+func (w *walker) program(name string) Program {
+	program, known := w.programs[name]
+	if !known {
+		program = w.Programs(name)
+		w.programs[name] = program
 	}
-	return Word{text: strings.ReplaceAll(strings.TrimRight(code.text, "\n")+"\n", "\n", tail)}
+	return program
+}
+
+// withoutCR drops the CR that a file's line end left on a word. A program that
+// does not ignore it fails, so nothing is missed.
+func withoutCR(args []Word) []Word {
+	if !slices.ContainsFunc(args, func(arg Word) bool { return strings.HasSuffix(arg.text, "\r") }) {
+		return args
+	}
+	args = slices.Clone(args)
+	for i := range args {
+		args[i].text = strings.TrimSuffix(args[i].text, "\r")
+	}
+	return args
 }
 
 // scriptAt returns the script that a program word names: by its path, or in a
@@ -83,7 +105,7 @@ func (w *walker) scriptAt(program Word, known bool) (File, bool) {
 			continue
 		}
 		installed := !file.Fresh && w.isInstalled(file.Path)
-		if installed && (known || !isSmall(file.Path)) {
+		if installed && (known || !w.isSmall(file.Path)) {
 			break
 		}
 		file.Text = text()
@@ -96,25 +118,23 @@ func (w *walker) scriptAt(program Word, known bool) (File, bool) {
 }
 
 func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimPrefix(text, "\uFEFF"), "\n")
+	line, _, _ := strings.Cut(strings.TrimPrefix(text, byteOrderMark), "\n")
 	return line
 }
 
 // isInstalled reports whether a file belongs to installed software and not to the user.
 func (w *walker) isInstalled(path string) bool {
-	if resolved, err := host.Resolve(path); err == nil {
-		path = resolved
-	}
-	slashed := filepath.ToSlash(path)
-	if strings.Contains(slashed, "/node_modules/") || strings.Contains(slashed, "/site-packages/") || strings.Contains(slashed, "venv/bin/") {
-		return true
-	}
-	if _, inside := host.Within(w.Dir, path); inside && filepath.Dir(w.Dir) != w.Dir {
-		return false
-	}
-	for _, prefix := range [...]string{"/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/etc/", filepath.ToSlash(w.Getenv("HOME")) + "/."} {
-		if strings.HasPrefix(slashed, prefix) {
+	path = filepath.ToSlash(w.resolved(path))
+	for _, folder := range [...]string{"/node_modules/", "/site-packages/", "venv/bin/"} {
+		if strings.Contains(path, folder) {
 			return true
+		}
+	}
+	dir, hidden := filepath.ToSlash(w.resolved(w.Dir))+"/", filepath.ToSlash(w.Getenv("HOME"))+"/."
+	for _, prefix := range [...]string{"/usr/src/", "/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/etc/", hidden} {
+		if rest, ok := strings.CutPrefix(path, prefix); ok {
+			top, _, _ := strings.Cut(rest, "/") // a project may lie in /opt/shop
+			return !strings.HasPrefix(dir, prefix+top+"/") && dir != prefix
 		}
 	}
 	return false
@@ -152,6 +172,10 @@ func (w *walker) load(args []Word) {
 	w.Observer.File(w.describe(Lits("source"), Wrapper), FileUse{args[0], Loads})
 	file, ok := w.runnable(args[0])
 	if !ok {
+		for _, candidate := range w.candidates(args[0], shellEndings) {
+			command := slices.Concat([]Word{candidate}, args[1:])
+			w.speculate(command, func() { w.load(command) })
+		}
 		w.setenv(anyVariable, unknownText())
 		return
 	}
@@ -173,8 +197,8 @@ func (w *walker) load(args []Word) {
 func (w *walker) runnable(path Word) (File, bool) {
 	file, text, ok := w.locate(path)
 	if !ok {
-		if isSpecial(file.Path) {
-			w.gap("it runs "+file.Name+", which is not a regular file", w.texts[0])
+		if w.isSpecial(file.Path) {
+			w.gap("it runs "+file.Name+", which is not a regular file", w.command)
 		}
 		return file, false
 	}
@@ -189,7 +213,7 @@ func (w *walker) followFile(file File, named Word) {
 		w.via("")
 		w.source = &source{path: named}
 		w.guessed, w.inFile = w.guessed || file.Guessed, w.inFile || !file.Fresh
-		w.eval(file.Text, file.Name)
+		w.eval(file.Text, source{name: file.Name, separate: true})
 		w.scope = saved
 	})
 }

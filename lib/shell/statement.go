@@ -27,7 +27,11 @@ func (w *walker) statement(stmt *syntax.Stmt) status {
 	start := w.scope
 	run := func() status {
 		w.scope = start
-		return w.redirected(stmt)
+		result := w.redirected(stmt)
+		if w.skim != nil {
+			w.halt, result = running, unsure
+		}
+		return result
 	}
 	var result status
 	if detached {
@@ -65,23 +69,34 @@ func (w *walker) compound(cmd syntax.Command) status {
 		if isPipe(cmd.Op) {
 			return w.pipeline(flatten(cmd))
 		}
-		return w.andOr(flatten(cmd))
+		if !w.skimBranches(cmd) {
+			return w.andOr(flatten(cmd))
+		}
 	case *syntax.IfClause:
-		return w.ifClause(cmd)
+		if !w.skimBranches(cmd) {
+			return w.ifClause(cmd)
+		}
 	case *syntax.CaseClause:
-		return w.caseClause(cmd)
+		if w.skim == nil {
+			return w.caseClause(cmd)
+		}
+		w.skimCase(cmd)
 	case *syntax.WhileClause:
-		w.loops++
-		w.whileLoop(cmd)
+		w.loop(cmd, func() { w.whileLoop(cmd) })
 	case *syntax.ForClause:
-		w.loops++
-		w.forLoop(cmd)
+		w.loop(cmd, func() { w.forLoop(cmd) })
 	case *syntax.FuncDecl:
 		w.declareFunction(cmd)
 	case *syntax.DeclClause:
 		w.declare(cmd)
 	case *syntax.TestClause:
-		return w.test(cmd.X)
+		if w.skim == nil || substitutes(cmd) {
+			return w.test(cmd.X)
+		}
+	case *syntax.ArithmCmd:
+		if n, ok := w.calculate(cmd.X); ok {
+			return statusOf(n != 0)
+		}
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			return w.statement(cmd.Stmt)

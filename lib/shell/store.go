@@ -78,6 +78,10 @@ type store struct {
 	trail  []change
 	// work is what merging has cost since the budget last took it over, in steps.
 	work int
+	// most is how many values a key, or readings a command, may have.
+	most int
+	// matters tells the lines that a summary must keep, however many they are.
+	matters func(line string) bool
 }
 
 // A change pairs a key with the values that it had, or is to have.
@@ -172,7 +176,7 @@ func (s *store) union(a, b []value) []value {
 			all = append(all, v)
 		}
 	}
-	if len(all) > MaxValues {
+	if len(all) > max(s.most, len(a)) {
 		return []value{s.summary(all)}
 	}
 	return all
@@ -180,14 +184,17 @@ func (s *store) union(a, b []value) []value {
 
 // summary returns one unknown value that stands for many.
 func (s *store) summary(values []value) value {
-	const bytesPerStep = 16
 	var texts []string
+	seen := map[string]bool{}
 	word, merged := unknownText(), value{state: assigned}
 	for _, v := range values {
 		joined := Join(v.words, " ")
 		for _, text := range [...]string{joined.text, joined.origin} {
-			if strings.Trim(text, hole) != "" && !slices.Contains(texts, text) {
-				texts = append(texts, text)
+			for line := range strings.SplitSeq(text, "\n") {
+				if strings.Trim(line, hole) != "" && !seen[line] && (len(texts) < 4*s.most || s.matters(line)) {
+					texts = append(texts, line)
+				}
+				seen[line] = true
 			}
 		}
 		word.splits = word.splits || len(v.words) > 1 || joined.splits
@@ -195,7 +202,7 @@ func (s *store) summary(values []value) value {
 		merged.process = max(merged.process, v.process)
 	}
 	word.origin = strings.Join(texts, "\n")
-	s.work += len(values) + len(word.origin)/bytesPerStep
+	s.work += (len(values)+len(seen))/4 + len(word.origin)/bytesPerStep
 	merged.words = []Word{word}
 	return merged
 }

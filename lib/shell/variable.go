@@ -75,7 +75,11 @@ func (w *walker) assign(name string, values ...value) {
 	for i := range values {
 		values[i].exported, values[i].process = values[i].exported || exported, w.process
 	}
-	w.store.set(variable(name), w.store.union(nil, values)...)
+	var kept []value
+	if w.skim != nil && name != "IFS" {
+		kept = slices.DeleteFunc(slices.Clone(w.store.get(variable(name))), func(v value) bool { return !isSet(v) })
+	}
+	w.store.set(variable(name), w.store.union(kept, values)...)
 }
 
 func (w *walker) setenv(name string, word Word) {
@@ -166,6 +170,7 @@ func (w *walker) declareWords(builtin string, options *string, args []Word) {
 		case strings.HasPrefix(name, "-"):
 			*options += name
 		case strings.Contains(name, hole):
+			w.forgetAssigned(arg.origin)
 			w.setenv(anyVariable, arg)
 		case assigns:
 			v := scalar(Word{text: text, origin: arg.origin})
@@ -210,6 +215,9 @@ func (w *walker) env() Env {
 	for k, values := range w.store.values {
 		v := values[0]
 		if len(values) > 1 {
+			if !slices.ContainsFunc(values, func(v value) bool { return v.exported }) && w.Getenv(k.name) == "" {
+				continue
+			}
 			v = w.store.summary(values)
 		}
 		switch {

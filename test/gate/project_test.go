@@ -11,6 +11,7 @@ import (
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/shell/document/yaml"
 	"lua-agent-builder/lib/toolcall"
 	"lua-agent-builder/test/need"
 )
@@ -68,7 +69,7 @@ func (p *project) request(command string) policy.Request {
 	if p.environ().Headless() {
 		call.NoDialog = "No person is here."
 	}
-	return policy.Request{Call: call, Environ: p.environ()}
+	return policy.Request{Call: call, Environ: p.environ(), YAML: yaml.Read}
 }
 
 // toolRequest returns the call of one of Claude Code's file tools.

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"lua-agent-builder/lib/host"
@@ -35,6 +36,15 @@ func Tools(t testing.TB, name string) string {
 		find(t, dir, "LUA_BUILDER_REQUIRE_TOOLS", name+" is not in .tools; `make test` installs it")
 	}
 	return dir
+}
+
+// RunnersPath returns a PATH that leads to the runners of test/tools/runners. Those that
+// `make runners` could not install, for want of micromamba, come from the system.
+func RunnersPath(t testing.TB) string {
+	t.Helper()
+	managers := filepath.Join(Tools(t, "runners"), "node_modules", ".bin")
+	folders := []string{managers, filepath.Join(Checkout(t), ".tools", "conda", "bin"), os.Getenv("PATH")}
+	return strings.Join(folders, string(filepath.ListSeparator))
 }
 
 // Unix skips a test that rests on sh, file modes or signals.

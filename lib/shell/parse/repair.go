@@ -32,6 +32,9 @@ func repair(script Script, zsh bool) (string, bool) {
 		return mend(line[:column]+strings.NewReplacer("[", "_", "]", "_").Replace(firstField(line[column:]))+
 			line[column+len(firstField(line[column:])):], strings.Contains(firstField(line[column:]), "["))
 	}
+	if fixed, ok := mend(quoteSubscript(line, column)); ok {
+		return fixed, true
+	}
 	if zsh {
 		if fixed, ok := mend(lengthen(line)); ok {
 			return fixed, true
@@ -71,6 +74,18 @@ func closeHeredoc(src string, at int, delimiter string) (string, bool) {
 	}
 	closing := "\n\n" + delimiter + "\n"
 	return src + closing, !strings.HasSuffix(src, closing+closing)
+}
+
+// quoteSubscript quotes the key in seen[skill:orders], which the parser reads as arithmetic.
+func quoteSubscript(line string, column int) (string, bool) {
+	open := strings.LastIndexByte(line[:min(column+1, len(line))], '[')
+	key, rest, closed := strings.Cut(line[open+1:], "]")
+	assigns := strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, "+=")
+	named := open > 0 && !strings.ContainsAny(line[open-1:open], " \t;&|([$")
+	if open < 0 || !closed || !assigns && !named || key == "" || strings.ContainsAny(key, `"'\`) {
+		return "", false
+	}
+	return line[:open] + `["` + key + `"]` + rest, true
 }
 
 // dropNegation removes a pair of the negations in "! ! command".

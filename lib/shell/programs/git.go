@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +12,12 @@ const gitCommands = "add am apply bisect blame branch cat-file check-ignore chec
 	"describe diff difftool fetch filter-branch grep init log ls-files merge mv pull push rebase remote reset restore rev-list " +
 	"rev-parse revert rm shortlog show stash status submodule switch tag worktree"
 
+// A gitCall is a run of git, with the options before its command.
+type gitCall struct {
+	*process
+	options options
+}
+
 // git follows aliases, hooks, and the options that take a shell command.
 func git(p *process) {
 	found, args := leading(p.Args, "-c -C --git-dir --work-tree --namespace --config-env")
@@ -22,7 +27,7 @@ func git(p *process) {
 	if len(args) == 0 {
 		return
 	}
-	name, args := text(args[0]), args[1:]
+	g, name, args := gitCall{p, found}, text(args[0]), args[1:]
 	run := func(label string, code word) {
 		p.Within(func() {
 			p.Via("git " + label)
@@ -56,141 +61,39 @@ func git(p *process) {
 			run(name, shell.Concat(command...))
 		}
 	case "config":
-		gitConfig(p, args)
+		g.configure(args)
 	case "rev-parse":
-		if root, ok := repository(p); ok && len(args) == 1 && args[0].Is("--show-toplevel") {
-			p.Print(constant(lit(root + "\n")))
+		if repo, ok := g.repository(); ok && len(args) == 1 && args[0].Is("--show-toplevel") {
+			p.Print(constant(lit(repo.root + "\n")))
 		}
-	case "commit", "push", "merge", "pull", "checkout", "switch":
-		gitHooks(p, name, args)
-	default:
-		if !listed(gitCommands, name) {
-			gitAlias(p, found, name, args)
-		}
+	}
+	if listed(gitCommands, name) {
+		g.hooks(name, args)
+	} else {
+		g.alias(name, args)
 	}
 }
 
-// repository returns the top of the work tree.
-func repository(p *process) (string, bool) { return nearest(p, ".git") }
-
-// nearest returns the closest folder, from the current one up, that holds one of the names.
-func nearest(p *process, names ...string) (string, bool) {
-	dir, known := p.Dir().Literal()
-	for known {
-		for _, name := range names {
-			if p.Exists(lit(filepath.Join(dir, name))) {
-				return dir, true
-			}
-		}
-		known, dir = filepath.Dir(dir) != dir, filepath.Dir(dir)
-	}
-	return "", false
-}
-
-// aliasesInLine is where the aliases that a command line defines are kept.
-const aliasesInLine = "/dev/fd/git-aliases"
-
-func gitConfig(p *process, args []word) {
-	_, operands, _ := anywhere(args, "-f --file --type")
-	if len(operands) == 3 && operands[0].Is("set") {
-		operands = operands[1:]
-	}
-	if len(operands) != 2 {
-		return
-	}
-	if alias, ok := operands[0].CutPrefix("alias."); ok {
-		p.Write(shell.Concat(lit(aliasesInLine+"/"), alias.Edit(strings.ToLower)), constant(operands[1]), false)
-	}
-}
-
-func gitAlias(p *process, found options, name string, args []word) {
-	root, inRepository := repository(p)
-	definition, defined := word{}, false
-	home, _ := p.Home()
-	for _, path := range [...]string{home + "/.config/git/config", home + "/.gitconfig", root + "/.git/config"} {
-		if value, ok := configValue(p, path, "alias", name); ok {
-			definition, defined = lit(value), true
-		}
-	}
-	if file, ok := p.Read(lit(aliasesInLine + "/" + strings.ToLower(name))); ok {
-		definition, defined = file.Text, true
-	}
-	for _, setting := range found.all("-c") {
-		if key, value, _ := assignment(setting); strings.EqualFold(key, "alias."+name) {
-			definition, defined = value, true
-		}
-	}
+// alias follows a command that is not git's own.
+func (g gitCall) alias(name string, args []word) {
+	repo, inRepository := g.repository()
+	definition, defined := g.setting(repo, "alias."+strings.ToLower(name), func(path word) string {
+		return text(g.Open(path)())
+	})
 	if !defined {
 		return
 	}
-	p.Once("git "+name, args, func(args []word) {
-		p.Via("git " + name)
+	g.Once("git "+name, args, func(args []word) {
+		g.Via("git " + name)
 		code, isShell := definition.CutPrefix("!")
 		if !isShell {
 			code = shell.Concat(lit("git "), definition)
 		} else if inRepository {
-			p.Chdir(lit(root))
+			g.Chdir(lit(repo.root))
 		}
 		if len(args) > 0 {
 			code = shell.Concat(code, lit(` "$@"`))
 		}
-		p.Shell(shell.Bash, code, prepend(args, lit(name))...)
+		g.Shell(shell.Bash, code, prepend(args, lit(name))...)
 	})
-}
-
-// configValue reads one value from a git configuration file.
-func configValue(p *process, path, section, key string) (value string, found bool) {
-	content, inSection := strings.NewReplacer("\\\r\n", "", "\\\n", "").Replace(text(p.Open(lit(path))())), false
-	for line := range strings.Lines(content) {
-		line = strings.TrimSpace(line)
-		if header, ok := strings.CutPrefix(line, "["); ok {
-			header, line, _ = strings.Cut(header, "]")
-			inSection = strings.EqualFold(strings.TrimSpace(header), section)
-		}
-		if name, written, ok := strings.Cut(line, "="); ok && inSection && strings.EqualFold(strings.TrimSpace(name), key) {
-			value = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `"`, "").Replace(strings.TrimSpace(written))
-			found = true
-		}
-	}
-	return value, found
-}
-
-// gitHooks follows the hooks that a command runs.
-func gitHooks(p *process, command string, args []word) {
-	root, ok := repository(p)
-	if !ok {
-		return
-	}
-	found, _, _ := anywhere(args, "-m -F -C -c -o --message")
-	if found.has("--dry-run --help") && command != "push" {
-		return
-	}
-	var checks, others string
-	switch command {
-	case "commit":
-		checks, others = "pre-commit commit-msg", "prepare-commit-msg post-commit"
-	case "push":
-		checks = "pre-push"
-	case "merge", "pull":
-		others = "post-merge"
-	default:
-		others = "post-checkout"
-	}
-	if found.has("--no-verify") || command == "commit" && found.has("-n") {
-		checks = ""
-	}
-	p.Chdir(lit(root))
-	folder, moved := configValue(p, root+"/.git/config", "core", "hooksPath")
-	if !moved {
-		folder = ".git/hooks"
-	}
-	folder = strings.TrimSuffix(folder, "/_") // husky's stubs run the hooks one folder up
-	for hook := range strings.FieldsSeq(checks + " " + others) {
-		if path := lit(folder + "/" + hook); p.Exists(path) {
-			p.Within(func() {
-				p.Via("git " + command)
-				p.Start(path, shell.UnknownWords(""))
-			})
-		}
-	}
 }

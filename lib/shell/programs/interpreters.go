@@ -21,6 +21,8 @@ type interpreterKind struct {
 	idle string
 	// suffixes may be left out of a file's name.
 	suffixes string
+	// endings are those of the files that a path which is not known may name.
+	endings string
 }
 
 var interpreters = [...]interpreterKind{
@@ -28,9 +30,12 @@ var interpreters = [...]interpreterKind{
 		names: "node nodejs tsx ts-node zx deno vite-node", language: spawns.JavaScript,
 		code: "-e -p -pe --eval --print", files: "-r --require --import", idle: "-c -v -h --check --version --help",
 		valued:   "-C --loader --experimental-loader --input-type --env-file --conditions --run --tsconfig --project --title",
-		suffixes: ".js .mjs .cjs .ts /index.js",
+		suffixes: ".js .mjs .cjs .ts /index.js", endings: ".js .mjs .cjs .ts",
 	},
-	{names: "python py pypy", language: spawns.Python, code: "-c", valued: "-W -X -m", idle: "-V -h --version --help"},
+	{
+		names: "python py pypy", language: spawns.Python,
+		code: "-c", valued: "-W -X -m", idle: "-V -h --version --help", endings: ".py",
+	},
 	{names: "perl", language: spawns.Perl, code: "-e -E", valued: "-I -M -m -F", idle: "-c -v -h"},
 	{names: "ruby", language: spawns.Ruby, code: "-e", valued: "-I -r -C", idle: "-c -h --version"},
 	{names: "php", language: spawns.Perl, code: "-r", files: "-f", valued: "-d -c", idle: "-l -v -h"},
@@ -92,6 +97,11 @@ func interpreter(p *process) {
 		kind.follow(p, shell.File{Name: p.Name, Text: inline, Fresh: true}, args)
 	}
 	for _, path := range files {
+		p.Candidates(path, kind.endings, func(candidate word) {
+			if file, ok := p.Read(candidate); ok {
+				kind.follow(p, file, args)
+			}
+		})
 		for _, suffix := range slices.Concat([]string{""}, strings.Fields(kind.suffixes)) {
 			if file, ok := p.Read(shell.Concat(path, lit(suffix))); ok {
 				kind.follow(p, file, args)
@@ -129,6 +139,9 @@ func (kind *interpreterKind) follow(p *process, file shell.File, args []word) {
 		return // a library's bundle is too large to say anything
 	}
 	source := shell.Join([]word{file.Text, file.Text.Origin()}, "\n").Text("\x00")
+	if kind.language == spawns.JavaScript || kind.language == spawns.Python || kind.language == spawns.Lua {
+		source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source) // each ends a line
+	}
 	if len(source) > shell.MaxText {
 		p.Gap(file.Name+" is larger than 4 MB", source)
 		return
@@ -155,7 +168,7 @@ func (kind *interpreterKind) follow(p *process, file shell.File, args []word) {
 }
 
 func startSpawn(p *process, file shell.File, spawn spawns.Spawn) {
-	if file.Path == "" {
+	if file.Path == "" || file.Name == "" {
 		p.Via(file.Name)
 	} else {
 		p.Via(file.Name + ":" + strconv.Itoa(spawn.Line))

@@ -1,9 +1,9 @@
 package programs
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/recipes"
@@ -19,7 +19,7 @@ func runMake(p *process) {
 	}
 	inherited, _ := p.Getenv("MAKEFLAGS")
 	call := recipes.MakeCall{
-		Dir:    p.Dir().Text(recipes.Unknown),
+		Dir:    unmarked(p.Dir()),
 		DryRun: found.has("-n -q -t --just-print --dry-run --recon --question --touch") || inherited.Is("n"),
 	}
 	if call.DryRun {
@@ -28,9 +28,9 @@ func runMake(p *process) {
 	for _, operand := range slices.Concat(operands, after) {
 		if name, value, ok := assignment(operand); ok {
 			p.Setenv(name, value)
-			call.Overrides = append(call.Overrides, operand.Text(recipes.Unknown))
+			call.Overrides = append(call.Overrides, unmarked(operand))
 		} else if _, err := strconv.Atoi(text(operand)); err != nil || !found.has("-j -l") {
-			call.Goals = append(call.Goals, operand.Text(recipes.Unknown))
+			call.Goals = append(call.Goals, unmarked(operand))
 		}
 	}
 	paths := found.all("-f --file --makefile")
@@ -38,125 +38,80 @@ func runMake(p *process) {
 		paths = []word{firstExisting(p, "GNUmakefile", "makefile", "Makefile")}
 	}
 	if rules := found.all("-E --eval"); len(rules) > 0 {
-		paths = prepend(paths, lit(p.Unique()))
-		p.Write(paths[0], constant(shell.Join(rules, "\n")), false)
+		paths = prepend(paths, p.TempFile(shell.Join(rules, "\n")))
 	}
 	for _, path := range paths {
 		if path.Is("-") {
 			path = lit("/dev/stdin")
 		}
-		call.Files = append(call.Files, path.Text(recipes.Unknown))
+		call.Files = append(call.Files, unmarked(path))
 	}
 	p.Once("make "+call.Dir, p.Args, func([]word) { recipes.Make(recipeHost{p}, call) })
 }
 
 func just(p *process) {
-	found, args := leading(p.Args, "-f -d -s --justfile --working-directory --show --shell --dotenv-path")
-	if found.has("-n -l -s -h -V --dry-run --list --show --summary --dump --evaluate --help --version --fmt") {
+	const valued = "-f -d -s -E --justfile --working-directory --show --shell --shell-arg --dotenv-path --dotenv-filename " +
+		"--color --command-color --chooser --tempdir --timestamp-format --ceiling --cygpath --alias-style --group --set"
+	call := recipes.JustCall{Dir: unmarked(p.Dir()), Overrides: map[string]string{}}
+	var found options
+	args := p.Args
+	for len(args) > 0 && isOption(args[0]) && !found.has("-c --command --") {
+		if found, args = found.read(args, valued); len(found) > 0 && found[len(found)-1].name == "--set" && len(args) > 0 {
+			call.Overrides[text(found[len(found)-1].value)], args = unmarked(args[0]), args[1:]
+		}
+	}
+	switch {
+	case found.has("-n -l -s -h -V -e --dry-run --list --show --summary --dump --help --version --fmt --edit --init " +
+		"--json --groups --variables --usage --man --changelog --completions --evaluate"):
 		return
+	case found.has("-c --command"):
+		p.Via("just")
+		p.Start(args...)
+		return
+	case found.has("--choose"):
+		args = []word{shell.Unknown("")}
 	}
-	path, named := found.last("-f --justfile")
-	if !named {
-		path = enterNearest(p, "justfile", "Justfile", ".justfile")
+	file, _ := found.last("-f --justfile")
+	if home, ok := p.Home(); ok && found.has("-g --global-justfile") {
+		file = firstExisting(p, home+"/.config/just/justfile", home+"/justfile", home+"/.justfile")
 	}
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = arg.Text(recipes.Unknown)
-	}
-	p.Once("just "+text(p.Dir()), args, func([]word) { recipes.Just(recipeHost{p}, path.Text(recipes.Unknown), words) })
+	dir, _ := found.last("-d --working-directory")
+	call.File, call.WorkDir, call.NoDeps = unmarked(file), unmarked(dir), found.has("--no-deps")
+	p.Once("just "+call.Dir+call.File, args, func(args []word) {
+		call.Args = allUnmarked(args)
+		recipes.Just(recipeHost{p}, call)
+	})
 }
 
 func task(p *process) {
-	found, args, _ := anywhere(p.Args, "-d -t -o -C --dir --taskfile --output --concurrency")
-	if found.has("-n -l -a -h --dry --list --list-all --summary --status --help --version") {
+	found, args, after := anywhere(p.Args, "-d -t -o -C -I --dir --taskfile --output --concurrency --interval --sort "+
+		"--output-group-begin --output-group-end --completion")
+	if found.has("-l -a -h -i --list --list-all --summary --help --version --init --completion --experiments") {
 		return
 	}
-	if dir, ok := found.last("-d --dir"); ok {
+	call := recipes.TaskCall{Dir: unmarked(p.Dir()), Extra: unmarked(shell.Code(after)), DryRun: found.has("-n --dry --status")}
+	file, named := found.last("-t --taskfile")
+	dir, moved := found.last("-d --dir")
+	if home, ok := p.Home(); ok && found.has("-g --global") {
+		dir, moved = lit(home), true
+	}
+	if named && p.IsDir(file) {
+		dir, moved, named = file, true, false
+	}
+	if file = p.Abs(file); moved {
 		p.Chdir(dir)
 	}
-	path, named := found.last("-t --taskfile")
 	if !named {
-		path = enterNearest(p, "Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml")
-	}
-	var goals []string
-	for _, arg := range args {
-		if _, _, assigns := assignment(arg); !assigns {
-			goals = append(goals, text(arg))
+		if nearby, ok := nearest(p, recipes.TaskfileNames...); ok {
+			p.Chdir(lit(nearby))
 		}
+		file = p.Abs(firstExisting(p, append(slices.Clip(recipes.TaskfileNames), "Taskfile.yml")...))
 	}
-	p.Once("task "+text(p.Dir()), args, func([]word) { recipes.Task(recipeHost{p}, path.Text(recipes.Unknown), goals) })
-}
-
-// enterNearest changes to the nearest folder that has one of the files, and returns that file, if there is one.
-func enterNearest(p *process, names ...string) word {
-	dir, ok := nearest(p, names...)
-	if !ok {
-		return word{}
+	if call.File, call.Root = unmarked(file), unmarked(p.Dir()); !moved {
+		call.Root = filepath.Dir(call.File)
 	}
-	p.Chdir(lit(dir))
-	return firstExisting(p, names...)
-}
-
-// firstExisting returns the first of the names that is there, or else the last.
-func firstExisting(p *process, names ...string) word {
-	for _, name := range names[:len(names)-1] {
-		if p.Exists(lit(name)) {
-			return lit(name)
-		}
-	}
-	return lit(names[len(names)-1])
-}
-
-// A recipeHost lets a file of recipes act through a process.
-type recipeHost struct{ p *process }
-
-func marked(s string) word { return shell.Marked(s, recipes.Unknown) }
-
-func (h recipeHost) Read(path string) (name, content string, ok bool) {
-	file, ok := h.p.Read(marked(path))
-	if !ok {
-		return "", "", false
-	}
-	h.p.From(file)
-	content = file.Text.Text(recipes.Unknown) + "\n" + file.Text.Origin().Text(recipes.Unknown)
-	return file.Name, strings.TrimPrefix(content, "\uFEFF"), true
-}
-
-func (h recipeHost) Glob(pattern string) []string {
-	var paths []string
-	for _, path := range h.p.Glob(pattern) {
-		if !path.Known() || h.p.Exists(path) {
-			paths = append(paths, path.Text(recipes.Unknown))
-		}
-	}
-	return paths
-}
-
-func (h recipeHost) Getenv(name string) (string, bool) {
-	value, ok := h.p.Getenv(name)
-	return value.Text(recipes.Unknown), ok
-}
-
-func (h recipeHost) Spend(bytes int) { h.p.Spend(bytes) }
-
-func (h recipeHost) Run(step recipes.Step) {
-	p := h.p
-	run := func() {
-		for _, label := range step.Route {
-			p.Via(strings.ReplaceAll(label, recipes.Unknown, "…"))
-		}
-		for name, value := range step.Env {
-			p.Setenv(name, marked(value))
-		}
-		args := []word{lit("sh")}
-		for _, arg := range step.Args {
-			args = append(args, marked(arg))
-		}
-		p.Shell(shell.Bash, marked(step.Code), args...)
-	}
-	if step.Guessed {
-		p.Guess(run)
-	} else {
-		p.Within(run)
-	}
+	p.Once("task "+call.File, args, func(args []word) {
+		call.Args = allUnmarked(args)
+		recipes.Task(recipeHost{p}, call)
+	})
 }

@@ -169,10 +169,23 @@ func ls(p *process) {
 		return
 	}
 	found, paths, _ := anywhere(p.Args, "")
-	changesOutput := func(o option) bool { return !listed("-1 -d -r -t", o.name) }
-	printsOtherNames := func(path word) bool { return !path.Known() || !found.has("-d") && p.IsDir(path) }
-	if len(paths) > 0 && !slices.ContainsFunc(found, changesOutput) && !slices.ContainsFunc(paths, printsOtherNames) {
-		p.Print(constant(shell.Concat(shell.Join(paths, "\n"), lit("\n"))))
+	if slices.ContainsFunc(found, func(o option) bool { return !listed("-1 -d -r -t -v", o.name) }) {
+		return
+	}
+	if len(paths) == 0 {
+		paths = shell.Lits(".")
+	}
+	for _, path := range paths {
+		dir, isDir := text(p.Abs(path)), p.IsDir(path) && !found.has("-d")
+		p.Print(func() word {
+			if isDir {
+				names := slices.DeleteFunc(slices.Clone(p.Names(dir)), func(name string) bool { return name[0] == '.' })
+				path = shell.MadeFrom(lit(strings.Join(names, "\n")))
+			} else if !path.Known() {
+				path = shell.MadeFrom(path)
+			}
+			return shell.Concat(path, lit("\n"))
+		})
 	}
 }
 

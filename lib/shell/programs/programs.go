@@ -54,8 +54,12 @@ func runner(name string) func(*process) {
 		return runAll
 	case "concurrently", "conc":
 		return concurrently
-	case "turbo", "lerna", "nx":
+	case "turbo", "lerna":
 		return monorepoTool
+	case "nx":
+		return nx
+	case "run-parts":
+		return runParts
 	case "make", "gmake":
 		return runMake
 	case "just":
@@ -113,7 +117,7 @@ func utility(name string) func(*process) {
 		return fd
 	case "git":
 		return git
-	case "docker", "podman", "nerdctl", "docker-compose", "kubectl":
+	case "docker", "podman", "nerdctl", "docker-compose", "podman-compose", "kubectl":
 		return container
 	case "vim", "nvim", "vi", "ex", "less":
 		return editor

@@ -27,31 +27,6 @@ func ssh(p *process) {
 	}
 }
 
-// container follows exec and run in docker, its kin and kubectl.
-func container(p *process) {
-	const valued = "-e -v -w -u -p -f -l -m -h -c -n -H --env --env-file --volume --workdir --user --publish --file --name " +
-		"--network --mount --entrypoint --platform --label --memory --cpus --hostname --restart --add-host --project-name " +
-		"--profile --context --host --index --pull --namespace --container --image --gpus --cap-add --device --link --tmpfs"
-	_, args := leading(p.Args, valued)
-	if len(args) > 0 && listed("compose container", text(args[0])) {
-		_, args = leading(args[1:], valued)
-	}
-	if len(args) == 0 || !listed("exec run", text(args[0])) {
-		return
-	}
-	p.Via(p.Name + " " + text(args[0]))
-	p.Elsewhere()
-	found, command := leading(args[1:], valued)
-	command = command[min(1, len(command)):] // the image or container
-	if p.Name == "kubectl" {
-		_, _, command = anywhere(args, valued)
-	}
-	if entrypoint, ok := found.last("--entrypoint"); ok && !entrypoint.Is("") {
-		command = prepend(command, entrypoint)
-	}
-	p.Start(command...)
-}
-
 // tmux follows the commands that start a shell command or type one.
 func tmux(p *process) {
 	_, args := leading(p.Args, "-L -S -f -T")

@@ -1,7 +1,9 @@
 package programs
 
 import (
+	"cmp"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"lua-agent-builder/lib/shell"
@@ -49,30 +51,69 @@ func concurrently(p *process) {
 	}
 }
 
-// monorepoTool follows turbo, lerna and nx, which run a script in many packages.
+// monorepoTool follows turbo and lerna, which run a script in many packages.
 func monorepoTool(p *process) {
-	found, tasks, after := anywhere(p.Args, "-F -t -p --filter --scope --concurrency --target --targets --projects --since")
+	found, tasks, after := anywhere(p.Args, "-F --filter --scope --concurrency --since --cwd")
 	if found.has("--dry --dry-run --help -h --graph") {
 		return
 	}
-	filters := found.all("-F -p --filter --scope --projects")
 	if len(tasks) > 0 && tasks[0].Is("exec") {
 		p.Shell(shell.Bash, shell.Join(append(tasks[1:], after...), " "))
 		return
 	}
-	if len(tasks) > 0 && listed("run run-many affected", text(tasks[0])) {
+	if len(tasks) > 0 && listed("run watch", text(tasks[0])) {
 		tasks = tasks[1:]
 	}
-	if p.Name == "nx" && len(tasks) > 0 {
-		if project, task, ok := strings.Cut(text(tasks[0]), ":"); ok {
-			tasks, filters = shell.Lits(task), shell.Lits(project)
-		} else if len(tasks) > 1 {
-			tasks, filters = tasks[:1], tasks[1:2]
+	repo, filters := nearestMonorepo(p), found.all("-F --filter --scope")
+	if dir, ok := nearest(p, "package.json"); ok && repo.root == "" {
+		repo = monorepo{dir, []string{"."}}
+	}
+	turbo, _ := readJSON(p, filepath.Join(repo.root, "turbo.json"))
+	done := map[string]bool{}
+	var run func(task word, filters, args []word)
+	run = func(task word, filters, args []word) {
+		key := text(shell.Join(prepend(filters, task), " "))
+		if done[key] {
+			return
+		}
+		done[key] = true
+		from := repo
+		if parts := task.Split("#"); len(parts) == 2 && parts[0].Is("//") {
+			task, filters, from = parts[1], nil, monorepo{repo.root, []string{"."}}
+		} else if len(parts) == 2 {
+			task, filters = parts[1], parts[:1]
+		}
+		for _, entry := range cmp.Or(turbo.Get("tasks"), turbo.Get("pipeline")).Entries() {
+			if entry.Key != text(task) && !strings.HasSuffix(entry.Key, "#"+text(task)) {
+				continue
+			}
+			if strings.HasPrefix(entry.Key, "//#") {
+				run(lit(entry.Key), nil, args)
+			}
+			for _, dependency := range entry.Get("dependsOn").Strings() {
+				if name, ofOthers := strings.CutPrefix(dependency, "^"); ofOthers {
+					p.Guess(func() { run(lit(name), nil, nil) })
+				} else {
+					run(lit(name), filters, nil)
+				}
+			}
+		}
+		for _, m := range from.packages(p, filters, `"`+task.Prefix()) {
+			m.run(p, p.Name, task, args, true)
 		}
 	}
-	for _, m := range workspaces(p, filters) {
-		for _, task := range append(tasks, found.all("-t --target --targets")...) {
-			m.run(p, p.Name, task, after, true)
+	for _, task := range tasks {
+		run(task, filters, after)
+	}
+}
+
+// runParts runs each file in a folder.
+func runParts(p *process) {
+	found, folders, _ := anywhere(p.Args, "-a -u --arg --regex --umask")
+	if len(folders) == 1 && !found.has("--test --list") {
+		p.Via(p.Name)
+		for _, path := range p.Glob(text(folders[0]) + "/*") {
+			p.Start(prepend(found.all("-a --arg"), path)...)
 		}
 	}
 }

@@ -106,17 +106,14 @@ func (m *makefile) reference(text string) string {
 
 // shell follows $(shell), which runs even on a dry run.
 func (m *makefile) shell(code string) string {
-	m.host.Run(Step{Code: code, Route: m.where})
-	if code = strings.TrimSpace(code); code == "pwd" {
-		return m.call.Dir
-	}
+	output := m.host.Output(Step{Code: code, Route: m.where})
 	for _, finder := range [...]string{"which ", "command -v "} {
-		if rest, ok := strings.CutPrefix(code, finder); ok {
+		if rest, ok := strings.CutPrefix(strings.TrimSpace(code), finder); ok {
 			name, _ := firstWord(rest)
 			return name
 		}
 	}
-	return Unknown
+	return strings.ReplaceAll(output, "\n", " ")
 }
 
 // with expands text while some variables have other values.
@@ -137,7 +134,7 @@ func (m *makefile) function(name, text string) string {
 		return m.shell(m.expand(text))
 	case "eval":
 		m.depth++
-		m.parse("$(eval)", m.expand(text))
+		m.parse(logicalLines("$(eval)", m.expand(text)))
 		m.depth--
 		return ""
 	case "info", "warning", "error":
@@ -145,13 +142,13 @@ func (m *makefile) function(name, text string) string {
 		return ""
 	case "if":
 		condition := strings.TrimSpace(m.expand(args[0]))
-		if condition == "" || condition == Unknown && m.decide(args[0]) {
+		if condition == "" || condition == Unknown && m.host.decide(args[0]) {
 			return m.expand(args[2])
 		}
 		return m.expand(args[1])
 	case "or":
 		for _, arg := range args {
-			if value := strings.TrimSpace(m.expand(arg)); value != "" && (value != Unknown || !m.decide(arg)) {
+			if value := strings.TrimSpace(m.expand(arg)); value != "" && (value != Unknown || !m.host.decide(arg)) {
 				return value
 			}
 		}

@@ -2,6 +2,7 @@ package recipes
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -15,20 +16,16 @@ type MakeCall struct {
 	DryRun    bool
 }
 
-// maxQuestions is how many undecidable conditions are tried in every
-// combination. Further ones share their answers.
-const maxQuestions = 4
-
 // Make tells the host of every command that make may run.
 func Make(host Host, call MakeCall) {
-	for answers, readings := uint(0), uint(1); answers < readings; answers++ {
+	files := map[string][]line{}
+	eachReading(host, func(r *reading) {
 		m := makefile{
-			host: host, call: call, answers: answers,
+			host: r, call: call, files: files,
 			variables: map[string]*definition{}, rules: map[string][]*rule{}, local: map[string][]string{},
 		}
 		m.run()
-		readings = max(readings, 1<<min(len(m.questions), maxQuestions))
-	}
+	})
 }
 
 func (m *makefile) run() {
@@ -41,8 +38,8 @@ func (m *makefile) run() {
 	for _, override := range m.call.Overrides {
 		m.assign(override, true)
 	}
-	for _, path := range m.call.Files {
-		m.read(path)
+	for _, file := range m.call.Files {
+		m.read(file)
 	}
 	goals := m.call.Goals
 	if len(goals) == 0 {
@@ -50,18 +47,26 @@ func (m *makefile) run() {
 	}
 	done := map[string]bool{}
 	for _, goal := range goals {
-		if !strings.Contains(goal, Unknown) {
-			m.build(goal, Step{Route: []string{"make " + goal}}, done)
-			continue
-		}
-		prefix, _, _ := strings.Cut(goal, Unknown)
-		for _, target := range m.targets {
-			if strings.HasPrefix(target, prefix) {
-				m.build(target, Step{Route: []string{"make " + target}, Guessed: true}, done)
+		if strings.Contains(goal, Unknown) || m.isMissing(goal) && m.host.First("make "+m.call.Dir) {
+			guessed := map[string]bool{}
+			for _, target := range m.targets {
+				if !isSpecial(target) && (!strings.Contains(goal, Unknown) || mayBe(goal, target)) {
+					m.build(target, Step{Route: []string{"make " + target}, Guessed: true}, guessed)
+				}
 			}
 		}
 		m.build(goal, Step{Route: []string{"make " + goal}}, done)
 	}
+}
+
+// isMissing reports whether a goal has no rule here, and is no file that make's own rules could build.
+func (m *makefile) isMissing(goal string) bool {
+	rules, _ := m.rulesFor(goal)
+	return rules == nil && path.Ext(goal) == "" && !m.host.Exists(goal) && m.host.Glob(goal+".[cs]*") == nil
+}
+
+func isSpecial(target string) bool {
+	return strings.HasPrefix(target, ".") && !strings.Contains(target, "/")
 }
 
 func (m *makefile) defaultGoal() []string {
@@ -69,7 +74,7 @@ func (m *makefile) defaultGoal() []string {
 		return strings.Fields(m.value(".DEFAULT_GOAL"))
 	}
 	for _, target := range m.targets {
-		if !strings.HasPrefix(target, ".") || strings.Contains(target, "/") {
+		if !isSpecial(target) {
 			return []string{target}
 		}
 	}

@@ -8,8 +8,10 @@ import (
 
 // A makefile is what has been read so far.
 type makefile struct {
-	host Host
+	host *reading
 	call MakeCall
+	// files holds the lines of each file, which all readings share.
+	files map[string][]line
 
 	variables map[string]*definition
 	rules     map[string][]*rule
@@ -19,11 +21,6 @@ type makefile struct {
 	// local holds each target's own assignments.
 	local   map[string][]string
 	exports []string
-
-	// answers holds, bit by bit, how the undecidable conditions go in this
-	// reading, and questions holds those met so far.
-	answers   uint
-	questions []string
 
 	depth int
 	// where is the route of the line in hand.
@@ -43,37 +40,47 @@ type rule struct {
 	recipe []line
 }
 
-type line struct{ text, place string }
+type line struct {
+	text, place string
+	// statement is the text as make reads it outside a recipe.
+	statement string
+}
 
 // A condition is the state of one ifeq or ifdef.
 type condition struct{ active, taken bool }
 
 func (m *makefile) read(path string) {
-	name, text, ok := m.host.Read(path)
-	if !ok || m.depth > maxNesting {
+	if m.depth > maxNesting {
 		return
 	}
+	if _, known := m.files[path]; !known {
+		name, text, _ := m.host.Read(path)
+		m.files[path] = logicalLines(name, text)
+	}
 	m.depth++
-	m.parse(name, text)
+	m.parse(m.files[path])
 	m.depth--
 }
 
-func (m *makefile) parse(name, text string) {
-	m.host.Spend(len(text))
+func (m *makefile) parse(lines []line) {
+	const bytesPerLine = 32
+	m.host.Spend(len(lines) * bytesPerLine)
 	var current *rule
 	var conditions []condition
-	lines := logicalLines(name, text)
 	for i := 0; i < len(lines); i++ {
 		l := lines[i]
 		active := len(conditions) == 0 || conditions[len(conditions)-1].active
 		if recipe, ok := strings.CutPrefix(l.text, m.recipePrefix()); ok && current != nil {
 			if active {
-				current.recipe = append(current.recipe, line{recipe, l.place})
+				current.recipe = append(current.recipe, line{text: recipe, place: l.place})
 			}
 			continue
 		}
+		statement := l.statement
+		if statement == "" {
+			continue
+		}
 		m.where = []string{l.place}
-		statement := strings.TrimSpace(withoutComment(strings.ReplaceAll(l.text, "\\\n", " ")))
 		keyword, rest := firstWord(statement)
 		if keyword == "export" || keyword == "override" {
 			if next, after := firstWord(rest); next == "define" {
@@ -81,12 +88,11 @@ func (m *makefile) parse(name, text string) {
 			}
 		}
 		switch {
-		case statement == "":
 		case isCondition(keyword) || keyword == "else" || keyword == "endif":
 			conditions = m.branch(conditions, keyword, rest)
 		case keyword == "define":
 			var body []string
-			for i++; i < len(lines) && strings.TrimSpace(lines[i].text) != "endef"; i++ {
+			for i++; i < len(lines) && strings.TrimSpace(lines[i].statement) != "endef"; i++ {
 				body = append(body, lines[i].text)
 			}
 			if active {
@@ -129,11 +135,25 @@ func logicalLines(name, text string) []line {
 			}
 			end++
 		}
-		lines = append(lines, line{text[:end], name + ":" + strconv.Itoa(number)})
+		statement := strings.TrimLeft(withoutComment(joinLines(text[:end])), " \t")
+		lines = append(lines, line{text[:end], name + ":" + strconv.Itoa(number), statement})
 		number += 1 + strings.Count(text[:end], "\n")
 		text = text[min(end+1, len(text)):]
 	}
 	return lines
+}
+
+// joinLines turns each continuation, with the blanks around it, into one blank.
+func joinLines(text string) string {
+	before, after, continued := strings.Cut(text, "\\\n")
+	if !continued {
+		return text
+	}
+	parts := []string{strings.TrimRight(before, " \t")}
+	for part := range strings.SplitSeq(after, "\\\n") {
+		parts = append(parts, strings.Trim(part, " \t"))
+	}
+	return strings.Join(parts, " ")
 }
 
 func withoutComment(text string) string {
@@ -153,6 +173,9 @@ func firstWord(text string) (word, rest string) {
 
 // indexOutside finds the first of some characters that is not inside a reference.
 func indexOutside(text, characters string) int {
+	if at := strings.IndexAny(text, characters); at < 0 || !strings.Contains(text[:at], "$") {
+		return at
+	}
 	depth := 0
 	for i := range len(text) {
 		switch c := text[i]; {
@@ -199,25 +222,12 @@ func (m *makefile) holds(keyword, text string) bool {
 		left = m.value(m.expand(text))
 	} else if inside, ok := strings.CutPrefix(text, "("); ok {
 		args := append(splitArguments(strings.TrimSuffix(inside, ")")), "")
-		left, right = strings.TrimSpace(m.expand(args[0])), strings.TrimSpace(m.expand(args[1]))
+		left, right = m.expand(strings.TrimRight(args[0], " \t")), m.expand(strings.TrimLeft(args[1], " \t"))
 	} else {
 		left, right = firstWord(text)
 		left, right = m.expand(strings.Trim(left, `"'`)), m.expand(strings.Trim(right, `"'`))
 	}
-	same := left == right
-	if strings.Contains(left+right, Unknown) {
-		same = m.decide(text)
-	}
-	return same == (keyword == "ifeq" || keyword == "ifndef")
-}
-
-// decide answers a condition that depends on what is not known.
-func (m *makefile) decide(question string) bool {
-	at := slices.Index(m.questions, question)
-	if at < 0 {
-		at, m.questions = len(m.questions), append(m.questions, question)
-	}
-	return m.answers>>(at%maxQuestions)&1 == 1
+	return m.host.equal(left, right, text) == (keyword == "ifeq" || keyword == "ifndef")
 }
 
 // statement reads an assignment or a rule, and returns the rule.
@@ -238,11 +248,11 @@ func (m *makefile) statement(text string, written line) *rule {
 	rest := strings.TrimPrefix(text[colon+1:], ":")
 	if at := indexOutside(rest, ";="); at >= 0 && rest[at] == '=' {
 		for _, target := range r.targets {
-			m.local[target] = append(m.local[target], strings.TrimSpace(rest))
+			m.local[target] = append(m.local[target], strings.TrimLeft(rest, " \t"))
 		}
 		return nil
 	} else if at >= 0 {
-		r.recipe = []line{{written.text[indexOutside(written.text, ";")+1:], written.place}}
+		r.recipe = []line{{text: written.text[indexOutside(written.text, ";")+1:], place: written.place}}
 		rest = rest[:at]
 	}
 	if rest = m.expand(rest); strings.Contains(rest, ":") {
@@ -286,7 +296,8 @@ func (m *makefile) assign(text string, overrides bool) bool {
 	if slices.Contains(words, "export") {
 		m.export(name)
 	}
-	m.define(name, text[len(names):equals+1], strings.TrimSpace(text[equals+1:]), overrides || slices.Contains(words, "override"))
+	value := strings.TrimLeft(text[equals+1:], " \t") // make keeps the blanks at its end, as before a comment
+	m.define(name, text[len(names):equals+1], value, overrides || slices.Contains(words, "override"))
 	return true
 }
 

@@ -226,6 +226,14 @@ func (s *scanner) subscript(values []value, index span) []value {
 	return one(shell.Word{})
 }
 
+// quoters are the functions that make words of a shell from text.
+const quoters = "quote escape shellescape shellEscape shellQuote escapeshellarg quotemeta list2cmdline repr"
+
+// doubleQuoted writes text as JSON does, within which a shell still expands $.
+func doubleQuoted(text shell.Word) shell.Word {
+	return text.Edit(func(s string) string { return `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(s) + `"` })
+}
+
 // method works out the call whose name is at i, on a receiver.
 func (s *scanner) method(receiver []value, i int) []value {
 	args := s.arguments(i)
@@ -238,6 +246,12 @@ func (s *scanner) method(receiver []value, i int) []value {
 		return s.product(receiver, unknown(), func(v, _ value) value {
 			return value{words: v.text().Edit(strings.NewReplacer(`"`, "", "'", "").Replace).Fields(), list: true}
 		})
+	case listed(quoters, callee) && len(args) > 0 || callee == "join" && s.is(i-2, "shlex") && len(args) == 1:
+		return s.product(s.evaluate(args[0]), unknown(), func(v, _ value) value { return one(shell.Code(v.words))[0] })
+	case callee == "shellescape" || callee == "shelljoin":
+		return s.product(receiver, unknown(), func(v, _ value) value { return one(shell.Code(v.words))[0] })
+	case listed("stringify dumps", callee) && len(args) > 0:
+		return s.product(s.evaluate(args[0]), unknown(), func(v, _ value) value { return one(doubleQuoted(v.text()))[0] })
 	case listed("join resolve Path", callee) && onModule && len(args) > 0:
 		path := s.evaluate(args[0])
 		for _, arg := range args[1:] {
@@ -263,7 +277,7 @@ func (s *scanner) method(receiver []value, i int) []value {
 		return receiver
 	case listed("homedir home", callee):
 		return one(shell.Lit("~"))
-	case listed("str String list expanduser which quote", callee) && len(args) > 0:
+	case listed("str String list expanduser which", callee) && len(args) > 0:
 		return s.evaluate(args[0])
 	case callee == "expanduser":
 		return receiver
