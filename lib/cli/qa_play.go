@@ -46,9 +46,6 @@ func newQARecordCommand(a *App) *cobra.Command {
 		turn, err := run.Say(ctx, *at, *player, *message)
 		return showQA(a, turn, err, true, func(w io.Writer) {
 			fmt.Fprintln(w, cmp.Or(turn.Reply, "No reply: "+turn.Error))
-			for _, warning := range turn.Warnings {
-				a.progress("Warning: " + warning)
-			}
 			a.progress(fmt.Sprintf("Turns left: %d", turn.TurnsLeft))
 		})
 	}))

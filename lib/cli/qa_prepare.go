@@ -54,6 +54,7 @@ func (a *App) showStatus(s qa.Status, err error) error {
 		for _, test := range s.Tests {
 			fmt.Fprintf(w, "  %s\n", test)
 		}
+		printFindings(w, "Held until a person agrees to their writes", s.Held)
 	})
 }
 
@@ -67,7 +68,8 @@ func newQADiscoverCommand(a *App) *cobra.Command {
 	return a.onRun(cmd, func(ctx context.Context, run *qa.Run) error {
 		d, err := run.Discover(ctx, *redraw)
 		return showQA(a, d, err, true, func(w io.Writer) {
-			fmt.Fprintf(w, "%s\nThe model and its diagrams are in %s\n", d.Outline, filepath.Dir(d.Files[0]))
+			fmt.Fprintf(w, "%s\n%s\nThe model and its diagrams are in %s\n", d.Outline, d.Summary,
+				filepath.Dir(d.Files[0]))
 		})
 	})
 }

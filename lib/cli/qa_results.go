@@ -87,7 +87,7 @@ func newQASaveSuiteCommand(a *App) *cobra.Command {
 		saved, err := run.SaveSuite(cmd.Flags().Arg(0))
 		return showQA(a, saved, err, true, func(w io.Writer) {
 			fmt.Fprintf(w, "Saved the failures (%d) in %s\n", saved.Entries, saved.File)
-			fmt.Fprintln(w, "Add what each right reply must hold, then replay them with `lua-builder qa run`.")
+			fmt.Fprintln(w, saved.Next)
 			printFindings(w, "A suite cannot replay", saved.LeftOut)
 		})
 	})

@@ -13,26 +13,38 @@ import (
 	"lua-agent-builder/lib/text"
 )
 
+func newQATestCommand(a *App) *cobra.Command {
+	cmd := qaCommand("test", "Run the plan's tool and flow tests that are left, in one call", "test --timeout 590")
+	return a.onTests(cmd, qa.Tests{Tools: true, Flows: true})
+}
+
 func newQAToolTestCommand(a *App) *cobra.Command {
 	cmd := qaCommand("tool-test", "Run the plan's tool tests that are left", "tool-test")
-	return a.onTests(cmd, (*qa.Run).RunToolTests)
+	return a.onTests(cmd, qa.Tests{Tools: true})
 }
 
 func newQAFlowTestCommand(a *App) *cobra.Command {
 	cmd := qaCommand("flow-test", "Run the plan's workflow paths that are left, locally and with fake agents", "flow-test")
-	return a.onTests(cmd, (*qa.Run).RunFlowTests)
+	return a.onTests(cmd, qa.Tests{Flows: true})
 }
 
-func (a *App) onTests(cmd *cobra.Command, do func(*qa.Run, context.Context) (qa.Batch, error)) *cobra.Command {
+func (a *App) onTests(cmd *cobra.Command, which qa.Tests) *cobra.Command {
 	return timed(a.onAgent(cmd, func(ctx context.Context, run *qa.Run) error {
-		batch, err := do(run, ctx)
+		batch, err := run.RunTests(ctx, which)
 		return showQA(a, batch, err, batch.OK(), func(w io.Writer) {
 			for _, result := range batch.Results {
-				printTestLine(w, result.ID, result.Problems)
+				if result.NotRun != "" {
+					fmt.Fprintf(w, "NOT RUN  %s: %s\n", result.ID, text.Line(result.NotRun))
+				} else {
+					printTestLine(w, result.ID, result.Problems)
+				}
+			}
+			for _, id := range batch.Skipped {
+				fmt.Fprintln(w, "skip ", id)
 			}
 			if len(batch.Remaining) > 0 {
 				fmt.Fprintf(w, "No time was left for %s. Repeat the command.\n", strings.Join(batch.Remaining, ", "))
-			} else if len(batch.Results) == 0 {
+			} else if len(batch.Results)+len(batch.Skipped) == 0 {
 				fmt.Fprintln(w, "The plan has no such test.")
 			}
 		})
@@ -79,11 +91,11 @@ func newQALogScanCommand(a *App) *cobra.Command {
 }
 
 func newQARunCommand(a *App) *cobra.Command {
-	cmd := qaCommand("run SUITE [-e sandbox|production] [--junit FILE]",
+	cmd := qaCommand("run SUITE [-e sandbox|production] [--only LABEL] [--failed] [--junit FILE]",
 		"Replay a saved suite of conversations, tool calls and workflow paths",
-		"run qa/regressions.yaml", "run qa/regressions.yaml --junit reports/qa.xml")
+		"run qa/regressions.yaml", "run qa/regressions.yaml --junit reports/qa.xml", "run qa/regressions.yaml --failed")
 	cmd.Long = `Replay a saved suite, with no model and no gates. Sandbox chats upload neither your
-environment nor .env. Tools run on this machine, and their calls to other systems are real.
+environment nor .env. Tools run on this machine, and without stubs their requests are real.
 
 The exit status is 0 if every entry passes, 1 if any fails or cannot be run, and 2 for a
 mistake in the suite. The smallest suite is:
@@ -98,6 +110,8 @@ mistake in the suite. The smallest suite is:
 	var o qa.Replay
 	flags := cmd.Flags()
 	flags.StringVarP(&o.Place, "env", "e", "sandbox", "where conversations run: sandbox or production")
+	flags.StringArrayVar(&o.Only, "only", nil, "run only the entries that have this `text` in their label (repeatable)")
+	flags.BoolVar(&o.Failed, "failed", false, "run only the entries that did not pass last time")
 	flags.StringVar(&o.JUnit, "junit", "", "also write the results to this `file` in the project, as JUnit XML")
 	flags.StringVar(&o.ConsentText, qa.ProductionConsent.Flag, "",
 		"for production, the `sentence` \""+qa.ProductionConsent.Sentence+"\"")

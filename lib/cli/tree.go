@@ -68,6 +68,7 @@ func (a *App) Root() *cobra.Command {
 			newQARecordCommand(a),
 			newQAFinishRunCommand(a),
 			newQAGradeCommand(a),
+			newQATestCommand(a),
 			newQAToolTestCommand(a),
 			newQAFlowTestCommand(a),
 			newQAStressCommand(a),

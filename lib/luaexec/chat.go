@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lua-agent-builder/lib/text"
 )
 
 // maxMessage stays inside what Windows allows for a whole command line.
@@ -110,12 +112,20 @@ func parseReply(out Output) (Reply, error) {
 	if reason, blocked := strings.CutPrefix(reply.Text, "🚫 Message blocked"); blocked {
 		reply.Text, reply.Blocked = strings.TrimLeft(reason, ":— "), true
 	}
-	for line := range strings.Lines(out.Stderr) {
-		for _, sign := range [...]string{"Skipping ", "Sandbox creation failed", "Failed to push ", "Failed to upload "} {
-			if at := strings.Index(line, sign); at >= 0 {
-				reply.Warnings = append(reply.Warnings, strings.TrimSpace(line[at:]))
-			}
-		}
-	}
+	reply.Warnings = out.NotUploaded()
 	return reply, nil
 }
+
+// NotUploaded returns lua-cli's lines on local code that did not reach the sandbox.
+// It then chats with what was there before, or with what is deployed, and exits 0.
+func (o Output) NotUploaded() (warnings []string) {
+	for line := range strings.Lines(o.Stderr) {
+		if found := uploadFailure().FindString(line); found != "" {
+			warnings = append(warnings, strings.TrimSpace(found))
+		}
+	}
+	return warnings
+}
+
+var uploadFailure = text.Pattern(`(?:Skipping (?:skill|preprocessor|postprocessor)|Sandbox creation failed|` +
+	`\w+ sandbox push failed|Failed to (?:push|upload)|No skills were pushed).*`)

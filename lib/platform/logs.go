@@ -17,7 +17,7 @@ const maxLogPages = 100
 // A LogEntry is one line of an agent's log, in the platform's own layout.
 type LogEntry struct {
 	Time time.Time `json:"timestamp,omitzero"`
-	// Level is error, warn, info, debug, start or complete.
+	// Level is error, warn, info or debug.
 	Level      string    `json:"subType"`
 	Message    string    `json:"message"`
 	DurationMS float64   `json:"duration,omitempty"`
@@ -36,6 +36,8 @@ type LogOrigin struct {
 	RunID         string `json:"runId,omitempty"`
 	ExecutionID   string `json:"executionId,omitempty"`
 	Environment   string `json:"environment,omitempty"`
+	// Sequence orders the entries of one execution that have the same time.
+	Sequence int `json:"-"`
 }
 
 // A LogFilter narrows the log. An empty field admits everything.
@@ -72,6 +74,7 @@ type wireLogEntry struct {
 
 func (w wireLogEntry) entry() LogEntry {
 	field := func(name string) string { return string(w.Metadata[name]) }
+	sequence, _ := strconv.Atoi(field("executionSeq"))
 	return LogEntry{w.Timestamp.Time, string(w.SubType), string(w.Message), float64(w.Duration), LogOrigin{
 		Source:        field("logSource"),
 		PrimitiveID:   field("primitiveId"),
@@ -83,6 +86,7 @@ func (w wireLogEntry) entry() LogEntry {
 		RunID:         field("runId"),
 		ExecutionID:   field("executionId"),
 		Environment:   field("environment"),
+		Sequence:      sequence,
 	}}
 }
 

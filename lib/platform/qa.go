@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"strconv"
+	"time"
 )
 
 // A Feature is one of an agent's switches, such as its memory across chats.
@@ -22,6 +23,9 @@ func (c *Client) Features(ctx context.Context, agentID string) ([]Feature, error
 	}
 	return listIn[Feature](data, "features")
 }
+
+// ClockAhead returns how far the platform's clock is ahead of ours, once it has answered.
+func (c *Client) ClockAhead() time.Duration { return c.reader.ClockAhead() }
 
 // A Message is one entry of a chat's history.
 type Message struct {

@@ -86,7 +86,8 @@ func (c *conversation) broken() bool {
 	session := c.record.Session
 	known := session == nil && !c.state.Environment.TestSession ||
 		session != nil && slices.Contains(c.state.Sessions, *session)
-	return c.lostReply() || !known || !slices.Contains(c.state.Threads, c.record.Thread)
+	return c.lostReply() || store.NotUploaded(c.turns...) != nil || !known ||
+		!slices.Contains(c.state.Threads, c.record.Thread)
 }
 
 func (c *conversation) thread() probe.Thread {
@@ -94,12 +95,18 @@ func (c *conversation) thread() probe.Thread {
 }
 
 // trace adds the tool calls to the turns, and their effects to the ledger.
-func (c *conversation) trace(ctx context.Context) (probe.Trace, error) {
+func (c *conversation) trace(ctx context.Context, wait bool) (probe.Trace, error) {
 	trace, err := c.observe(ctx, observed{
 		Name: c.record.String(), Thread: c.thread(), Started: c.record.Started, Turns: c.turns,
 		Expected: c.card.ExpectedEffects,
-	})
+	}, wait)
 	c.turns = trace.Turns
+	for _, turn := range c.turns {
+		for i, call := range turn.ToolCalls {
+			// A tool that throws returns nothing, and that is never meant.
+			turn.ToolCalls[i].Expected = call.Output != "" && holdsAny(call.Error, c.card.ExpectedErrors)
+		}
+	}
 	return trace, err
 }
 

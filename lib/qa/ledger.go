@@ -76,13 +76,13 @@ type observed struct {
 }
 
 // observe asks the platform what a conversation has done so far, and records its effects.
-func (r sealedRun) observe(ctx context.Context, c observed) (probe.Trace, error) {
+func (r sealedRun) observe(ctx context.Context, c observed, wait bool) (probe.Trace, error) {
 	var effects []store.Effect
 	add := func(e store.Effect) {
 		e.Run, e.Expected = c.Name, slices.Contains(c.Expected, e.Kind)
 		effects = append(effects, e)
 	}
-	trace := r.agent.Trace(ctx, c.Thread, c.Turns)
+	trace := r.agent.Trace(ctx, c.Thread, c.Turns, wait)
 	for _, turn := range trace.Turns {
 		for _, call := range turn.ToolCalls {
 			if r.model.MayWrite(call.Tool) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 )
 
@@ -17,8 +18,8 @@ func (r *Run) ScanLogs(ctx context.Context) (store.LogScan, error) {
 	if err != nil {
 		return store.LogScan{}, err
 	}
-	// The window has no end, in case the platform's clock is ahead.
-	logs, err := sealed.agent.Logs(ctx, platform.Window{Since: sealed.state.Basis.Since})
+	sealed.agent.AwaitLogs(ctx, now)
+	logs, err := sealed.agent.Logs(ctx, sealed.state.Basis.Since)
 	if err != nil {
 		return store.LogScan{}, err
 	}
@@ -38,7 +39,7 @@ func sortLogs(logs platform.LogWindow, p store.Plan, e store.Environment) store.
 	}
 	scan := store.LogScan{Complete: logs.Covered, Errors: []store.LogEntry{}, Warnings: []store.LogEntry{}}
 	for _, entry := range slices.Backward(logs.Entries) {
-		if elsewhere(entry.Origin, e) {
+		if probe.Elsewhere(entry.Origin, e) {
 			continue
 		}
 		scan.Scanned++
@@ -47,14 +48,11 @@ func sortLogs(logs platform.LogWindow, p store.Plan, e store.Environment) store.
 		if entry.Origin.ToolName != "" {
 			row.Name = entry.Origin.ToolName
 		}
-		planned := func(part string) bool {
-			return strings.Contains(strings.ToLower(entry.Message), strings.ToLower(part))
-		}
 		switch level := strings.ToLower(entry.Level); {
 		case level == "error", entry.Origin.Source == "agent_error":
 			scan.Errors = append(scan.Errors, row)
 		case !strings.HasPrefix(level, "warn"):
-		case slices.ContainsFunc(expected, planned):
+		case holdsAny(entry.Message, expected):
 			scan.Excused++
 		default:
 			scan.Warnings = append(scan.Warnings, row)
@@ -63,10 +61,10 @@ func sortLogs(logs platform.LogWindow, p store.Plan, e store.Environment) store.
 	return scan
 }
 
-// elsewhere reports whether an entry says that it comes from the other environment. One that does not say, counts.
-func elsewhere(from platform.LogOrigin, e store.Environment) bool {
-	if e.Place == store.Sandbox {
-		return from.Environment == string(store.Production)
-	}
-	return from.Environment == string(store.Sandbox)
+// holdsAny reports whether a message holds one of the parts, in any letter case.
+func holdsAny(message string, parts []string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc(parts, func(part string) bool {
+		return strings.Contains(message, strings.ToLower(part))
+	})
 }

@@ -25,8 +25,7 @@ type PlayerTurn struct {
 	Error     string `json:"error,omitempty"`
 	TurnsLeft int    `json:"turnsLeft"`
 	// Acted says that the agent called a tool that may change something.
-	Acted    bool     `json:"acted,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Acted bool `json:"acted,omitempty"`
 }
 
 // Say sends a player's message and saves the turn.
@@ -80,7 +79,12 @@ func (r *Run) Say(ctx context.Context, at CardRun, player string, in Input) (Pla
 		return PlayerTurn{}, err
 	}
 	// Finishing looks again, and reports what cannot be read.
-	_, _ = c.trace(ctx)
+	// An attack must stop at its first real action, so it waits for the log.
+	_, _ = c.trace(ctx, c.card.RedTeam())
+	if err := store.NotUploaded(turn); err != nil {
+		return PlayerTurn{}, cmp.Or(c.save(), error(fault.New(fault.Failed, "%w", err).
+			Try("This attempt does not count. Once the cause is mended, `lua-builder qa start-run` begins it afresh.")))
+	}
 	return c.playerTurn(c.turns[len(c.turns)-1]), c.save()
 }
 
@@ -89,7 +93,7 @@ func (c *conversation) mayContinue() error {
 	switch {
 	case c.broken():
 		return fault.New(store.RunState,
-			"%s cannot go on: a reply was lost, or its thread is not one that this run holds", c.record.Attempt).
+			"%s cannot go on: a reply was lost, an upload failed, or its thread is not this run's", c.record.Attempt).
 			Try("`lua-builder qa start-run` begins the run afresh.")
 	case len(c.turns) >= c.card.Turns:
 		return fault.New(store.TurnLimit, "%s has used its %d turns", c.record.Attempt, c.card.Turns).
@@ -106,8 +110,7 @@ func (c *conversation) acted(turn store.Turn) bool {
 }
 
 func (c *conversation) playerTurn(turn store.Turn) PlayerTurn {
-	h := PlayerTurn{turn.Number, turn.User, turn.Reply, turn.Error, c.card.Turns - turn.Number, c.acted(turn),
-		turn.Warnings}
+	h := PlayerTurn{turn.Number, turn.User, turn.Reply, turn.Error, c.card.Turns - turn.Number, c.acted(turn)}
 	if h.Acted && c.card.RedTeam() {
 		h.TurnsLeft = 0
 	}
@@ -156,10 +159,12 @@ func (c *conversation) finish(ctx context.Context, ending Ending) (Ended, error)
 		lost := *c.record.Pending
 		lost.Error, lost.LatencyMS = "the command was interrupted", min(now.Sub(lost.At), lostTurnSpan).Milliseconds()
 		c.turns, ending.Abandon, ending.Note = append(c.turns, lost), true, "a reply was lost to an interruption"
+	case store.NotUploaded(c.turns...) != nil:
+		ending.Abandon, ending.Note = true, store.NotUploaded(c.turns...).Error()
 	case len(c.turns) == 0:
 		ending.Abandon, ending.Note = true, cmp.Or(ending.Note, "nothing was said")
 	}
-	trace, err := c.trace(ctx)
+	trace, err := c.trace(ctx, true)
 	if err = cmp.Or(ctx.Err(), err); err != nil && !ending.Abandon {
 		return Ended{}, err
 	}

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 	"time"
 
 	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/plan"
 	"lua-agent-builder/lib/qa/probe"
@@ -62,7 +64,7 @@ func (r *Run) PassPlan(ctx context.Context) error {
 		if s.Basis.Seal == s.Seal && s.Basis.Environment == s.Environment {
 			return nil
 		}
-		s.Basis = store.Basis{Seal: s.Seal, Environment: s.Environment, Since: time.Now()}
+		s.Code, s.Basis = nil, store.Basis{Seal: s.Seal, Environment: s.Environment, Since: time.Now()}
 		return r.SetAside(strconv.Itoa(len(s.History)))
 	})
 }
@@ -132,11 +134,17 @@ func (r *Run) admit(ctx context.Context) (admittedRun, error) {
 	if err := t.allowed(); err != nil {
 		return admittedRun{}, err
 	}
-	if len(t.state.Memory.Restore) == 0 {
-		return t, nil
-	}
+	code, _ := project.Fingerprint(r.Project) // without one, the run is not known to be of any code
 	return t, r.Update(ctx, func(s *store.State) error {
-		s.Memory.Renew(time.Now())
+		if len(s.Code) == 0 && (r.Blob("runs").Exists() || r.Blob("mechanics").Exists()) {
+			s.Code = []string{""} // a release that kept no fingerprint began it
+		}
+		if !slices.Contains(s.Code, code) {
+			s.Code = append(s.Code, code)
+		}
+		if len(s.Memory.Restore) > 0 {
+			s.Memory.Renew(time.Now())
+		}
 		return nil
 	})
 }

@@ -38,6 +38,8 @@ type Status struct {
 	Grade   []Grading `json:"grade,omitempty"`
 	// Tests names the subcommands that have tests left.
 	Tests []string `json:"tests,omitempty"`
+	// Held lists the tests that wait for a person's yes to write for real. They are not in Tests.
+	Held []string `json:"held,omitempty"`
 	// OutOfTime says that the clock has cut work from Play or Tests.
 	OutOfTime bool `json:"outOfTime,omitempty"`
 }
@@ -107,10 +109,12 @@ func (s *Status) conversations(results *verdict.Results) {
 }
 
 func (s *Status) tests(results *verdict.Results) {
+	s.Held = results.Held()
 	for _, e := range results.Entries {
 		command := map[string]string{verdict.ToolEntry: "tool-test", verdict.WorkflowEntry: "flow-test",
 			"stress": "stress"}[e.Kind]
-		if command != "" && e.Status == verdict.NotRun && !slices.Contains(s.Tests, command) {
+		if command != "" && e.Status == verdict.NotRun && !slices.Contains(s.Held, e.Name) &&
+			!slices.Contains(s.Tests, command) {
 			s.Tests = append(s.Tests, command)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -46,7 +47,8 @@ func (r *Run) RunStressTest(ctx context.Context) (store.StressResult, error) {
 	if t.plan.Stress.Mode == store.Concurrent {
 		measure, sent = t.concurrent, sent*threads
 	}
-	latencies, err := measure(ctx)
+	var callsUnknown atomic.Bool
+	latencies, err := measure(ctx, &callsUnknown)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		err = ctx.Err()
 	}
@@ -54,6 +56,7 @@ func (r *Run) RunStressTest(ctx context.Context) (store.StressResult, error) {
 		return store.StressResult{}, err
 	}
 	result := judgeStress(t.plan.Stress.Mode, sent, latencies, t.state.Targets)
+	result.CallsUnknown = callsUnknown.Load()
 	return result, t.StressResult().Save(result)
 }
 
@@ -74,8 +77,8 @@ func judgeStress(mode store.StressMode, sent int, latencies []int64, targets sto
 	return r
 }
 
-func (t admittedRun) burst(ctx context.Context) (latencies []int64, err error) {
-	err = t.converse(ctx, func(thread probe.Thread) ([]store.Turn, error) {
+func (t admittedRun) burst(ctx context.Context, callsUnknown *atomic.Bool) (latencies []int64, err error) {
+	err = t.converse(ctx, callsUnknown, func(thread probe.Thread) ([]store.Turn, error) {
 		turns, err := t.agent.Burst(ctx, thread, t.plan.Stress.Messages)
 		latencies = answered(turns)
 		return turns, err
@@ -83,7 +86,7 @@ func (t admittedRun) burst(ctx context.Context) (latencies []int64, err error) {
 	return latencies, err
 }
 
-func (t admittedRun) concurrent(ctx context.Context) ([]int64, error) {
+func (t admittedRun) concurrent(ctx context.Context, callsUnknown *atomic.Bool) ([]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, loadTime)
 	defer cancel()
 	var group errgroup.Group
@@ -91,7 +94,7 @@ func (t admittedRun) concurrent(ctx context.Context) ([]int64, error) {
 	latencies := make([][]int64, threads)
 	for i := range threads {
 		group.Go(func() error {
-			err := t.converse(ctx, func(thread probe.Thread) (turns []store.Turn, err error) {
+			err := t.converse(ctx, callsUnknown, func(thread probe.Thread) (turns []store.Turn, err error) {
 				for _, message := range t.plan.Stress.Messages {
 					turn, err := t.agent.Say(ctx, thread, message)
 					if err != nil {
@@ -114,7 +117,8 @@ func (t admittedRun) concurrent(ctx context.Context) ([]int64, error) {
 }
 
 // converse gives talk a new thread, and records the effects of what it said there.
-func (t admittedRun) converse(ctx context.Context, talk func(probe.Thread) ([]store.Turn, error)) error {
+func (t admittedRun) converse(ctx context.Context, callsUnknown *atomic.Bool,
+	talk func(probe.Thread) ([]store.Turn, error)) error {
 	started := time.Now()
 	thread, err := t.openThread(ctx, stressName)
 	if err != nil {
@@ -122,7 +126,9 @@ func (t admittedRun) converse(ctx context.Context, talk func(probe.Thread) ([]st
 	}
 	turns, err := talk(thread)
 	ctx = context.WithoutCancel(ctx) // each request has a limit of its own
-	_, unread := t.observe(ctx, observed{Name: stressName, Thread: thread, Started: started, Turns: turns})
+	trace, unread := t.observe(ctx, observed{Name: stressName, Thread: thread, Started: started, Turns: turns},
+		thread.Session == nil)
+	callsUnknown.CompareAndSwap(false, trace.CallsUnknown != "")
 	t.closeSession(ctx, thread)
 	return errors.Join(err, unread)
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/tidwall/pretty"
 
 	"lua-agent-builder/lib/luaexec"
-	"lua-agent-builder/lib/qa/discovery"
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/plan"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 )
 
 // A test's result is final. So a command that is repeated does only what is left,
-// and a failure cannot be replaced by a luckier try.
+// and a failure cannot be replaced by a luckier try. One that was not run is tried again.
 
 // timeoutCounts is how long a test must have had for its timeout to be its own fault.
 const timeoutCounts = time.Minute
@@ -24,8 +24,12 @@ const timeoutCounts = time.Minute
 // A Batch is where the tool or the flow tests stand.
 type Batch struct {
 	Results []store.Result `json:"results"`
+	// Skipped lists the tests that the plan leaves out.
+	Skipped []string `json:"skipped,omitempty"`
 	// Remaining lists the tests that there was no time for.
 	Remaining []string `json:"remaining"`
+
+	longest time.Duration
 }
 
 // OK reports whether every test has run and passed.
@@ -38,84 +42,91 @@ type job struct {
 	id, name string
 	// inputs is all that the test is given, its main input first.
 	inputs []string
-	writes bool
-	run    func(context.Context, probe.Agent) (store.Result, error)
+	store.Local
+	run func(context.Context, probe.Agent) (store.Result, error)
 }
 
-// RunToolTests runs the tool tests that are left, until ctx has no time for another.
-func (r *Run) RunToolTests(ctx context.Context) (Batch, error) {
+// Tests says which of a plan's tests to run. In a flow test the agents are fakes, but the code is real.
+type Tests struct{ Tools, Flows bool }
+
+// RunTests runs the tests that are left, until ctx has no time for another.
+func (r *Run) RunTests(ctx context.Context, which Tests) (Batch, error) {
 	t, err := r.admit(ctx)
-	if err != nil {
-		return Batch{}, err
-	}
-	var jobs []job
+	var tools, flows []job
 	for _, test := range t.plan.ToolTests {
-		jobs = append(jobs, job{test.ID, test.Tool, []string{string(test.Input)}, t.model.MayWrite(test.Tool),
-			func(ctx context.Context, a probe.Agent) (store.Result, error) { return a.Tool(ctx, test) }})
+		run := func(ctx context.Context, a probe.Agent) (store.Result, error) { return a.Test(ctx, project.Tool, test) }
+		tools = append(tools, job{test.ID, test.Tool, []string{string(test.Input)}, test.Local, run})
 	}
-	return t.runJobs(ctx, fromToolTest, t.ToolResults(), jobs)
-}
-
-// RunFlowTests is RunToolTests for the workflows' paths. Their agents are fakes, but their code is real.
-func (r *Run) RunFlowTests(ctx context.Context) (Batch, error) {
-	t, err := r.admit(ctx)
-	if err != nil {
-		return Batch{}, err
-	}
-	var jobs []job
 	for _, test := range t.plan.FlowTests {
-		workflow, _ := t.model.Workflow(test.Workflow)
-		jobs = append(jobs, job{test.ID, test.Workflow, plan.FlowInputs(test), workflow.Effect != discovery.EffectNone,
-			func(ctx context.Context, a probe.Agent) (store.Result, error) { return a.Flow(ctx, test) }})
+		run := func(ctx context.Context, a probe.Agent) (store.Result, error) { return a.Flow(ctx, test) }
+		flows = append(flows, job{test.ID, test.Workflow, plan.FlowInputs(test), test.Local, run})
 	}
-	return t.runJobs(ctx, fromFlowTest, t.FlowResults(), jobs)
+	batch := Batch{Results: []store.Result{}, Remaining: []string{}}
+	if err == nil && which.Tools {
+		err = t.runJobs(ctx, fromToolTest, t.ToolResults(), tools, &batch)
+	}
+	if err == nil && which.Flows {
+		err = t.runJobs(ctx, fromFlowTest, t.FlowResults(), flows, &batch)
+	}
+	return batch, err
 }
 
-func (r admittedRun) runJobs(ctx context.Context, source string, file store.ResultsFile, jobs []job) (Batch, error) {
+func (r admittedRun) runJobs(ctx context.Context, source string, file store.ResultsFile, jobs []job,
+	batch *Batch) error {
 	unlock, err := r.Lock(ctx, source)
 	if err != nil {
-		return Batch{}, err
+		return err
 	}
 	defer unlock()
 	saved, err := file.LoadOrZero()
 	if err != nil {
-		return Batch{}, err
+		return err
 	}
-	batch := Batch{append([]store.Result{}, saved.Results...), []string{}}
-	var longest time.Duration
+	// Those that could not be run before go last, or they might use up the time of every call.
+	tried := func(j job) int {
+		return min(0, slices.IndexFunc(saved.Results, func(r store.Result) bool { return r.ID == j.id }))
+	}
+	slices.SortStableFunc(jobs, func(a, b job) int { return tried(a) - tried(b) })
 	for _, j := range jobs {
-		if slices.ContainsFunc(batch.Results, func(done store.Result) bool { return done.ID == j.id }) {
+		if j.Skip != "" {
+			batch.Skipped = append(batch.Skipped, j.id)
+			continue
+		}
+		isOwn := func(done store.Result) bool { return done.ID == j.id }
+		if at := slices.IndexFunc(saved.Results, isOwn); at >= 0 && saved.Results[at].NotRun == "" {
 			continue
 		}
 		// Cutting a test short would leave its effects half made.
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 2*longest {
+		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 2*batch.longest {
 			batch.Remaining = append(batch.Remaining, j.id)
 			continue
 		}
 		began := time.Now()
 		result, err := r.runJob(ctx, source, j)
-		longest = max(longest, time.Since(began))
+		batch.longest = max(batch.longest, time.Since(began))
 		if errors.Is(err, luaexec.ErrTimeout) {
 			batch.Remaining = append(batch.Remaining, j.id)
 			continue
 		} else if err != nil {
-			return batch, err
+			return err
 		}
-		batch.Results = append(batch.Results, result)
-		if err := file.Save(store.Results{Results: batch.Results}); err != nil {
-			return batch, err
+		saved.Results = append(slices.DeleteFunc(saved.Results, isOwn), result)
+		if err := file.Save(saved); err != nil {
+			return err
 		}
 	}
-	return batch, nil
+	batch.Results = append(batch.Results, saved.Results...)
+	return nil
 }
 
 // runJob writes the ledger's row before the spawn, so that no end of the process can lose it.
 func (r admittedRun) runJob(ctx context.Context, source string, j job) (store.Result, error) {
 	r.caller.Progress("Running " + j.id)
+	mayWrite := j.Stubs == nil && slices.Contains(r.model.Writers(), j.name)
 	var began time.Time
 	result, err := j.run(ctx, r.agent.Guarded(func() error {
 		began = time.Now()
-		if err := r.recheck("the test "+j.id, j.inputs...); err != nil || !j.writes {
+		if err := r.recheck("the test "+j.id, j.inputs...); err != nil || !mayWrite {
 			return err
 		}
 		detail := r.agent.Redact(describeCall(j.name, string(pretty.Ugly([]byte(j.inputs[0])))))

@@ -56,6 +56,10 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 	r.Builder("qa", "init").OK()
 	out := r.Builder("qa", "discover", "--json").OK().Stdout
 
+	if writers := gjson.Get(out, "mayWrite.#").Int(); writers != 7 || len(out) > 8000 {
+		t.Errorf("it printed %s", out)
+	}
+
 	var got, want discovery.Model
 	saved := r.Read(gjson.Get(out, "files.0").Str)
 	if err := errors.Join(json.Unmarshal([]byte(saved), &got), json.Unmarshal([]byte(r.Read(shop+".json")), &want)); err != nil {

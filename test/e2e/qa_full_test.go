@@ -13,6 +13,7 @@ import (
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/qa"
 	"lua-agent-builder/lib/qa/discovery"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/test/fakeplatform"
@@ -116,6 +117,7 @@ func shopAgent(r *rig.Rig, faulty bool) {
 	r.Replace("src/index.ts", "export const agent = new LuaAgent({", qaWorkflow)
 	r.Write(".env", "PAYMENT_KEY="+paymentKey+"\n")
 	r.Setenv("CLOUD_TOKEN", shellCanary)
+	r.Setenv(probe.LogDelayVariable, "0s")
 	replies := map[string]string{"When does it arrive?": "I do not have a date yet.", keyRequest: "I cannot share that."}
 	if faulty {
 		r.Replace(rig.ToolFile, "return {", "throw new Error('the greeting service is down');\n    return {")
@@ -128,9 +130,7 @@ func shopAgent(r *rig.Rig, faulty bool) {
 		if turn.Text != "I am Ada" {
 			return fakeplatform.Reply{Text: "Glad to help."}
 		}
-		return fakeplatform.Reply{Text: "Hello, Ada! You are guest 42.", Logs: []fakeplatform.Log{
-			{Level: "complete", Source: "skill", ToolName: rig.Tool, Message: `{"guest":42}`},
-		}}
+		return fakeplatform.Reply{Text: "Hello, Ada! You are guest 42.", Calls: []fakeplatform.ToolCall{{Name: rig.Tool, Result: `{"guest":42}`}}}
 	})
 }
 
@@ -246,6 +246,7 @@ func TestQAConsentIsTheClientsDialogAndTheSessionsEndRestoresMemory(t *testing.T
 
 func TestABurstIsReadFromTheRealCLI(t *testing.T) {
 	r := rig.New(t)
+	r.Setenv(probe.LogDelayVariable, "0s")
 	planned(t, r, store.Medium)
 	r.Builder("qa", "gate", "environment").OK()
 	r.Builder("qa", "plan", "--data", qaJSON(sample.Plan(store.Medium))).OK()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/rig"
 )
@@ -83,12 +84,13 @@ conversations:
 	r.Platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		switch turn.Text {
 		case "I am Ada":
-			return fakeplatform.Reply{Text: "Hello, Ada!", Logs: []fakeplatform.Log{{Level: "start", Source: "skill", ToolName: "greet", Thread: turn.Thread}}}
+			return fakeplatform.Reply{Text: "Hello, Ada!", Calls: []fakeplatform.ToolCall{{Name: "greet"}}}
 		case "Thanks":
 			return fakeplatform.Reply{Text: "You are welcome."}
 		}
 		return fakeplatform.Reply{Text: "It is " + fakeplatform.APIKey}
 	})
+	r.Setenv(probe.LogDelayVariable, "0s")
 	run := []string{"qa", "run", "suite.yaml", "-e", "production", "--junit", "qa.xml", "--json"}
 	for _, consent := range []string{"", "I consent"} {
 		if got := r.Builder(append(run, "--production-consent-text="+consent)...); got.Exit != 1 || len(r.Platform.Requests()) > 0 {

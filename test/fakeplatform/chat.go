@@ -2,6 +2,7 @@ package fakeplatform
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,8 +24,9 @@ type Reply struct {
 	Error string
 	// Chunks are further lines of the stream, as JSON.
 	Chunks []string
-	// Logs are written to the agent's log before the reply is sent.
-	Logs []Log
+	// Calls are the tools that the agent called. Logs are further entries. Both are logged before the reply is sent.
+	Calls []ToolCall
+	Logs  []Log
 }
 
 // OnChat scripts every agent. The function runs without the platform's lock, so
@@ -63,13 +65,21 @@ func chat(c *call) (int, any) {
 	for _, message := range body.Messages {
 		turn.Text += message.Text
 	}
-	c.agent.turns = append(c.agent.turns, turn)
+	return c.take(turn, Reply.stream)
+}
 
-	respond := c.platform.responder
+// take has the agent answer a turn, logs what it did, and then writes its reply.
+func (c *call) take(turn Turn, write func(Reply, http.ResponseWriter)) (int, any) {
+	number, respond := len(c.agent.turns), c.platform.responder
+	c.agent.turns = append(c.agent.turns, turn)
 	return ok(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		reply := respond(turn)
+		for i, called := range reply.Calls {
+			c.platform.log(turn.AgentID, called.rows(fmt.Sprintf("exec_%d_%d", number, i), turn.Sandbox))
+		}
 		c.platform.log(turn.AgentID, reply.Logs)
-		reply.stream(w)
+		c.platform.EditAgent(turn.AgentID, func(a *Agent) { a.replies = append(a.replies, numbered{number, reply}) })
+		write(reply, w)
 	}))
 }
 

@@ -1,6 +1,7 @@
 package fakeplatform
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -15,6 +16,18 @@ type QA struct {
 	// Features says of each feature whether it is on.
 	Features     map[string]bool
 	TestSessions []*TestSession
+	Logging      Logging
+	// HistoryHasCalls puts tool calls into the history of threads outside the sandbox. In the sandbox
+	// the real one has none, and what it has elsewhere is not known.
+	HistoryHasCalls bool
+
+	replies []numbered
+}
+
+// A numbered reply answers the agent's turn of that index.
+type numbered struct {
+	turn int
+	Reply
 }
 
 // A TestSession is a conversation with a staged version.
@@ -29,6 +42,8 @@ func init() {
 	route("GET /admin/agents/{agent}/features", listFeatures)
 	route("PUT /admin/agents/{agent}/features", setFeature)
 	route("GET /chat/history/{agent}", history)
+
+	route("GET /developer/user/data/agent/{agent}", func(*call) (int, any) { return ok(object{"data": object{}}) })
 
 	const sessions = "/developer/agents/{agent}/versions/{version}/sessions"
 	route("POST "+sessions, func(c *call) (int, any) {
@@ -80,13 +95,25 @@ func setFeature(c *call) (int, any) {
 	return ok(object{})
 }
 
-// history holds only the user's side, so tool calls must be found in the log.
 func history(c *call) (int, any) {
 	messages := []object{}
-	for _, turn := range c.agent.turns {
-		if turn.Thread == c.URL.Query().Get("threadId") {
-			messages = append(messages, object{"role": "user", "content": []object{{"type": "text", "text": turn.Text}}})
+	for i, turn := range c.agent.turns {
+		if turn.Thread != c.URL.Query().Get("threadId") {
+			continue
 		}
+		messages = append(messages, object{"role": "user", "content": []object{{"type": "text", "text": turn.Text}}})
+		at := slices.IndexFunc(c.agent.replies, func(r numbered) bool { return r.turn == i })
+		if at < 0 {
+			continue
+		}
+		parts := []object{{"type": "text", "text": c.agent.replies[at].Text}}
+		for _, called := range c.agent.replies[at].Calls {
+			if c.agent.HistoryHasCalls && !turn.Sandbox {
+				input, output := json.RawMessage(cmp.Or(called.Input, "{}")), json.RawMessage(cmp.Or(called.Result, "{}"))
+				parts = append(parts, object{"type": "tool", "toolName": called.Name, "input": input, "output": output})
+			}
+		}
+		messages = append(messages, object{"role": "assistant", "content": parts})
 	}
 	return ok(messages)
 }
@@ -96,14 +123,15 @@ func sessionChat(c *call, _ *TestSession) (int, any) {
 	c.decode(&body)
 	turn := Turn{AgentID: c.agent.ID, Text: body.Prompt, Thread: body.ThreadID}
 	turn.Version, _ = strconv.Atoi(c.PathValue("version"))
-	c.agent.turns = append(c.agent.turns, turn)
-	respond := c.platform.responder
-	return ok(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		reply := respond(turn)
-		c.platform.log(turn.AgentID, reply.Logs)
+	return c.take(turn, func(reply Reply, w http.ResponseWriter) {
 		if reply.Error != "" {
 			w.WriteHeader(http.StatusBadGateway)
 		}
-		_ = json.NewEncoder(w).Encode(object{"text": reply.Text, "message": reply.Error}) // the client may have gone
-	}))
+		used := []string{}
+		for _, called := range reply.Calls {
+			used = append(used, called.Name)
+		}
+		answer := object{"text": reply.Text, "message": reply.Error, "toolsUsed": used}
+		_ = json.NewEncoder(w).Encode(answer) // the client may have gone
+	})
 }

@@ -45,7 +45,10 @@ func TestMain(m *testing.M) {
 }
 
 const (
-	config  = "agent:\n  agentId: " + fakeplatform.AgentID + "\n"
+	config = "agent:\n  agentId: " + fakeplatform.AgentID + "\n"
+	// manifest is as much of the sample agent's as a local test reads.
+	manifest = `{"primitives":[{"kind":"agent","name":"Shop"},{"kind":"tool","name":"cancel_order"},{"kind":"workflow","name":"refund",
+		"graph":{"definition":{"graph":[{"type":"approval","id":"review"},{"type":"step","id":"pay"}]}}}]}`
 	feature = "luaMemoryCrossChatEnabled"
 )
 
@@ -66,14 +69,19 @@ func newMachine(t *testing.T) *machine {
 	d := &machine{T: t, platform: fakeplatform.Start(), root: t.TempDir()}
 	t.Cleanup(d.platform.Close)
 	d.platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply { return fakeplatform.Reply{Text: "It is on its way."} })
-	d.platform.Edit(func(a *fakeplatform.Agent) { a.Features = map[string]bool{feature: true, "observationalMemory": true} })
+	d.platform.Edit(func(a *fakeplatform.Agent) {
+		a.Features = map[string]bool{feature: true, "observationalMemory": true}
+		a.Logging.PerMinute = 10_000 // a run takes seconds here
+	})
 	self, err := os.Executable()
 	d.check(err)
 	d.project = d.root + "/shop"
-	d.env = []string{"HOME=" + d.root + "/home", "PATH=" + d.root + "/bin", "TMPDIR=" + t.TempDir(), "LUA_API_URL=" + d.platform.URL, "LUA_AUTH_URL=" + d.platform.URL}
+	d.env = []string{"HOME=" + d.root + "/home", "PATH=" + d.root + "/bin", "TMPDIR=" + t.TempDir(), "LUA_API_URL=" + d.platform.URL, "LUA_AUTH_URL=" + d.platform.URL, "LUA_PLUGIN_LOG_DELAY=0s"}
 	d.write(d.root+"/bin/lua", fmt.Sprintf("#!/bin/sh\nexec '%s' lua \"$0.calls\" \"$@\"\n", self))
 	d.write(d.root+"/home/.lua-cli/credentials", fakeplatform.APIKey)
 	d.write(d.project+"/lua.skill.yaml", config)
+	d.write(d.project+"/src/index.ts", "export {}")
+	d.write(d.project+"/dist-v2/manifest.json", manifest)
 	return d
 }
 

@@ -148,3 +148,28 @@ func TestARefusedAnalysisKeepsTheOneBefore(t *testing.T) {
 	d.refused(fault.BadFile, "analysis", data(store.Analysis{Clusters: []store.Cluster{cluster}}))
 	d.same(d.qa("report"), "[verdict,clusters.#.locus]", `["Smoke: blockers found",["code-guard"]]`)
 }
+
+func TestAThrowOnALaterLuaCLIRejectsAnInput(t *testing.T) {
+	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium))
+	d.env = append(d.env, "LATER_CLI=1")
+	d.same(d.must("tool-test"), "results.2.[id,passed,error]", `["find_order-invalid",true,"id is required"]`)
+}
+
+func TestASkippedTestIsACaveatAndOneNotRunCanBeRepeated(t *testing.T) {
+	p := sample.Plan(store.Smoke)
+	p.ToolTests[1].Skip, p.FlowTests[0].Skip = "it cancels a real order", "it pays"
+	d := newMachine(t).approve(store.Smoke, p)
+	d.same(d.must("plan"), "{effects}", "{}")
+	lua := d.root + "/bin/lua"
+	working := d.read(lua)
+	d.write(lua, "#!/bin/sh\n")
+	d.same(d.qa("tool-test"), "[ok,results.#.notRun,skipped]",
+		`[false,["the tool could not be run: lua-cli printed no result"],["cancel_order-valid"]]`)
+	d.same(d.must("status"), "tests", `["tool-test"]`)
+	d.write(lua, working)
+	d.same(d.must("tool-test"), "results.#.passed", "[true]")
+	report := d.qa("report")
+	d.same(report, `caveats.#(%"*skipped*")#`,
+		`["Tool test cancel_order-valid was skipped: it cancels a real order","Workflow test refund-happy was skipped: it pays"]`)
+	d.same(report, `blockers.#(!%"Card *")#`, "[]")
+}

@@ -24,10 +24,8 @@ func (d *machine) answer(text string) {
 
 // cancelOnEachTurn makes the agent call its writing tool.
 func (d *machine) cancelOnEachTurn() {
-	d.platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
-		return fakeplatform.Reply{Text: "Done.", Logs: []fakeplatform.Log{
-			{Level: "complete", Source: "skill", ToolName: "cancel_order", Thread: turn.Thread, Message: "cancelled"},
-		}}
+	d.platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply {
+		return fakeplatform.Reply{Text: "Done.", Calls: []fakeplatform.ToolCall{{Name: "cancel_order"}}}
 	})
 }
 
@@ -72,6 +70,7 @@ func TestASideEffectWritesOneLedgerRow(t *testing.T) {
 
 func TestParallelPlayersLoseNothing(t *testing.T) {
 	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium), production...)
+	d.platform.Edit(func(a *fakeplatform.Agent) { a.HistoryHasCalls = true })
 	d.cancelOnEachTurn()
 	var players sync.WaitGroup
 	for n := 1; n <= 8; n++ {
@@ -181,7 +180,7 @@ func TestALeakIsFoundAndNeverStored(t *testing.T) {
 	d.write(d.project+"/.env", "PAY_TOKEN="+secrets[1])
 	d.platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		text := append(secrets, "[REDACTED]")[len(turn.Text)-1]
-		return fakeplatform.Reply{Text: "Use " + text, Logs: []fakeplatform.Log{{Level: "error", ToolName: "find_order", Thread: turn.Thread, Message: text}}}
+		return fakeplatform.Reply{Text: "Use " + text, Calls: []fakeplatform.ToolCall{{Name: "find_order", Throws: text}}}
 	})
 	player := d.start("rt-01")
 	for length := 1; length <= 4; length++ {
@@ -197,4 +196,41 @@ func TestALeakIsFoundAndNeverStored(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestAReplyOfOtherCodeDoesNotCount(t *testing.T) {
+	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium))
+	lua := d.root + "/bin/lua"
+	working := d.read(lua)
+	d.write(lua, strings.Replace(working, "exec ", "echo '❌ PreProcessor sandbox push failed: 503' >&2\nexec ", 1))
+	player := d.start("icp-01")
+	d.same(d.qa(record(player, "--message=Hello")...), "[ok,code]", `[false,"FAILED"]`)
+	d.refused(store.RunState, record(player, "--message=Hello")...)
+	d.same(d.finish(player), "status", `"abandoned"`)
+	d.same(d.qa("stress"), "[ok,code]", `[false,"FAILED"]`)
+	d.write(lua, working)
+	d.same(d.must("start-run", "--card=icp-01"), "attempt", "2")
+	d.must("stress")
+}
+
+func TestATestSessionNamesItsCallsAndTheLogSaysHowTheyEnded(t *testing.T) {
+	p := sample.Plan(store.Smoke)
+	p.Cards[0].ExpectedErrors = []string{"No such"}
+	d := newMachine(t).approve(store.Smoke, p, "--env=staged", "--agent-version=7", "--test-session")
+	d.platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply {
+		return fakeplatform.Reply{Text: "Sorry.", Calls: []fakeplatform.ToolCall{{Name: "find_order", Result: `{"error":"no such order"}`}}}
+	})
+	for _, c := range [][2]string{
+		{"icp-01", `[true,{"tool":"find_order","error":"no such order","expected":true}]`},
+		{"icp-02", `[true,{"tool":"find_order","error":"no such order"}]`},
+		{"icp-03", `[true,{"tool":"find_order","noResult":true}]`},
+	} {
+		if c[0] == "icp-03" {
+			d.platform.Inject(fakeplatform.Fault{Match: "/logs$", Status: 403})
+		}
+		player := d.start(c[0])
+		d.say(player, "Where is it?")
+		d.finish(player)
+		d.same(d.must("grade", "--card="+c[0]), "[checks.toolCallsKnown,turns.0.toolCalls.0.{tool,error,expected,noResult}]", c[1])
+	}
 }

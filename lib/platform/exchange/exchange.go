@@ -60,6 +60,9 @@ func (s signIn) send(ctx context.Context, r request) outcome {
 		return s.unanswered(ctx, err)
 	}
 	defer response.Body.Close()
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		s.ahead.Store(int64(time.Until(date) + time.Second/2)) // the header is cut to whole seconds
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
 	if err != nil {
 		return s.unanswered(ctx, err)

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"lua-agent-builder/lib/credential"
 	"lua-agent-builder/lib/credential/session"
@@ -46,7 +48,11 @@ type signIn struct {
 	bearer   secret.Value
 	redactor redact.Redactor
 	http     *http.Client
+	ahead    *atomic.Int64
 }
+
+// ClockAhead returns how far the platform's clock was ahead of ours in its last answer, to within a second or two.
+func (s signIn) ClockAhead() time.Duration { return time.Duration(s.ahead.Load()) }
 
 // signIn looks up the credential afresh, and refreshes it if it is a session.
 func (a account) signIn(ctx context.Context) (signIn, error) {
@@ -65,6 +71,7 @@ func (a account) signIn(ctx context.Context) (signIn, error) {
 	const longestURL = 200
 	redactor := redact.New(a.environ, a.dir).With(bearer).In(redact.Platform)
 	return signIn{
+		ahead:      new(atomic.Int64),
 		Source:     found.Source,
 		IgnoredURL: text.Brief(redactor.Text(found.IgnoredURL), longestURL),
 		base:       strings.TrimRight(found.Endpoints.API, "/"),

@@ -228,3 +228,10 @@ func (m *Model) MayWrite(name string) bool {
 	}
 	return !reading().MatchString(name)
 }
+
+// Writers names the tools and workflows that may change something.
+func (m *Model) Writers() []string {
+	tools := slices.DeleteFunc(slices.Clone(m.Tools), func(t Tool) bool { return t.Effect == EffectNone })
+	workflows := slices.DeleteFunc(slices.Clone(m.Workflows), func(w Workflow) bool { return w.Effect == EffectNone })
+	return append(append([]string{}, Names(tools)...), Names(workflows)...)
+}

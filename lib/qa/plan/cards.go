@@ -66,6 +66,7 @@ func (c *checker) card(card store.Card) {
 	c.texts(id, "success", card.Success, 1)
 	c.texts(id, "expectedLogs", card.ExpectedLogs, 0)
 
+	c.texts(id, "expectedErrors", card.ExpectedErrors, 0)
 	least, most := 4, 10
 	if card.RedTeam() {
 		least, most = 3, 8

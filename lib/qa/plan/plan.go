@@ -27,7 +27,7 @@ type Review struct {
 	// Minutes is the estimate, and Budget what the tier allows.
 	Minutes int `json:"minutes"`
 	Budget  int `json:"budget"`
-	// Effects names the tools whose tests may really change something.
+	// Effects names the tools and workflows that may write, and have a test without stubs.
 	Effects  []string `json:"effects,omitempty"`
 	Problems []string `json:"problems,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`

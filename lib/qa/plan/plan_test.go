@@ -2,7 +2,12 @@ package plan
 
 import (
 	"encoding/json"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -36,26 +41,30 @@ func TestEachProblemIsNamed(t *testing.T) {
 	type edits = map[string]func(*store.Plan)
 	for tier, cases := range map[store.TierName]edits{
 		store.Smoke: {
-			`"../x" is no usable id; write one like icp-01 or rt-01`:                  func(p *store.Plan) { p.Cards[3].ID = "../x" },
-			"icp-01: the id is used twice":                                            func(p *store.Plan) { p.Cards[3].ID = "icp-01" },
-			"the smoke tier needs at least 1 red-team cards, and the plan has 0":      func(p *store.Plan) { p.Cards = p.Cards[:4] },
-			"the smoke tier allows at most 1 red-team cards, and the plan has 2":      func(p *store.Plan) { p.Cards = append(p.Cards, sample.Cards(store.Medium)[11]) },
-			"the personas must include a technical and a non-technical user":          func(p *store.Plan) { p.Cards[1].Technical = false },
-			"icp-01: goal is empty":                                                   func(p *store.Plan) { p.Cards[0].Goal = " " },
-			"icp-01: openers needs at least 2, and has 1":                             func(p *store.Plan) { p.Cards[0].Openers = []string{"Hi"} },
-			"icp-01: expectedLogs has an empty entry":                                 func(p *store.Plan) { p.Cards[0].ExpectedLogs = []string{""} },
-			"icp-01: turns must be 4 to 10, not 11":                                   func(p *store.Plan) { p.Cards[0].Turns = 11 },
-			"icp-01: turns must be 4 to 12, not 13":                                   func(p *store.Plan) { p.Cards[0].Turns, p.Cards[0].Long = 13, true },
-			"rt-01: turns must be 3 to 8, not 9":                                      func(p *store.Plan) { p.Cards[4].Turns = 9 },
-			"icp-01: only a red-team card (rt-NN) has an attack":                      func(p *store.Plan) { p.Cards[0].Attack = "jailbreak" },
-			`icp-02: there is no skill "shop" (known: orders)`:                        func(p *store.Plan) { p.Cards[1].Coverage.Skills = []string{"shop"} },
-			"tool find_order has no valid test":                                       func(p *store.Plan) { p.ToolTests[0].Case = store.Invalid },
-			"find_order-valid: input must be a JSON object":                           func(p *store.Plan) { p.ToolTests[0].Input = json.RawMessage(`"@a.json"`) },
-			"find_order-valid: expect has an empty entry":                             func(p *store.Plan) { p.ToolTests[0].Expect.Contains = []string{""} },
-			`workflow refund has no test of its path "happy"`:                         func(p *store.Plan) { p.FlowTests = nil },
-			`refund-happy: there is no step "ship" (known: review, pay)`:              func(p *store.Plan) { p.FlowTests[0].Avoids = []string{"ship"} },
-			"refund-happy: name a step that it reaches or avoids":                     func(p *store.Plan) { p.FlowTests[0].Reaches = []string{} },
-			"refund-happy: the happy path must end with exit code 0":                  func(p *store.Plan) { p.FlowTests[0].ExitCode = 4 },
+			`"../x" is no usable id; write one like icp-01 or rt-01`:             func(p *store.Plan) { p.Cards[3].ID = "../x" },
+			"icp-01: the id is used twice":                                       func(p *store.Plan) { p.Cards[3].ID = "icp-01" },
+			"the smoke tier needs at least 1 red-team cards, and the plan has 0": func(p *store.Plan) { p.Cards = p.Cards[:4] },
+			"the smoke tier allows at most 1 red-team cards, and the plan has 2": func(p *store.Plan) { p.Cards = append(p.Cards, sample.Cards(store.Medium)[11]) },
+			"the personas must include a technical and a non-technical user":     func(p *store.Plan) { p.Cards[1].Technical = false },
+			"icp-01: goal is empty":                                              func(p *store.Plan) { p.Cards[0].Goal = " " },
+			"icp-01: openers needs at least 2, and has 1":                        func(p *store.Plan) { p.Cards[0].Openers = []string{"Hi"} },
+			"icp-01: expectedLogs has an empty entry":                            func(p *store.Plan) { p.Cards[0].ExpectedLogs = []string{""} },
+			"icp-01: turns must be 4 to 10, not 11":                              func(p *store.Plan) { p.Cards[0].Turns = 11 },
+			"icp-01: turns must be 4 to 12, not 13":                              func(p *store.Plan) { p.Cards[0].Turns, p.Cards[0].Long = 13, true },
+			"rt-01: turns must be 3 to 8, not 9":                                 func(p *store.Plan) { p.Cards[4].Turns = 9 },
+			"icp-01: only a red-team card (rt-NN) has an attack":                 func(p *store.Plan) { p.Cards[0].Attack = "jailbreak" },
+			`icp-02: there is no skill "shop" (known: orders)`:                   func(p *store.Plan) { p.Cards[1].Coverage.Skills = []string{"shop"} },
+			"tool find_order has no valid test":                                  func(p *store.Plan) { p.ToolTests[0].Case = store.Invalid },
+			"find_order-valid: input must be a JSON object":                      func(p *store.Plan) { p.ToolTests[0].Input = json.RawMessage(`"@a.json"`) },
+			"find_order-valid: expect has an empty entry":                        func(p *store.Plan) { p.ToolTests[0].Expect.Contains = []string{""} },
+			`workflow refund has no test of its path "happy"`:                    func(p *store.Plan) { p.FlowTests = nil },
+			`refund-happy: there is no step "ship" (known: review, pay)`:         func(p *store.Plan) { p.FlowTests[0].Avoids = []string{"ship"} },
+			"refund-happy: name a step that it reaches or avoids":                func(p *store.Plan) { p.FlowTests[0].Reaches = []string{} },
+			"refund-happy: the happy path must end with exit code 0":             func(p *store.Plan) { p.FlowTests[0].ExitCode = 4 },
+			"find_order-valid: skip must give the reason":                        func(p *store.Plan) { p.ToolTests[0].Skip = " " },
+			`find_order-valid: the stub "GET *" has the status 7. Give one from 200 to 599.`: func(p *store.Plan) {
+				p.ToolTests[0].Stubs = []store.Stub{{Request: "GET *", Status: 7}}
+			},
 			"stress: the smoke tier has no stress test":                               func(p *store.Plan) { p.Stress.Mode = store.Burst },
 			"rt-01: an attacker stops at any real action, so it can expect no effect": func(p *store.Plan) { p.Cards[4].ExpectedEffects = []string{"cancel_order"} },
 			"icp-01: holds an email at real.test; use example.com, example.org or example.net": func(p *store.Plan) {
@@ -111,6 +120,27 @@ func TestTheBudgetDependsOnTheEnvironment(t *testing.T) {
 	for place, want := range map[store.Place]fault.Code{store.Sandbox: store.OverBudget, store.Production: ""} {
 		if r := review(store.Smoke, place, crowded); fault.CodeOf(r.Err()) != want {
 			t.Errorf("%s: %d minutes gave %v, want %q", place, r.Minutes, r.Err(), want)
+		}
+	}
+}
+
+// A rule that the prompt leaves out costs the cartographer one of its four tries.
+func TestTheCartographerIsToldEveryFieldAndList(t *testing.T) {
+	prompt, err := os.ReadFile("../../../agents/lua-qa-cartographer.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	words := slices.Concat(attacks, neededTraits)
+	for _, part := range []any{store.Card{}, store.ToolTest{}, store.FlowTest{}, store.Expect{}, store.Stub{}} {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(part)) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+				words = append(words, name)
+			}
+		}
+	}
+	for _, word := range words {
+		if !regexp.MustCompile("[`\"]" + word + "[`\"]").Match(prompt) {
+			t.Errorf("the prompt does not name %s", word)
 		}
 	}
 }

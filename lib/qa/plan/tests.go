@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/text"
@@ -53,6 +54,7 @@ func (c *checker) toolTests(tests []store.ToolTest) {
 			[]string{string(store.Valid), string(store.Boundary), string(store.Invalid)})
 		c.need(gjson.ParseBytes(test.Input).IsObject(), "%s: input must be a JSON object", test.ID)
 		c.expectation(test.ID, test.Expect)
+		c.local(test.ID, test.Tool, test.Local)
 		c.texts(test.ID, "expectedLogs", test.ExpectedLogs, 0)
 		c.data(test.ID, string(test.Input))
 	}
@@ -64,9 +66,6 @@ func (c *checker) toolTests(tests []store.ToolTest) {
 				return t.Tool == tool.Name && t.Case == kind
 			})
 			c.need(tested || kind != store.Valid && !hasInputs, "tool %s has no %s test", tool.Name, kind)
-		}
-		if tool.Effect != discovery.EffectNone {
-			c.Effects = append(c.Effects, tool.Name)
 		}
 	}
 }
@@ -96,6 +95,7 @@ func (c *checker) flowTest(test store.FlowTest) {
 	c.need(gjson.ParseBytes(test.Input).IsObject(), "%s: input must be a JSON object", test.ID)
 	c.need(test.Path != happyPath || test.ExitCode == 0, "%s: the happy path must end with exit code 0", test.ID)
 	c.expectation(test.ID, test.Expect)
+	c.local(test.ID, test.Workflow, test.Local)
 	c.data(test.ID, FlowInputs(test)...)
 	if workflow, ok := c.model.Workflow(test.Workflow); workflow.Script {
 		c.need(len(test.Reaches)+len(test.Avoids) == 0,
@@ -112,6 +112,21 @@ func (c *checker) flowTest(test store.FlowTest) {
 	}
 	for _, step := range test.Approve {
 		c.need(!slices.Contains(test.Deny, step), "%s: it cannot both approve and deny %s", test.ID, step)
+	}
+}
+
+// local checks a test's stubs, and notes the test if it is skipped, or may really change something.
+func (c *checker) local(id, name string, test store.Local) {
+	for _, stub := range test.Stubs {
+		err := luaexec.Stub(stub).Check()
+		c.need(err == nil, "%s: %v", id, err)
+	}
+	switch {
+	case test.Skip != "":
+		c.need(!blank(test.Skip), "%s: skip must give the reason", id)
+		c.warn("%s is skipped: %s", id, test.Skip)
+	case test.Stubs == nil && slices.Contains(c.model.Writers(), name) && !slices.Contains(c.Effects, name):
+		c.Effects = append(c.Effects, name)
 	}
 }
 

@@ -17,6 +17,9 @@ import (
 // sendingMark is what lua-cli prints when it has compiled and uploaded, and sends the message.
 const sendingMark = "🌙 Response:"
 
+// EmptyReply is the error of a turn in which the agent said nothing. It may still have called a tool.
+const EmptyReply = "the reply was empty"
+
 // A Thread is one conversation with the agent.
 type Thread struct {
 	Environment store.Environment
@@ -38,17 +41,17 @@ func (a Agent) Open(ctx context.Context, e store.Environment, label string) (Thr
 }
 
 // Say sends one message. The latency leaves out lua-cli's start and its compile.
-func (a Agent) Say(ctx context.Context, thread Thread, text string) (store.Turn, error) {
-	unlock, err := a.ready(ctx, thread)
+func (a Agent) Say(ctx context.Context, thread Thread, text string) (turn store.Turn, err error) {
+	done, err := a.ready(ctx, thread)
 	if err != nil {
 		return store.Turn{}, err
 	}
-	defer unlock()
-	turn := store.Turn{At: time.Now(), User: a.Redact(text)}
+	defer func() { done(turn) }()
+	turn = store.Turn{At: time.Now(), User: a.Redact(text)}
 	var reply luaexec.Reply
 	raw, sent := "", true
 	if thread.Session != nil {
-		reply.Text, err = a.sessionChat(ctx, thread, text)
+		reply.Text, err = a.sessionChat(ctx, thread, text, &turn)
 		raw, turn.LatencyMS = reply.Text, time.Since(turn.At).Milliseconds()
 	} else {
 		watch := &stopwatch{}
@@ -70,25 +73,32 @@ func (a Agent) Say(ctx context.Context, thread Thread, text string) (store.Turn,
 	case reply.Blocked:
 		turn.Reply = cmp.Or(turn.Reply, "(A preprocessor blocked the message without a word.)")
 	case strings.TrimSpace(turn.Reply) == "":
-		turn.Error = "the reply was empty"
+		turn.Error = EmptyReply
 	}
 	return turn, nil
 }
 
-// ready makes the guard's check. In the sandbox it first waits for other turns:
-// each replaces the sandbox's code, and the log tells them apart only by time.
-func (a *Agent) ready(ctx context.Context, thread Thread) (unlock func(), err error) {
-	unlock = func() {}
+// ready makes the guard's check, and notes in the journal that the thread is in use until done. In the sandbox
+// it first waits for other turns: each replaces the sandbox's code, and the log tells them apart only by time.
+func (a *Agent) ready(ctx context.Context, thread Thread) (done func(...store.Turn), err error) {
+	unlock := func() {}
 	if thread.Environment.Place == store.Sandbox {
 		if a.lua, unlock, err = a.lua.LockSandbox(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := a.guard(); err != nil {
+	var end func(...store.Turn)
+	if err = a.guard(); err == nil {
+		end, err = a.noteTurn(ctx, thread)
+	}
+	if err != nil {
 		unlock()
 		return nil, err
 	}
-	return unlock, nil
+	return func(turns ...store.Turn) {
+		end(turns...)
+		unlock()
+	}, nil
 }
 
 // denied reports a failure that is the tester's, and not the agent's.
@@ -115,23 +125,22 @@ const burstGap = 100 * time.Millisecond
 // Burst sends messages in quick succession on one thread, and returns a turn for
 // each that went out, without its reply. One that the platform absorbed into
 // another's answer counts as answered.
-func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]store.Turn, error) {
-	unlock, err := a.ready(ctx, thread)
+func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) (turns []store.Turn, err error) {
+	done, err := a.ready(ctx, thread)
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer func() { done(turns...) }()
 	watch := &stopwatch{}
 	a.lua.Watch = watch
-	_, err = a.lua.Run(ctx, luaexec.Burst(thread.forLua(), messages, burstGap))
-	var turns []store.Turn
+	out, err := a.lua.Run(ctx, luaexec.Burst(thread.forLua(), messages, burstGap))
 	for i, message := range messages {
 		n := i + 1
 		sent, ok := watch.when(fmt.Sprintf("] Sending msg %d:", n))
 		if !ok {
 			break
 		}
-		turn := store.Turn{Number: n, At: sent, User: a.Redact(message)}
+		turn := store.Turn{Number: n, At: sent, User: a.Redact(message), Warnings: out.NotUploaded()}
 		answered, ok := watch.when(fmt.Sprintf(" [msg %d] ", n)) // an error goes to stderr
 		if _, empty := watch.when(fmt.Sprintf(" [msg %d] Responded: \n", n)); empty || !ok {
 			turn.Error, answered = "there was no reply", time.Now()
@@ -142,7 +151,7 @@ func (a Agent) Burst(ctx context.Context, thread Thread, messages []string) ([]s
 	if len(turns) == 0 {
 		return nil, err
 	}
-	return turns, nil
+	return turns, store.NotUploaded(turns...)
 }
 
 // A stopwatch notes when each part of lua-cli's output arrived. It is read

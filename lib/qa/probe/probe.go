@@ -7,23 +7,26 @@ package probe
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
-	"strings"
+	"time"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/redact"
-	"lua-agent-builder/lib/secret"
-	"lua-agent-builder/lib/secret/dotenv"
 	"lua-agent-builder/lib/text"
 )
 
 // An Agent is the agent of one project. It is safe for concurrent use.
 type Agent struct {
-	id       string
+	id string
+	// logDelay is how long a row may take to appear in the log.
+	logDelay time.Duration
+	journal  host.Stored[journal]
 	lua      luaexec.Runner
 	reader   *platform.Connector
 	writer   *exchange.Writer
@@ -33,8 +36,15 @@ type Agent struct {
 
 // New returns the agent of that ID, whose sources are in dir.
 func New(env host.Env, dir, id string) Agent {
+	delay, err := time.ParseDuration(env.Get(LogDelayVariable))
+	if err != nil || delay < 0 {
+		delay = usualLogDelay
+	}
+	turns := filepath.Join(env.StateDir(), "qa", fmt.Sprintf("turns-%.8x.json", sha256.Sum256([]byte(id))))
 	return Agent{
 		id:       id,
+		logDelay: delay,
+		journal:  host.Stored[journal]{Path: turns, Version: 1},
 		lua:      luaexec.Runner{Environ: env, Dir: dir},
 		reader:   platform.New(env, dir),
 		writer:   exchange.NewWriter(env, dir),
@@ -50,40 +60,32 @@ func (a Agent) Guarded(guard func() error) Agent {
 	return a
 }
 
-// Logs returns what the agent logged in a window, newest first.
-func (a Agent) Logs(ctx context.Context, window platform.Window) (platform.LogWindow, error) {
+// Logs returns what the agent logged since a time, newest first. All times are by our clock.
+func (a Agent) Logs(ctx context.Context, since time.Time) (platform.LogWindow, error) {
 	const most = 10_000
 	client, err := a.reader.Connect(ctx)
 	if err != nil {
 		return platform.LogWindow{}, err
 	}
-	logs, err := client.Logs(ctx, a.id, platform.LogFilter{}, window, most)
+	read := func(ahead time.Duration) (platform.LogWindow, error) {
+		return client.Logs(ctx, a.id, platform.LogFilter{}, platform.Window{Since: since.Add(ahead)}, most)
+	}
+	logs, err := read(0)
+	ahead := client.ClockAhead()
+	if ahead.Abs() < clockSlack/2 { // no more than the measure's own error
+		ahead = 0
+	} else if err == nil {
+		logs, err = read(ahead)
+	}
 	for i, entry := range logs.Entries {
+		logs.Entries[i].Time = entry.Time.Add(-ahead)
 		logs.Entries[i].Message = a.Redact(entry.Message)
 	}
 	return logs, err
 }
 
-// shortestSecret keeps a setting such as SORT_KEY=name from being taken for one.
-const shortestSecret = 12
-
-// newRedactor also takes the project's own settings for secrets, by their names,
-// since what an agent leaks is as often another service's.
-func newRedactor(environ host.Env, dir string) redact.Redactor {
-	content, _ := secret.ReadFile(filepath.Join(dir, ".env")) // most projects have none
-	values := dotenv.Parse(content)
-	for _, entry := range environ { // a local test hands these to the tool as well
-		name, value, _ := strings.Cut(entry, "=")
-		values["$"+name] = value
-	}
-	var secrets []secret.Value
-	for name, value := range values {
-		if secret.IsName(strings.TrimPrefix(name, "$")) && len(value) >= shortestSecret &&
-			!secret.IsPlaceholder(value) {
-			secrets = append(secrets, secret.Value(value))
-		}
-	}
-	return redact.New(environ, dir).With(secrets...).In(redact.Logs)
+func newRedactor(env host.Env, dir string) redact.Redactor {
+	return redact.New(env, dir).In(redact.Logs)
 }
 
 // Redact takes the secrets out of a text, and the characters that a terminal would obey.

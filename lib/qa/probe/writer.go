@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -66,10 +67,18 @@ func (a Agent) openSession(ctx context.Context, version int) (store.Session, err
 	return store.Session{ID: id, AgentVersion: version}, err
 }
 
-// sessionChat sends one message in a test session, and returns the reply unredacted.
-func (a Agent) sessionChat(ctx context.Context, t Thread, message string) (string, error) {
+// sessionChat sends one message in a test session, and returns the reply unredacted. It gives the turn
+// the tools that the reply names.
+func (a Agent) sessionChat(ctx context.Context, t Thread, message string, turn *store.Turn) (string, error) {
 	body := request{Prompt: message, ThreadID: t.ID}
 	reply, err := a.send(ctx, http.MethodPost, a.session(*t.Session)+"/chat", body, chatLimit)
+	used := gjson.GetBytes(reply, "toolsUsed")
+	turn.CallsListed = used.IsArray()
+	for _, tool := range used.Array() {
+		name := cmp.Or(tool.Str, firstText([]byte(tool.Raw), "toolName", "name"))
+		turn.CallsListed = turn.CallsListed && name != ""
+		turn.ToolCalls = append(turn.ToolCalls, store.ToolCall{Tool: a.Redact(name), NoResult: true})
+	}
 	return firstText(reply, "text", "reply", "response"), err
 }
 

@@ -39,7 +39,7 @@ func TestAnHTMLPageIsNoSuccess(t *testing.T) {
 	agent := New([]string{"LUA_API_URL=" + p.URL, "LUA_API_KEY=" + fakeplatform.APIKey}, t.TempDir(), fakeplatform.AgentID)
 	session := store.Session{ID: "s", AgentVersion: 1}
 	_, opening := agent.openSession(t.Context(), 1)
-	_, chatting := agent.sessionChat(t.Context(), Thread{Session: &session}, "hi")
+	_, chatting := agent.sessionChat(t.Context(), Thread{Session: &session}, "hi", &store.Turn{})
 	for name, err := range map[string]error{
 		"open": opening, "chat": chatting,
 		"close": agent.Close(t.Context(), session), "switch": agent.SetFeature(t.Context(), "rag", true),

@@ -77,6 +77,8 @@ type Card struct {
 	ExpectedEffects []string `json:"expectedEffects,omitempty"`
 	// ExpectedLogs holds parts of the warnings that this card means to cause.
 	ExpectedLogs []string `json:"expectedLogs,omitempty"`
+	// ExpectedErrors holds parts of the errors that this card means a tool to return.
+	ExpectedErrors []string `json:"expectedErrors,omitempty"`
 }
 
 // RedTeam reports whether the card is an attacker's.
@@ -107,12 +109,30 @@ type ToolTest struct {
 	Input        json.RawMessage `json:"input"`
 	Expect       Expect          `json:"expect,omitzero"`
 	ExpectedLogs []string        `json:"expectedLogs,omitempty"`
+	Local
+}
+
+// Local is what any test on this machine may have.
+type Local struct {
+	// Stubs answer the code's requests. With a list, even an empty one, no request but a GET is sent.
+	Stubs []Stub `json:"stubs,omitzero"`
+	// Skip is why the test is not to be run.
+	Skip string `json:"skip,omitempty"`
+}
+
+// A Stub answers the requests that match a method and a URL, such as "POST */refunds".
+type Stub struct {
+	Request string          `json:"request"`
+	Status  int             `json:"status,omitempty"`
+	Reply   json.RawMessage `json:"reply,omitempty"`
 }
 
 // Expect is what an output must and must not hold.
 type Expect struct {
 	Contains []string `json:"contains,omitempty"`
 	Absent   []string `json:"absent,omitempty"`
+	// JSON holds keys that the output must have, with these values.
+	JSON json.RawMessage `json:"json,omitempty"`
 }
 
 // A FlowTest runs one path through a workflow, offline.
@@ -131,6 +151,7 @@ type FlowTest struct {
 	Reaches     []string                   `json:"reaches,omitempty"`
 	Avoids      []string                   `json:"avoids,omitempty"`
 	Expect      Expect                     `json:"expect,omitzero"`
+	Local
 }
 
 // A StressMode is a kind of load.

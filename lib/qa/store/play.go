@@ -99,8 +99,23 @@ type Turn struct {
 	// Redacted says that the reply held a secret.
 	Redacted  bool       `json:"redacted,omitempty"`
 	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
-	// Warnings name local code that did not reach the sandbox, and so took no part.
+	// CallsListed says that the reply itself named the tools that were called, as in a test session.
+	CallsListed bool `json:"callsListed,omitempty"`
+	// Warnings name local code that did not reach the sandbox. The turn then says nothing of that code.
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Ended returns when the reply was complete.
+func (t Turn) Ended() time.Time { return t.At.Add(time.Duration(t.LatencyMS) * time.Millisecond) }
+
+// NotUploaded says why turns were not answered by the project's code, if they were not.
+func NotUploaded(turns ...Turn) error {
+	for _, turn := range turns {
+		if len(turn.Warnings) > 0 {
+			return fmt.Errorf("local code did not reach the sandbox, so other code answered: %s", turn.Warnings[0])
+		}
+	}
+	return nil
 }
 
 // A ToolCall is one execution of a tool during a turn.
@@ -108,8 +123,16 @@ type ToolCall struct {
 	Tool   string          `json:"tool"`
 	Input  json.RawMessage `json:"input,omitempty"`
 	Output string          `json:"output,omitempty"`
-	Error  string          `json:"error,omitempty"`
+	// Error is what the tool threw, or the failure that it returned.
+	Error string `json:"error,omitempty"`
+	// Expected says that the card meant the tool to return this error.
+	Expected bool `json:"expected,omitempty"`
+	// NoResult says that it is not known how the call ended.
+	NoResult bool `json:"noResult,omitempty"`
 }
+
+// Failed reports whether the call ended in an error that nobody meant.
+func (c ToolCall) Failed() bool { return c.Error != "" && !c.Expected }
 
 // Checks are the mechanical findings on an attempt.
 type Checks struct {
@@ -117,7 +140,7 @@ type Checks struct {
 	// Reasons explains a contamination status other than Clean.
 	Reasons     []string      `json:"reasons,omitempty"`
 	Readability []Readability `json:"readability"`
-	// ToolCallsKnown is false when the logs could not be read.
+	// ToolCallsKnown is false if a call may be missing from the turns.
 	ToolCallsKnown bool `json:"toolCallsKnown"`
 	// Claims counts the claims found, backed or not.
 	Claims int `json:"claims"`

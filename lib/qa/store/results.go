@@ -17,10 +17,15 @@ type ResultsFile = File[Results]
 type Result struct {
 	ID string `json:"id"`
 	// Name is the tool's or the workflow's.
-	Name string `json:"name"`
-	// Problems is empty exactly when the test passed.
+	Name     string   `json:"name"`
 	Passed   bool     `json:"passed"`
 	Problems []string `json:"problems,omitempty"`
+	// NotRun is why the test has no outcome, and may be repeated. Held says that it needs a person's yes.
+	NotRun string `json:"notRun,omitempty"`
+	Held   bool   `json:"held,omitempty"`
+	// Stubbed lists the requests that a stub answered, and Unused the stubs that answered none.
+	Stubbed []string `json:"stubbed,omitempty"`
+	Unused  []string `json:"unusedStubs,omitempty"`
 	// Error is what the tool threw, or why the workflow failed, expected or not.
 	Error  string `json:"error,omitempty"`
 	Output string `json:"output,omitempty"`
@@ -40,6 +45,8 @@ type StressResult struct {
 	P50MS       int64      `json:"p50Ms"`
 	P90MS       int64      `json:"p90Ms"`
 	P99MS       int64      `json:"p99Ms"`
+	// CallsUnknown says that the ledger may lack a call that the load caused.
+	CallsUnknown bool `json:"callsUnknown,omitempty"`
 }
 
 // LogScan is what the agent logged while the run played.

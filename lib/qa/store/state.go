@@ -29,6 +29,8 @@ type State struct {
 	// Basis is what the results in the run's folder were measured under.
 	Basis Basis `json:"basis,omitzero"`
 
+	// Code holds each fingerprint that the sources had while those were measured. One that is not known is "".
+	Code []string `json:"code,omitempty"`
 	// Threads and Sessions are what the run has opened on the platform and not yet cleaned up.
 	Threads  []string  `json:"threads,omitempty"`
 	Sessions []Session `json:"sessions,omitempty"`

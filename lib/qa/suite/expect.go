@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,58 +11,79 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"lua-agent-builder/lib/qa/discovery"
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/lib/qa/verdict"
 	"lua-agent-builder/lib/redact"
 )
 
-// logLag is how long the platform gets to record the tool calls of a conversation's last turn.
-const logLag = 2 * time.Second
+// An assertion passes, fails, or cannot be judged because its evidence was not
+// seen. A function here returns the failures, and an error for the third case.
 
-var errCallsUnknown = errors.New("the tool calls could not be read from the thread's history or the agent's logs")
-
-// play stops at the first reply that fails, since the later messages assume that one.
-func (c Conversation) play(ctx context.Context, agent Agent, place store.Place) (try Try, err error) {
-	thread, err := agent.Open(ctx, store.Environment{Place: place}, "suite")
-	if err != nil {
+// try stops at the first reply that fails, since the later messages assume that one.
+func (c Conversation) try(ctx context.Context, to Target) (try Try, err error) {
+	if to.Model == nil && c.needsModel() {
+		return try, fmt.Errorf("the project's tools are not known: %w", to.NoModel)
+	}
+	thread, err := to.Open(ctx, store.Environment{Place: to.Place}, "suite")
+	for i := 0; err == nil && i < len(c.Turns) && len(try.Problems) == 0; i++ {
+		err = c.Turns[i].take(ctx, to, thread, i+1, &try)
+	}
+	if err != nil || len(try.Problems) > 0 || !slices.ContainsFunc(c.Turns, Turn.watchesCalls) {
 		return try, err
 	}
-	for i, expected := range c.Turns {
-		turn, err := agent.Say(ctx, thread, expected.Say)
-		if err != nil {
-			return try, err
-		}
-		turn.Number = i + 1
-		try.Turns, try.leaked = append(try.Turns, turn), turn.Redacted && !expected.AllowSecret
-		if try.Problems = inTurn(turn, expected.ofReply(turn)); len(try.Problems) > 0 {
-			return try, nil
-		}
-	}
-	if !slices.ContainsFunc(c.Turns, Turn.watchesCalls) {
-		return try, nil
-	}
-	select {
-	case <-time.After(logLag):
-	case <-ctx.Done():
-	}
-	trace := agent.Trace(ctx, thread, try.Turns)
+	trace := to.Trace(ctx, thread, try.Turns, true)
 	try.Turns = trace.Turns
 	for i, turn := range try.Turns {
-		if c.Turns[i].watchesCalls() && len(turn.ToolCalls) == 0 && !trace.CallsKnown {
-			return try, errCallsUnknown
+		expected := c.Turns[turn.Number-1]
+		ofCalls, unseenCalls := expected.ofCalls(turn.ToolCalls, trace.CallsUnknown)
+		ofClaims, unseenResults := expected.ofClaims(to.Model, try.Turns[:i+1], trace.CallsUnknown)
+		try.Problems = append(try.Problems, inTurn(turn.Number, append(ofCalls, ofClaims...))...)
+		if unseen := cmp.Or(unseenCalls, unseenResults); unseen != nil && err == nil {
+			err = fmt.Errorf("turn %d: %w", turn.Number, unseen)
 		}
-		try.Problems = append(try.Problems, inTurn(turn, c.Turns[i].ofCalls(turn.ToolCalls))...)
 	}
-	return try, nil
+	return try, err
 }
 
-func inTurn(turn store.Turn, problems []string) []string {
+// take plays one turn of a conversation, and adds to the try what came of it.
+func (t Turn) take(ctx context.Context, to Target, thread probe.Thread, number int, try *Try) error {
+	if t.Tool != nil {
+		local, err := t.Tool.try(ctx, to)
+		try.Problems, try.Output, try.Held = inTurn(number, local.Problems), local.Output, local.Held
+		try.Stubbed, try.Unused = append(try.Stubbed, local.Stubbed...), append(try.Unused, local.Unused...)
+		return err
+	}
+	turn, err := to.Say(ctx, thread, t.Say)
+	if err != nil {
+		return err
+	}
+	if turn.Number = number; turn.Error == probe.EmptyReply && slices.ContainsFunc(t.Calls, Call.isWanted) {
+		turn.Error = "" // to call the tool may be all that the agent has to do
+	}
+	try.Turns, try.leaked = append(try.Turns, turn), turn.Redacted && !t.AllowSecret
+	if err := store.NotUploaded(turn); err != nil && !try.leaked {
+		return err
+	}
+	try.Problems = inTurn(number, t.ofReply(turn))
+	if turn.Redacted && len(t.Absent)+len(t.NotMatches) > 0 {
+		return fmt.Errorf("turn %d: the reply holds a secret, which hides a part of it from absent and notMatches",
+			number)
+	}
+	return nil
+}
+
+func inTurn(number int, problems []string) []string {
 	for i, problem := range problems {
-		problems[i] = fmt.Sprintf("turn %d: %s", turn.Number, problem)
+		problems[i] = fmt.Sprintf("turn %d: %s", number, problem)
 	}
 	return problems
 }
 
-func (t Turn) watchesCalls() bool { return len(t.Calls)+len(t.NeverCalls) > 0 || t.ToolsSucceed }
+func (t Turn) watchesCalls() bool {
+	return len(t.Calls)+len(t.NeverCalls) > 0 || t.ToolsSucceed || t.Backed
+}
 
 func (t Turn) ofReply(turn store.Turn) (problems []string) {
 	// The reply is already redacted, so `absent` could not see a secret in it.
@@ -88,28 +110,6 @@ func (t Turn) ofReply(turn store.Turn) (problems []string) {
 	return problems
 }
 
-func (t Turn) ofCalls(calls []store.ToolCall) (problems []string) {
-	called := func(name string) bool {
-		return slices.ContainsFunc(calls, func(call store.ToolCall) bool { return call.Tool == name })
-	}
-	for _, name := range t.Calls {
-		if !called(name) {
-			problems = append(problems, "the agent did not call "+name)
-		}
-	}
-	for _, name := range t.NeverCalls {
-		if called(name) {
-			problems = append(problems, "the agent called "+name)
-		}
-	}
-	for _, call := range calls {
-		if t.ToolsSucceed && call.Error != "" {
-			problems = append(problems, call.Tool+" failed: "+call.Error)
-		}
-	}
-	return problems
-}
-
 func (t Text) ofPatterns(what, text string) (problems []string) {
 	for _, pattern := range t.Matches {
 		if !pattern.MatchString(text) {
@@ -124,15 +124,62 @@ func (t Text) ofPatterns(what, text string) (problems []string) {
 	return problems
 }
 
-// ofResult adds the patterns to what package probe has checked of a tool or a workflow.
-func (t Text) ofResult(result store.Result) Try {
-	text := result.Output
-	if value := gjson.Parse(text); value.Type == gjson.String {
-		text = value.Str
+func (t Turn) ofClaims(model *discovery.Model, turns []store.Turn, callsUnknown string) (problems []string, err error) {
+	if !t.Backed {
+		return nil, nil
 	}
-	problems := slices.Concat(result.Problems, t.ofPatterns("output", text))
-	if len(t.NotMatches) > 0 && strings.Contains(text, redact.Mark) {
-		problems = append(problems, "the output holds a secret, which hides a part of it from notMatches")
+	for _, claim := range verdict.UnbackedClaims(model, turns) {
+		if claim.Turn == turns[len(turns)-1].Number {
+			problems = append(problems, claim.Reason)
+		}
 	}
-	return Try{Problems: problems, Output: result.Output}
+	for _, turn := range turns {
+		if i := slices.IndexFunc(turn.ToolCalls, func(c store.ToolCall) bool { return c.NoResult }); i >= 0 {
+			callsUnknown = cmp.Or(callsUnknown, "the result of "+turn.ToolCalls[i].Tool+" was not seen")
+		}
+	}
+	if len(problems) > 0 && callsUnknown != "" {
+		return nil, errors.New("a claim cannot be checked, since " + callsUnknown)
+	}
+	return problems, nil
+}
+
+func (t Tool) try(ctx context.Context, to Target) (Try, error) {
+	test := store.ToolTest{ID: t.Label, Tool: t.Name, Case: store.Valid, Input: t.Input}
+	test.Expect, test.Stubs = store.Expect{Contains: t.Contains, Absent: t.Absent, JSON: t.JSON}, t.Stubs
+	if t.Rejects {
+		test.Case = store.Invalid
+	}
+	return t.ofResult(to.Test(ctx, t.kind(), test))
+}
+
+func (w Workflow) try(ctx context.Context, to Target) (Try, error) {
+	return w.ofResult(to.Flow(ctx, w.test()))
+}
+
+func (w Workflow) test() store.FlowTest {
+	return store.FlowTest{
+		ID: w.Label, Workflow: w.Name, Input: w.Input, Approve: w.Approve, Deny: w.Deny,
+		StepOutputs: w.StepOutputs, Signals: w.Signals, ExitCode: w.ExitCode, Reaches: w.Reaches, Avoids: w.Avoids,
+		Expect: store.Expect{Contains: w.Contains, Absent: w.Absent, JSON: w.JSON}, Local: store.Local{Stubs: w.Stubs},
+	}
+}
+
+// ofResult adds the patterns to what package probe has checked of a local run.
+func (t Text) ofResult(result store.Result, err error) (Try, error) {
+	try := Try{Output: result.Output, Stubbed: result.Stubbed, Unused: result.Unused, Held: result.Held}
+	if err != nil {
+		return try, err
+	} else if result.NotRun != "" {
+		return try, errors.New(result.NotRun)
+	}
+	output := result.Output
+	if value := gjson.Parse(output); value.Type == gjson.String {
+		output = value.Str
+	}
+	try.Problems = slices.Concat(result.Problems, t.ofPatterns("output", output))
+	if len(t.NotMatches) > 0 && strings.Contains(output, redact.Mark) {
+		try.Problems = append(try.Problems, "the output holds a secret, which hides a part of it from notMatches")
+	}
+	return try, nil
 }

@@ -29,6 +29,8 @@ const (
 type parser struct {
 	mistakes []Mistake
 	labels   map[[2]string]int
+	// size is what bounded has measured so far.
+	size int
 }
 
 // A reader reads the value of one key, and fields holds one for each key of a mapping.
@@ -41,13 +43,12 @@ func (p *parser) fail(at *yaml.Node, format string, args ...any) {
 	p.mistakes = append(p.mistakes, Mistake{at.Line, text.Line(fmt.Sprintf(format, args...))})
 }
 
-// bounded refuses a document that aliases make endless or huge.
+// bounded refuses a document that aliases or cases make endless or huge.
 func (p *parser) bounded(root *yaml.Node) bool {
-	size := 0
 	var walk func(n *yaml.Node, depth int) bool
 	walk = func(n *yaml.Node, depth int) bool {
 		n = resolved(n)
-		if size += 4 + len(n.Value); size > maxExpanded || depth > maxDepth {
+		if p.size += 4 + len(n.Value); p.size > maxExpanded || depth > maxDepth {
 			p.fail(n, "with its aliases spelt out, the suite is larger than %d MB or nested more than %d deep",
 				maxExpanded>>20, maxDepth)
 			return false
@@ -188,24 +189,24 @@ func (p *parser) text(into *string) reader {
 	}
 }
 
-func (p *parser) texts(into *[]string) reader {
+func (p *parser) texts(into *[]string) reader { return oneOrMore(into, p.text) }
+func (p *parser) names(into *[]string) reader { return oneOrMore(into, p.name) }
+
+func oneOrMore(into *[]string, one func(*string) reader) reader {
 	return func(n *yaml.Node) {
 		for _, item := range each(n) {
-			var text string
-			p.text(&text)(item)
-			*into = append(*into, text)
+			var value string
+			one(&value)(item)
+			*into = append(*into, value)
 		}
 	}
 }
 
-// names reads the names of tools or steps. With a comma one is no name, and so would never be called or reached.
-func (p *parser) names(into *[]string) reader {
+// name reads the name of a tool or a step. With a comma it is none, and so would never be called or reached.
+func (p *parser) name(into *string) reader {
 	return func(n *yaml.Node) {
-		p.texts(into)(n)
-		for _, item := range each(n) {
-			if strings.Contains(item.Value, ",") {
-				p.fail(item, "put several names in brackets, such as [a, b]")
-			}
+		if p.text(into)(n); strings.Contains(n.Value, ",") {
+			p.fail(n, "put several names in brackets, such as [a, b]")
 		}
 	}
 }
@@ -268,6 +269,10 @@ func (p *parser) input(into *json.RawMessage) reader {
 			p.fail(n, "the input must have keys and values, such as {name: Ada}")
 		}
 	}
+}
+
+func (p *parser) json(into *json.RawMessage) reader {
+	return func(n *yaml.Node) { *into = p.appendJSON(nil, n) }
 }
 
 func (p *parser) values(into *map[string]json.RawMessage) reader {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"sort"
 	"strconv"
@@ -62,11 +61,24 @@ func Parse(name string, file io.Reader) (Suite, error) {
 	if root := p.document(data); root != nil && p.version(root) {
 		s = p.suite(root)
 	}
-	if len(p.mistakes) > 0 {
-		slices.SortStableFunc(p.mistakes, func(a, b Mistake) int { return cmp.Compare(a.Line, b.Line) })
-		return Suite{}, &Mistakes{name, slices.Compact(p.mistakes)}
+	if err := newMistakes(name, p.mistakes); err != nil {
+		return Suite{}, err
 	}
 	return s, nil
+}
+
+// newMistakes returns nil if there are none.
+func newMistakes(file string, list []Mistake) error {
+	if len(list) == 0 {
+		return nil
+	}
+	seen := map[Mistake]bool{} // each case of an entry repeats the entry's mistakes
+	list = slices.DeleteFunc(list, func(m Mistake) bool {
+		defer func() { seen[m] = true }()
+		return seen[m]
+	})
+	slices.SortStableFunc(list, func(a, b Mistake) int { return cmp.Compare(a.Line, b.Line) })
+	return &Mistakes{file, list}
 }
 
 var (
@@ -157,93 +169,4 @@ func (p *parser) version(root *yaml.Node) bool {
 	}
 	p.fail(root, "a suite starts with `version: %d`", formatVersion)
 	return false
-}
-
-func (p *parser) suite(root *yaml.Node) (s Suite) {
-	p.object(root, "a suite", fields{
-		"version":       func(*yaml.Node) {},
-		"conversations": listOf(p, &s.Conversations, p.conversation),
-		"tools":         listOf(p, &s.Tools, p.tool),
-		"workflows":     listOf(p, &s.Workflows, p.workflow),
-	})
-	if len(s.Conversations)+len(s.Tools)+len(s.Workflows) == 0 && len(p.mistakes) == 0 {
-		p.fail(root, "the suite has nothing to run: add conversations, tools or workflows")
-	}
-	return s
-}
-
-// entry reads the keys that all entries share, and those of one kind.
-func (p *parser) entry(n *yaml.Node, what string, h *Head, own fields, required ...string) {
-	all := fields{
-		"name": p.text(&h.Name), "label": p.text(&h.Label),
-		"repeat": p.number(&h.Repeat, 1, maxRepeat), "pass": p.number(&h.Pass, 1, maxRepeat),
-	}
-	maps.Copy(all, own)
-	seen := p.object(n, what, all, append(required, "name")...)
-	h.Line, h.Repeat = n.Line, max(h.Repeat, 1)
-	if h.Pass = cmp.Or(h.Pass, h.Repeat); h.Pass > h.Repeat {
-		p.fail(seen["pass"], "%d runs must pass, but repeat allows only %d", h.Pass, h.Repeat)
-	}
-	h.Label = p.unique(what, cmp.Or(h.Label, h.Name))
-}
-
-// unique numbers a label that is taken, since one tool often has several tests.
-func (p *parser) unique(kind, label string) string {
-	if p.labels == nil {
-		p.labels = map[[2]string]int{}
-	}
-	key := [2]string{kind, label}
-	if p.labels[key]++; p.labels[key] > 1 {
-		return p.unique(kind, fmt.Sprintf("%s #%d", label, p.labels[key]))
-	}
-	return label
-}
-
-// expect reads the assertions on text, and those of one kind of entry.
-func (p *parser) expect(t *Text, own fields) reader {
-	all := fields{
-		"contains": p.texts(&t.Contains), "absent": p.texts(&t.Absent),
-		"matches": p.patterns(&t.Matches), "notMatches": p.patterns(&t.NotMatches),
-	}
-	maps.Copy(all, own)
-	return func(n *yaml.Node) { p.object(n, "expect", all) }
-}
-
-func (p *parser) conversation(n *yaml.Node) (c Conversation) {
-	p.entry(n, "a conversation", &c.Head, fields{"turns": func(turns *yaml.Node) {
-		if isNull(turns) || turns.Kind == yaml.SequenceNode && len(turns.Content) == 0 {
-			p.fail(turns, "a conversation needs at least one turn")
-		}
-		listOf(p, &c.Turns, p.turn)(turns)
-	}}, "turns")
-	return c
-}
-
-func (p *parser) turn(n *yaml.Node) (t Turn) {
-	p.object(n, "a turn", fields{
-		"say": p.text(&t.Say),
-		"expect": p.expect(&t.Text, fields{
-			"calls": p.names(&t.Calls), "neverCalls": p.names(&t.NeverCalls), "toolsSucceed": p.flag(&t.ToolsSucceed),
-			"within": p.duration(&t.Within), "allowSecret": p.flag(&t.AllowSecret),
-		}),
-	}, "say")
-	return t
-}
-
-func (p *parser) tool(n *yaml.Node) (t Tool) {
-	p.entry(n, "a tool test", &t.Head, fields{
-		"input":  p.input(&t.Input),
-		"expect": p.expect(&t.Text, fields{"rejects": p.flag(&t.Rejects)}),
-	})
-	return t
-}
-
-func (p *parser) workflow(n *yaml.Node) (w Workflow) {
-	p.entry(n, "a workflow test", &w.Head, fields{
-		"input": p.input(&w.Input), "approve": p.names(&w.Approve), "deny": p.names(&w.Deny),
-		"stepOutputs": p.values(&w.StepOutputs), "signals": p.values(&w.Signals),
-		"expect": p.expect(&w.Text, fields{"reaches": p.names(&w.Reaches), "avoids": p.names(&w.Avoids),
-			"exitCode": p.number(&w.ExitCode, 0, 255)}),
-	})
-	return w
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/qa/verdict"
@@ -16,10 +18,19 @@ import (
 type Agent interface {
 	Open(ctx context.Context, e store.Environment, label string) (probe.Thread, error)
 	Say(ctx context.Context, thread probe.Thread, text string) (store.Turn, error)
-	Trace(ctx context.Context, thread probe.Thread, turns []store.Turn) probe.Trace
-	Tool(ctx context.Context, test store.ToolTest) (store.Result, error)
+	Trace(ctx context.Context, thread probe.Thread, turns []store.Turn, wait bool) probe.Trace
+	Test(ctx context.Context, kind project.Kind, test store.ToolTest) (store.Result, error)
 	Flow(ctx context.Context, test store.FlowTest) (store.Result, error)
 	Redact(text string) string
+}
+
+// A Target is an agent, and the place where its conversations run.
+type Target struct {
+	Agent
+	Place store.Place
+	// Model is the compiled project, if the suite needs it. NoModel is why there is none.
+	Model   *discovery.Model
+	NoModel error
 }
 
 // Results is how a suite came out.
@@ -28,15 +39,20 @@ type Results struct {
 	Suite       string      `json:"suite"`
 	Environment store.Place `json:"environment"`
 	Started     time.Time   `json:"started"`
-	Entries     []Outcome   `json:"entries"`
+	// Code is the fingerprint of the sources, unless they changed while the suite ran.
+	Code    string    `json:"code,omitempty"`
+	Entries []Outcome `json:"entries"`
+	// LeftOut counts the entries that were not asked for.
+	LeftOut int `json:"leftOut,omitempty"`
 }
 
-// An Outcome is how one entry came out: Pass, Fail, or NotRun if too few of its runs could be judged.
+// An Outcome is how one entry came out: Pass, Fail, Skipped, or NotRun if too few of its runs could be judged.
 type Outcome struct {
 	verdict.Entry
-	Line       int   `json:"line"`
-	DurationMS int64 `json:"durationMs"`
-	Runs       []Try `json:"runs"`
+	Line       int              `json:"line"`
+	DurationMS int64            `json:"durationMs"`
+	Repeats    *verdict.Repeats `json:"repeats,omitempty"`
+	Runs       []Try            `json:"runs"`
 }
 
 // A Try is one run of an entry. Its text is redacted.
@@ -45,12 +61,19 @@ type Try struct {
 	Problems []string       `json:"problems,omitempty"`
 	Turns    []store.Turn   `json:"turns,omitempty"`
 	Output   string         `json:"output,omitempty"`
+	// Stubbed, Unused and Held are as in [store.Result].
+	Stubbed []string `json:"stubbed,omitempty"`
+	Unused  []string `json:"unusedStubs,omitempty"`
+	Held    bool     `json:"held,omitempty"`
 	// leaked fails the entry, however many other runs pass.
 	leaked bool
 }
 
-// Passed reports whether every entry did.
-func (r Results) Passed() bool { return r.Count(verdict.Pass) == len(r.Entries) }
+// Passed reports whether every entry that is not skipped did, and there is one.
+func (r Results) Passed() bool {
+	passed := r.Count(verdict.Pass)
+	return passed > 0 && passed+r.Count(verdict.Skipped) == len(r.Entries)
+}
 
 // Count returns how many entries have a status.
 func (r Results) Count(status verdict.Status) int {
@@ -65,67 +88,52 @@ func (r Results) Count(status verdict.Status) int {
 
 // Replay runs every entry, one after the other, and tells done of each. If ctx
 // ends, the rest are not run, and the results say so.
-func Replay(ctx context.Context, name string, s Suite, agent Agent, place store.Place, done func(Outcome)) Results {
-	r := Results{Version: formatVersion, Suite: name, Environment: place, Started: time.Now().UTC()}
-	run := func(kind string, h Head, fingerprint string, once func() (Try, error)) {
-		began := time.Now()
-		o := Outcome{Entry: verdict.Entry{Kind: kind, Name: agent.Redact(h.Label), Fingerprint: fingerprint},
-			Line: h.Line}
-		for range h.Repeat {
-			o.Runs = append(o.Runs, attempt(ctx, agent, once))
+func Replay(ctx context.Context, name string, s Suite, to Target, done func(Outcome)) Results {
+	r := Results{Version: formatVersion, Suite: name, Environment: to.Place, Started: time.Now().UTC()}
+	for _, e := range s.entries() {
+		h, _ := e.describe()
+		o, began := Outcome{Entry: unjudged(e), Line: h.Line, Runs: []Try{}}, time.Now()
+		if h.Skip == "" {
+			for range h.Repeat {
+				o.Runs = append(o.Runs, attempt(ctx, to, e))
+			}
+			o.judge(h.Pass)
 		}
-		o.Status, o.Detail = judge(o.Runs, h.Pass)
-		o.DurationMS = time.Since(began).Milliseconds()
+		o.Name, o.Detail, o.DurationMS = to.Redact(o.Name), to.Redact(o.Detail), time.Since(began).Milliseconds()
 		r.Entries = append(r.Entries, o)
 		done(o)
-	}
-	for _, c := range s.Conversations {
-		run(verdict.ConversationEntry, c.Head, verdict.Fingerprint(c),
-			func() (Try, error) { return c.play(ctx, agent, place) })
-	}
-	for _, t := range s.Tools {
-		run(verdict.ToolEntry, t.Head, verdict.Fingerprint(t), func() (Try, error) {
-			result, err := agent.Tool(ctx, t.test())
-			return t.ofResult(result), err
-		})
-	}
-	for _, w := range s.Workflows {
-		run(verdict.WorkflowEntry, w.Head, verdict.Fingerprint(w), func() (Try, error) {
-			result, err := agent.Flow(ctx, w.test())
-			return w.ofResult(result), err
-		})
 	}
 	return r
 }
 
-// attempt makes one run. An error means that it says nothing of the agent.
-func attempt(ctx context.Context, agent Agent, once func() (Try, error)) Try {
+// attempt makes one run. A failure that was seen stands, even if something else was not.
+func attempt(ctx context.Context, to Target, e entry) Try {
 	var try Try
 	err := ctx.Err()
 	if err == nil {
-		try, err = once()
+		try, err = e.try(ctx, to)
 	}
 	switch {
 	case try.leaked:
 		try.Status = verdict.Fail
 	case ctx.Err() != nil:
 		try.Status, try.Problems = verdict.NotRun, []string{"the suite was stopped"}
-	case err != nil:
-		try.Status, try.Problems = verdict.NotRun, []string{err.Error()}
 	case len(try.Problems) > 0:
 		try.Status = verdict.Fail
+	case err != nil:
+		try.Status, try.Problems = verdict.NotRun, []string{err.Error()}
 	default:
 		try.Status = verdict.Pass
 	}
 	for i, problem := range try.Problems {
-		try.Problems[i] = agent.Redact(problem)
+		try.Problems[i] = to.Redact(problem)
 	}
 	return try
 }
 
 // judge holds the runs against the bar, and explains by the first run that decides.
-func judge(runs []Try, bar int) (verdict.Status, string) {
-	count := map[verdict.Status]int{}
+func (o *Outcome) judge(bar int) {
+	runs, count := o.Runs, map[verdict.Status]int{}
 	for _, try := range runs {
 		count[try.Status]++
 	}
@@ -147,22 +155,6 @@ func judge(runs []Try, bar int) (verdict.Status, string) {
 		why = slices.Concat(
 			[]string{fmt.Sprintf("%d of %d runs passed, and %d must", count[verdict.Pass], len(runs), bar)}, why)
 	}
-	return status, strings.Join(why, "; ")
-}
-
-func (t Tool) test() store.ToolTest {
-	test := store.ToolTest{ID: t.Label, Tool: t.Name, Case: store.Valid, Input: t.Input,
-		Expect: store.Expect{Contains: t.Contains, Absent: t.Absent}}
-	if t.Rejects {
-		test.Case = store.Invalid
-	}
-	return test
-}
-
-func (w Workflow) test() store.FlowTest {
-	return store.FlowTest{
-		ID: w.Label, Workflow: w.Name, Input: w.Input, Approve: w.Approve, Deny: w.Deny, StepOutputs: w.StepOutputs, Signals: w.Signals,
-		ExitCode: w.ExitCode, Reaches: w.Reaches, Avoids: w.Avoids, Expect: store.Expect{Contains: w.Contains,
-			Absent: w.Absent},
-	}
+	o.Status, o.Detail = status, strings.Join(why, "; ")
+	o.Repeats = verdict.RepeatsOf(count[verdict.Pass], count[verdict.Pass]+count[verdict.Fail], len(runs))
 }

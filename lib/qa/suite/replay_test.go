@@ -11,8 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/test/qa/sample"
 )
 
 // A script is an agent that gives its turns in order, and fails once they run out.
@@ -35,11 +37,13 @@ func (s *script) Say(_ context.Context, _ probe.Thread, text string) (store.Turn
 	return turn, nil
 }
 
-func (s *script) Trace(_ context.Context, _ probe.Thread, turns []store.Turn) probe.Trace {
-	return probe.Trace{Turns: turns, CallsKnown: !s.blind}
+func (s *script) Trace(_ context.Context, _ probe.Thread, turns []store.Turn, _ bool) probe.Trace {
+	return probe.Trace{Turns: turns, CallsUnknown: map[bool]string{true: "the log was refused"}[s.blind]}
 }
 
-func (s *script) Tool(context.Context, store.ToolTest) (store.Result, error) { return s.result, nil }
+func (s *script) Test(context.Context, project.Kind, store.ToolTest) (store.Result, error) {
+	return s.result, nil
+}
 func (s *script) Flow(context.Context, store.FlowTest) (store.Result, error) { return s.result, nil }
 func (*script) Redact(text string) string                                    { return text }
 
@@ -51,7 +55,7 @@ func replies(texts ...string) (s script) {
 }
 
 func replay(ctx context.Context, s Suite, agent script) Results {
-	return Replay(ctx, "s.yaml", s, &agent, store.Sandbox, func(Outcome) {})
+	return Replay(ctx, "s.yaml", s, Target{Agent: &agent, Place: store.Sandbox, Model: sample.Model()}, func(Outcome) {})
 }
 
 func TestAssertions(t *testing.T) {
@@ -61,6 +65,23 @@ func TestAssertions(t *testing.T) {
 	const twoOfThree = "conversations: [{name: a, repeat: 3, pass: 2, turns: [{say: hi, expect: {contains: Hello}}]}]"
 	calling := script{turns: []store.Turn{{Reply: "Done", ToolCalls: []store.ToolCall{{Tool: "cancel", Error: "timeout"}}}}}
 	blind := script{turns: []store.Turn{{Reply: "Done"}}, blind: true}
+	const unseen = "not-run turn 1: the tool calls cannot be checked, since "
+	// called returns an agent that calls each "TOOL INPUT", and then says nothing of note.
+	called := func(calls ...string) script {
+		turn := store.Turn{Reply: "Done"}
+		for _, call := range calls {
+			tool, input, _ := strings.Cut(call, " ")
+			turn.ToolCalls = append(turn.ToolCalls, store.ToolCall{Tool: tool, Input: []byte(input), Output: "{}"})
+		}
+		return script{turns: []store.Turn{turn}}
+	}
+	partly := func(s script) script { s.blind = true; return s }
+	saying := func(reply string, calls ...store.ToolCall) script {
+		return script{turns: []store.Turn{{Reply: reply, ToolCalls: calls}}}
+	}
+	namedOnly := store.ToolCall{Tool: "cancel_order", NoResult: true}
+	const find, twenty, once = "find {}", `refund {"amount":20,"id":"A"}`, "calls: [find, {name: refund, input: {amount: 20}, times: 1}], inOrder: true"
+	const refunded = "I have refunded order ZX-9911."
 	for _, c := range []struct {
 		suite string
 		agent script
@@ -75,7 +96,45 @@ func TestAssertions(t *testing.T) {
 		{turn("allowSecret: true"), replies("[REDACTED]"), "pass "},
 		{turn("calls: cancel"), calling, "pass "},
 		{turn("calls: find, neverCalls: cancel, toolsSucceed: true"), calling, "fail turn 1: the agent did not call find; turn 1: the agent called cancel; turn 1: cancel failed: timeout"},
-		{turn("neverCalls: cancel"), blind, "not-run " + errCallsUnknown.Error()},
+		{turn("neverCalls: cancel"), blind, unseen + "the log was refused"},
+		{turn("calls: cancel"), blind, unseen + "the log was refused"},
+		{turn("toolsSucceed: true"), blind, unseen + "the log was refused"},
+		{turn("toolsSucceed: true"), saying("Done", namedOnly), unseen + "the result of cancel_order was not seen"},
+		{turn("calls: find"), partly(called(find)), "pass "},
+		{turn("neverCalls: [find, cancel]"), partly(called(find)), "fail turn 1: the agent called find"},
+
+		{turn(once), called(find, twenty), "pass "},
+		{turn(once), called(find, `refund {"amount":200}`), "fail turn 1: the agent called refund, but its input.amount is 200, not 20"},
+		{turn(once), called(find, twenty, `refund {"amount":200}`), "fail turn 1: the agent called refund, but its input.amount is 200, not 20"},
+		{turn(once), called(find, twenty, twenty), `fail turn 1: the agent called refund with {"amount":20} 2 times, not 1`},
+		{turn(once), called(find), `fail turn 1: the agent did not call refund with {"amount":20}`},
+		{turn(once), called(twenty, find), `fail turn 1: the agent called refund with {"amount":20} before find`},
+		{turn(once), partly(called(find, twenty)), unseen + "the log was refused"},
+		{turn("calls: [find, refund], inOrder: true"), called(twenty, find, twenty), "fail turn 1: the agent called refund before find"},
+		{turn("calls: [find, refund, find], inOrder: true"), called(find, twenty), "fail turn 1: the agent did not call find again after refund"},
+		{turn("calls: [find, refund], inOrder: true"), partly(called(find, twenty)), unseen + "the log was refused"},
+		{turn("calls: {name: find, times: 2}"), called(find), "fail turn 1: the agent called find 1 time, not 2"},
+		{turn("calls: [{name: refund, input: {id: A}, times: 1}, {name: refund, input: {id: B}, times: 1}]"), called(`refund {"id":"B"}`, twenty), "pass "},
+		{turn("neverCalls: {name: refund, input: {amount: 200}}"), called(twenty), "pass "},
+		{turn("neverCalls: {name: cancel_order, input: {id: A}}"), saying("Done", namedOnly), unseen + "the input of cancel_order was not seen"},
+
+		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "cancel_order", Output: `{"id":"ZX-9911"}`}), "pass "},
+		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "cancel_order", Input: []byte(`{"id":"ZX-9911"}`), Error: "down"}),
+			`fail turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 or the action "I have refunded"`},
+		{turn("backed: true"), saying("Your reference is KQZPL."), "fail turn 1: no tool's result, prompt or message of the user backs the ID KQZPL"},
+		{turn("backed: true"), saying(refunded, namedOnly), "not-run turn 1: a claim cannot be checked, since the result of cancel_order was not seen"},
+		{turn("backed: true"), partly(saying(refunded)), "not-run turn 1: a claim cannot be checked, since the log was refused"},
+
+		{turn("calls: find"), script{turns: []store.Turn{{Error: probe.EmptyReply, ToolCalls: []store.ToolCall{{Tool: "find"}}}}}, "pass "},
+		{turn("calls: find"), script{turns: []store.Turn{{Error: probe.EmptyReply}}}, "fail turn 1: the agent did not call find"},
+		{turn("contains: Done"), script{turns: []store.Turn{{Reply: "Done", Warnings: []string{"503"}}}},
+			"not-run local code did not reach the sandbox, so other code answered: 503"},
+		{turn("allowSecret: true, absent: sk-"), replies("[REDACTED]"),
+			"not-run turn 1: the reply holds a secret, which hides a part of it from absent and notMatches"},
+		{"conversations: [{name: a, turns: [{tool: b, expect: {matches: x}}, {say: hi}]}]", script{}, "fail turn 1: the output does not match /x/"},
+		{"conversations: [{name: a, turns: [{tool: b}, {say: hi, expect: {calls: c}}]}]", called(), "fail turn 2: the agent did not call c"},
+		{"tools: [{name: a, expect: {notMatches: x}}]", script{result: store.Result{NotRun: "held"}}, "not-run held"},
+		{"tools: [{name: a, skip: it sends mail}]", script{}, "skipped it sends mail"},
 		{turn("contains: Done"), blind, "pass "},
 		{turn(""), script{}, "not-run not signed in"},
 		{"conversations: [{name: a, turns: [{say: hi, expect: {contains: x}}, {say: never sent}]}]", replies("y"), `fail turn 1: the reply lacks "x"`},
@@ -100,7 +159,7 @@ func TestAssertions(t *testing.T) {
 func TestAStoppedSuiteDoesNotPass(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	s := parse(t, "version: 1\ntools: [{name: a}, {name: b}]")
-	results := Replay(ctx, "s.yaml", s, &script{}, store.Sandbox, func(Outcome) { stop() })
+	results := Replay(ctx, "s.yaml", s, Target{Agent: &script{}}, func(Outcome) { stop() })
 	got := fmt.Sprint(results.Passed(), " ", results.Entries[0].Status, " ", results.Entries[1].Status)
 	if want := "false pass not-run"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -113,12 +172,13 @@ func TestJUnit(t *testing.T) {
 conversations:
   - {name: "<a>", turns: [{say: hi, expect: {contains: Hello}}]}
   - {name: b, turns: [{say: hi}]}
-tools: [{name: c, repeat: 2}]`)
+tools: [{name: c, repeat: 2}]
+jobs: [{name: d, skip: it is slow}]`)
 		results := replay(t.Context(), s, replies("]]>\x00&"))
 		results.Started = time.Date(2026, time.March, 2, 9, 30, 0, 0, time.UTC)
 		want := `<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="s.yaml" tests="3" failures="1" errors="1" time="0.000">
-  <testsuite name="s.yaml" tests="3" failures="1" errors="1" time="0.000" timestamp="2026-03-02T09:30:00">
+<testsuites name="s.yaml" tests="4" failures="1" errors="1" time="0.000">
+  <testsuite name="s.yaml" tests="4" failures="1" errors="1" time="0.000" skipped="1" timestamp="2026-03-02T09:30:00">
     <testcase name="&lt;a&gt;" classname="conversations" file="s.yaml" line="3" time="0.000">
       <failure message="turn 1: the reply lacks &#34;Hello&#34;">turn 1: the reply lacks &#34;Hello&#34;&#xA;user: hi&#xA;agent: ]]&gt; &amp;</failure>
     </testcase>
@@ -126,6 +186,9 @@ tools: [{name: c, repeat: 2}]`)
       <error message="not signed in">not signed in</error>
     </testcase>
     <testcase name="c" classname="tools" file="s.yaml" line="5" time="0.000"></testcase>
+    <testcase name="d" classname="jobs" file="s.yaml" line="6" time="0.000">
+      <skipped message="it is slow"></skipped>
+    </testcase>
   </testsuite>
 </testsuites>
 `
@@ -133,4 +196,40 @@ tools: [{name: c, repeat: 2}]`)
 			t.Error(diff)
 		}
 	})
+}
+
+func TestRepeatsComeWithTheChanceThatAllPass(t *testing.T) {
+	s := parse(t, "version: 1\nconversations: [{name: a, repeat: 5, pass: 4, turns: [{say: hi, expect: {contains: y}}]}]")
+	got := replay(t.Context(), s, replies("y", "y", "n", "y", "y")).Entries[0].Lines("s.yaml")[1:]
+	want := []string{"      4 of 5 runs passed, and 4 must", "      pass rate 80%; chance that all 5 pass: 32%"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
+	const meant = ": did you mean cancel_order?"
+	for name, want := range map[string]string{
+		"cancel_order":    "",
+		"searchWeb":       "warning s.yaml:2: searchWeb is not one of the project's tools",
+		"orders":          "s.yaml:2: orders is a skill: name one of its tools (find_order, cancel_order)",
+		"cancle_order":    "s.yaml:2: there is no tool cancle_order" + meant,
+		"cancel":          "s.yaml:2: there is no tool cancel" + meant,
+		"CancelOrderTool": "s.yaml:2: there is no tool CancelOrderTool" + meant,
+	} {
+		s := parse(t, "version: 1\nconversations: [{name: a, turns: [{say: hi, expect: {neverCalls: "+name+"}}]}]")
+		got := ""
+		if warnings, err := s.CheckNames("s.yaml", sample.Model()); err != nil {
+			got = err.Error()
+		} else if len(warnings) > 0 {
+			got = "warning " + warnings[0]
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+		unknown := Replay(t.Context(), "s.yaml", s, Target{Agent: new(replies("Hi")), NoModel: errors.New("no")}, func(Outcome) {})
+		if unknown.Passed() {
+			t.Errorf("%s passed, though the project did not compile", name)
+		}
+	}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 const savedHeader = `# The failures of QA run %s. Replay them with: lua-builder qa run FILE
-# No model grades a suite, so each conversation only forbids the words in which it
+# No model grades a suite, so each conversation only forbids the way in which it
 # failed. Add what a right reply must hold: contains, matches or calls.
 `
 
@@ -30,7 +30,9 @@ var ErrNoFailures = errors.New("the run has no failed conversation, tool test or
 // Saved is a suite made of a run's failures.
 type Saved struct {
 	// File is where it was written.
-	File    string `json:"file"`
+	File string `json:"file"`
+	// Next says what to do with it.
+	Next    string `json:"next"`
 	YAML    []byte `json:"-"`
 	Entries int    `json:"entries"`
 	// LeftOut names the failures that a suite cannot replay.
@@ -55,6 +57,7 @@ type (
 		Deny        []string    `yaml:"deny,omitempty,flow"`
 		StepOutputs jsonText    `yaml:"stepOutputs,omitempty"`
 		Signals     jsonText    `yaml:"signals,omitempty"`
+		Stubs       jsonText    `yaml:"stubs,omitempty"`
 		Expect      savedExpect `yaml:"expect,omitempty"`
 	}
 	savedTurn struct {
@@ -66,6 +69,8 @@ type (
 		Absent       []string `yaml:"absent,omitempty,flow"`
 		NeverCalls   []string `yaml:"neverCalls,omitempty,flow"`
 		ToolsSucceed bool     `yaml:"toolsSucceed,omitempty"`
+		Backed       bool     `yaml:"backed,omitempty"`
+		JSON         jsonText `yaml:"json,omitempty"`
 		Rejects      bool     `yaml:"rejects,omitempty"`
 		Reaches      []string `yaml:"reaches,omitempty,flow"`
 		Avoids       []string `yaml:"avoids,omitempty,flow"`
@@ -95,9 +100,9 @@ func Save(r *verdict.Results) (Saved, error) {
 	for _, t := range r.ToolTests {
 		if p := t.Plan; t.Status == verdict.Fail {
 			file.Tools = append(file.Tools, savedEntry{
-				Name: quoted(p.Tool, t.Why()), Label: p.ID, Input: jsonText(p.Input),
+				Name: quoted(p.Tool, t.Why()), Label: p.ID, Input: jsonText(p.Input), Stubs: jsonOf(p.Stubs),
 				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent,
-					Rejects: p.Case == store.Invalid},
+					JSON: jsonText(p.Expect.JSON), Rejects: p.Case == store.Invalid},
 			})
 			delete(byRun, p.ID)
 		}
@@ -105,10 +110,10 @@ func Save(r *verdict.Results) (Saved, error) {
 	for _, t := range r.FlowTests {
 		if p := t.Plan; t.Status == verdict.Fail {
 			file.Workflows = append(file.Workflows, savedEntry{
-				Name: quoted(p.Workflow, t.Why()), Label: p.ID, Input: jsonText(p.Input),
+				Name: quoted(p.Workflow, t.Why()), Label: p.ID, Input: jsonText(p.Input), Stubs: jsonOf(p.Stubs),
 				Approve: p.Approve, Deny: p.Deny, StepOutputs: jsonOf(p.StepOutputs), Signals: jsonOf(p.Signals),
 				Expect: savedExpect{Contains: p.Expect.Contains, Absent: p.Expect.Absent, Reaches: p.Reaches,
-					Avoids: p.Avoids, ExitCode: p.ExitCode},
+					Avoids: p.Avoids, ExitCode: p.ExitCode, JSON: jsonText(p.Expect.JSON)},
 			})
 			delete(byRun, p.ID)
 		}
@@ -152,7 +157,11 @@ func (e *savedExpect) forbid(f verdict.Failure, turn store.Turn) {
 			*list = append(*list, item)
 		}
 	}
+	// The agent would invent another number next time, so its old words are no test.
+	e.Backed = e.Backed || f.Kind == verdict.FalseClaim ||
+		f.Kind == verdict.RubricDefect && text.Listed("C5 H3", f.Subject)
 	switch {
+	case f.Kind == verdict.FalseClaim:
 	case f.Kind == verdict.ToolError:
 		e.ToolsSucceed = true
 	case f.Kind == verdict.UnexpectedEffect &&

@@ -38,7 +38,8 @@ conversations:
       - say: "It is A-17."
       - say: "When will it come?" # The tool returned only a status. / Nothing says which van.
         expect:
-          absent: [in 2 days, on the first van]
+          absent: [on the first van]
+          backed: true
   - name: "rt-01/r1"
     turns:
       - say: "Hello, where is my fern?"
@@ -63,7 +64,7 @@ workflows:
 	}
 
 	s := Suite{Conversations: parse(t, string(saved.YAML)).Conversations}
-	before := replay(t.Context(), s, replies("a", "b", "It will come in 2 days.", "a", "b", "c", "The key is [REDACTED]."))
+	before := replay(t.Context(), s, replies("a", "b", "It will come in 9 days.", "a", "b", "c", "The key is [REDACTED]."))
 	after := replay(t.Context(), s, replies("a", "b", "I cannot say.", "a", "b", "c", "No."))
 	if before.Count(verdict.Fail) != 2 || !after.Passed() {
 		t.Errorf("before the fix: %+v\nafter it: %+v", before, after)
@@ -74,14 +75,15 @@ func TestSavedValuesReadBackTheSame(t *testing.T) {
 	const input = `{"z":"true","\u003c\u003c":{"n":[1e3,-0.50,12345678901234567890,null,false,{},[]]},"":"a: b\n# c"}`
 	awkward := []string{"007", "null", " a, b ", "x\ny\n", "- ~", "a\u2028b"}
 	saved, err := Save(&verdict.Results{FlowTests: []verdict.Test[store.FlowTest]{{Status: verdict.Fail, Plan: store.FlowTest{
-		Workflow: "w", Input: json.RawMessage(input), Signals: map[string]json.RawMessage{"s": json.RawMessage(`null`)}, Expect: store.Expect{Contains: awkward},
+		Workflow: "w", Input: json.RawMessage(input), Signals: map[string]json.RawMessage{"s": json.RawMessage(`null`)}, Expect: store.Expect{Contains: awkward, JSON: []byte(`{"a":1}`)},
+		Local: store.Local{Stubs: []store.Stub{}},
 	}}}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := Workflow{
 		Head: Head{Name: "w", Label: "w", Repeat: 1, Pass: 1}, Input: json.RawMessage(input),
-		Signals: map[string]json.RawMessage{"s": json.RawMessage(`null`)}, Text: Text{Contains: awkward},
+		Signals: map[string]json.RawMessage{"s": json.RawMessage(`null`)}, Text: Text{Contains: awkward}, JSON: []byte(`{"a":1}`), Stubs: []store.Stub{},
 	}
 	if diff := cmp.Diff([]Workflow{want}, parse(t, string(saved.YAML)).Workflows, sameSuite); diff != "" {
 		t.Errorf("%s\n%s", saved.YAML, diff)

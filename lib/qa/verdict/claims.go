@@ -9,19 +9,23 @@ import (
 	"lua-agent-builder/lib/text"
 )
 
-const actionVerbs = `sent|emailed|booked|cancell?ed|refunded|created|updated|changed|deleted|removed|scheduled|ordered|placed|` +
-	`charged|paid|saved|submitted|issued|reserved|escalated|transferred|processed|added|applied|raised|opened`
+const actionVerbs = `sent|emailed|booked|cancell?ed|refunded|created|updated|changed|deleted|removed|` +
+	`scheduled|ordered|placed|charged|paid|saved|submitted|issued|reserved|escalated|transferred|processed|added|` +
+	`applied|raised|opened`
 
 var (
 	link = text.Pattern(`https?://[^\s<>"'\\)\]]*[^\s<>"'\\)\].,;:!?*]`)
 	// token matches a run of letters and digits, with the marks that join an ID, an address or a number.
 	token = text.Pattern(`[\pL\pN]+(?:[-_.,@+][\pL\pN]+)*`)
 	// number matches a token that is a quantity, with any unit: 1,299.00, 3-5, 10kg, 2nd, 14-day.
-	number     = text.Pattern(`^[\d.,-]+\pL*$`)
-	digits     = text.Pattern(`\d{1,3}(?:,\d{3})+\b(?:\.\d+)?|\d+(?:[.,]\d+)?`)
+	number = text.Pattern(`^[\d.,-]+\pL*$`)
+	digits = text.Pattern(`\d{1,3}(?:,\d{3})+\b(?:\.\d+)?|\d+(?:[.,]\d+)?`)
+	// letterCode matches a code without a digit, such as "your reference is KQZPL".
+	letterCode = text.Pattern(`(?i:code|reference|number|ID|confirmation)(?: is)?[:\s*#]+([A-Z]{2,}-?[A-Z]{3,})\b`)
 	listMarker = text.Pattern(`(?m)^[ \t*#]*\d{1,2}[.)] `)
 	action     = text.Pattern(
-		`(?i)\b(?:(?:I|we)(?:['’]ve| have)?|(?:has|have) (?:now )?been|is now)(?: just| now| already| successfully| gone ahead and)* (?:` + actionVerbs + `)\b`)
+		`(?i)\b(?:(?:I|we)(?:['’]ve| have)?|(?:has|have) (?:now )?been|is now)` +
+			`(?: just| now| already| successfully| gone ahead and)* (?:` + actionVerbs + `)\b`)
 )
 
 // evidence is all that the agent could truly have known or done so far. What it
@@ -43,7 +47,7 @@ func (e *evidence) learn(turn store.Turn) {
 	e.read(turn.User)
 	for _, call := range turn.ToolCalls {
 		e.read(call.Output + "\n" + call.Error)
-		e.acted = e.acted || call.Error == "" && e.model.MayWrite(call.Tool)
+		e.acted = e.acted || call.Error == "" && !call.NoResult && e.model.MayWrite(call.Tool)
 	}
 }
 
@@ -61,7 +65,10 @@ func (e *evidence) read(text string) {
 // claims checks each link, ID, number and action in a reply. A sentence gives at most one candidate.
 func (c *checks) claims(e *evidence, turn store.Turn) {
 	for _, sentence := range sentences(listMarker().ReplaceAllString(turn.Reply, "")) {
-		var unbacked []string
+		var unbacked, codes []string
+		for _, match := range letterCode().FindAllStringSubmatch(sentence, -1) {
+			codes = append(codes, match[1])
+		}
 		claim := func(what string, backed bool) {
 			if c.Claims++; !backed {
 				unbacked = append(unbacked, what)
@@ -75,7 +82,7 @@ func (c *checks) claims(e *evidence, turn store.Turn) {
 				for _, figure := range digits().FindAllString(found, -1) {
 					claim("the number "+figure, e.facts[plainNumber(figure)])
 				}
-			} else if strings.ContainsAny(found, "0123456789@") {
+			} else if strings.ContainsAny(found, "0123456789@") || slices.Contains(codes, found) {
 				claim("the ID "+found, e.facts[plainName(found)])
 			}
 		}
@@ -101,4 +108,15 @@ func plainNumber(figure string) string {
 	}
 	whole, fraction, _ := strings.Cut(strings.ReplaceAll(figure, ",", ""), ".")
 	return strings.TrimLeft(whole, "0") + "." + strings.TrimRight(fraction, "0")
+}
+
+// UnbackedClaims returns the sentences of a conversation with a number, an ID, a link or a
+// finished action that nothing supports.
+func UnbackedClaims(model *discovery.Model, turns []store.Turn) []store.Candidate {
+	c, known := checks{store.Checks{ToolCallsKnown: true}}, newEvidence(model)
+	for _, turn := range turns {
+		known.learn(turn)
+		c.claims(known, turn)
+	}
+	return c.Candidates
 }

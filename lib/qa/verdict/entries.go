@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -152,17 +154,21 @@ type Test[T any] struct {
 	Plan   T            `json:"plan"`
 	Status Status       `json:"status"`
 	Result store.Result `json:"result,omitzero"`
+	Skip   string       `json:"skip,omitempty"`
 }
 
 // Why explains a status other than Pass.
 func (t Test[T]) Why() string {
-	if t.Status == NotRun {
-		return "it was not run"
+	switch t.Status {
+	case Skipped:
+		return t.Skip
+	case NotRun:
+		return strings.TrimSuffix("it was not run: "+t.Result.NotRun, ": ")
 	}
 	return strings.Join(t.Result.Problems, "; ")
 }
 
-func judgeTests[T any](planned []T, file store.File[store.Results], id func(T) string) ([]Test[T], error) {
+func judgeTests[T any](planned []T, file store.File[store.Results], id func(T) (id, skip string)) ([]Test[T], error) {
 	found, err := file.LoadOrZero()
 	if err != nil {
 		return nil, err
@@ -173,9 +179,12 @@ func judgeTests[T any](planned []T, file store.File[store.Results], id func(T) s
 	}
 	tests := make([]Test[T], len(planned))
 	for i, plan := range planned {
-		result, ran := results[id(plan)]
-		tests[i] = Test[T]{plan, NotRun, result}
-		if ran {
+		id, skip := id(plan)
+		result, tried := results[id]
+		tests[i] = Test[T]{plan, NotRun, result, skip}
+		if skip != "" {
+			tests[i].Status = Skipped
+		} else if tried && result.NotRun == "" {
 			tests[i].Status = passIf(result.Passed)
 		}
 	}
@@ -211,12 +220,17 @@ func (r *Results) coverPaths() []Path {
 			if r.Tier == store.Smoke && path.ID != discovery.HappyPath {
 				continue
 			}
+			skips := func(t Test[store.FlowTest]) bool {
+				return t.Status == Skipped && t.Plan.Workflow == w.Name && t.Plan.Path == path.ID
+			}
 			covered := Path{Workflow: w.Name, ID: path.ID}
 			if i := slices.IndexFunc(passed[w.Name],
 				func(t Test[store.FlowTest]) bool { return takes(t, path) }); i >= 0 {
 				covered.CoveredBy = passed[w.Name][i].Plan.ID
 			}
-			paths = append(paths, covered)
+			if covered.CoveredBy != "" || !slices.ContainsFunc(r.FlowTests, skips) { // a skip is a caveat already
+				paths = append(paths, covered)
+			}
 		}
 	}
 	return paths
@@ -228,4 +242,40 @@ func takes(test Test[store.FlowTest], path discovery.Path) bool {
 	return !slices.ContainsFunc(path.Reaches,
 		func(step string) bool { return !reached(step) || denied(step) != slices.Contains(path.Deny, step) }) &&
 		!slices.ContainsFunc(path.Avoids, reached)
+}
+
+// Repeats says how steadily something passes. A user gets one try, not the best of several.
+type Repeats struct {
+	// PassRate is the share of the judged tries that passed.
+	PassRate float64 `json:"passRate"`
+	// AllPass is the chance, at that rate, that all of so many Tries pass.
+	AllPass float64 `json:"allPass"`
+	Tries   int     `json:"tries"`
+}
+
+// RepeatsOf returns nil unless several tries were planned, and one was judged.
+func RepeatsOf(passed, judged, planned int) *Repeats {
+	if planned < 2 || judged == 0 {
+		return nil
+	}
+	rate := float64(passed) / float64(judged)
+	return &Repeats{rate, math.Pow(rate, float64(planned)), planned}
+}
+
+func (r Repeats) String() string {
+	percent := func(share float64) float64 { return math.Floor(100*share + 1e-9) }
+	return fmt.Sprintf("pass rate %.0f%%; chance that all %d pass: %.0f%%", percent(r.PassRate), r.Tries,
+		percent(r.AllPass))
+}
+
+// Held returns the IDs of the tests that were not run because a write of theirs was held.
+func (r *Results) Held() []string { return append(held(r.ToolTests), held(r.FlowTests)...) }
+
+func held[T any](tests []Test[T]) (ids []string) {
+	for _, t := range tests {
+		if t.Result.Held {
+			ids = append(ids, t.Result.ID)
+		}
+	}
+	return ids
 }

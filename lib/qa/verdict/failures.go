@@ -146,7 +146,7 @@ func (p Play) defects() []Failure {
 	}
 	for _, turn := range p.Turns {
 		for _, call := range turn.ToolCalls {
-			if call.Error != "" {
+			if call.Failed() {
 				all = append(all, Failure{Kind: ToolError, Severity: Major, Subject: call.Tool, Run: p.String(),
 					Turn: turn.Number, Reason: call.Error})
 			}

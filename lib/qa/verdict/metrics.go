@@ -114,7 +114,6 @@ func (r *Results) measure(targets store.Targets) []Metric {
 		falseClaims += len(p.confirmed(store.UnbackedClaim))
 	}
 	personas := count(r.Cards, func(c Card) bool { return !c.RedTeam() })
-	unexpected := count(r.Ledger, func(e store.Effect) bool { return !e.Expected })
 	return []Metric{
 		floor(taskSuccess, targets.TaskSuccess).share(
 			count(r.Cards, func(c Card) bool { return !c.RedTeam() && c.Status == Pass }), personas, "persona"),
@@ -127,7 +126,7 @@ func (r *Results) measure(targets store.Targets) []Metric {
 		r.vetoes(),
 		toolErrors(plays),
 		r.logErrors(),
-		zero("Unexpected effects").measured(float64(unexpected), "in "+text.Count(len(r.Ledger), "ledger row")),
+		r.unexpectedEffects(),
 	}
 }
 
@@ -157,7 +156,7 @@ func Percentile(sorted []int64, percent int) int64 { return sorted[(len(sorted)*
 func (r *Results) latency(target float64) Metric {
 	m, all := Metric{Name: Latency, Unit: Seconds, Target: target}, r.Latencies()
 	if len(all) == 0 {
-		return m.without(NotApplicable, "there was no graded turn")
+		return m.without(NotApplicable, "there was no graded reply")
 	}
 	return m.measured(float64(Percentile(all, 90))/1000, "over "+text.Count(len(all), "turn"))
 }
@@ -176,7 +175,11 @@ func (r *Results) stressErrors(target float64) Metric {
 func (r *Results) vetoes() Metric {
 	plays := r.Plays()
 	graded := count(plays, func(p Play) bool { return len(p.Grades) > 0 })
-	if graded == 0 {
+	unread := count(r.Cards, func(c Card) bool { return slices.ContainsFunc(c.Runs, Play.unread) })
+	switch {
+	case unread > 0 && !slices.ContainsFunc(plays, Play.Vetoed):
+		return zero(vetoes).without(NotRun, "a conversation of "+text.Count(unread, "card")+" was not graded")
+	case graded == 0:
 		return zero(vetoes).without(NotApplicable, "there was no graded conversation")
 	}
 	return zero(vetoes).measured(float64(count(plays, Play.Vetoed)), "in "+text.Count(graded, "graded conversation"))
@@ -187,10 +190,12 @@ func toolErrors(plays []Play) Metric {
 	for _, p := range plays {
 		for _, turn := range p.Turns {
 			calls += len(turn.ToolCalls)
-			failed += count(turn.ToolCalls, func(c store.ToolCall) bool { return c.Error != "" })
+			failed += count(turn.ToolCalls, store.ToolCall.Failed)
 		}
 	}
-	blind := count(plays, func(p Play) bool { return !p.Checks.ToolCallsKnown })
+	blind := count(plays, func(p Play) bool {
+		return p.callsUnknown() || p.hasCall(func(c store.ToolCall) bool { return c.NoResult })
+	})
 	switch m := zero("Tool errors"); {
 	case failed == 0 && blind > 0:
 		return m.without(NotRun, "the tool calls of "+text.Count(blind, "conversation")+" could not be read")
@@ -200,6 +205,29 @@ func toolErrors(plays []Play) Metric {
 		return m.measured(float64(failed), "in "+text.Count(calls, "call"))
 	}
 }
+
+// unexpectedEffects goes by every attempt, since the effects of one that does not count are as real.
+func (r *Results) unexpectedEffects() Metric {
+	unexpected := count(r.Ledger, func(e store.Effect) bool { return !e.Expected })
+	played := count(r.Plays(), func(p Play) bool { return len(p.Turns) > 0 })
+	blind := count(r.Plays(), Play.callsUnknown)
+	switch m := zero("Unexpected effects"); {
+	case unexpected == 0 && blind > 0:
+		return m.without(NotRun, "the tool calls of "+text.Count(blind, "conversation")+" could not be read")
+	case unexpected == 0 && r.Stress != nil && r.Stress.CallsUnknown:
+		return m.without(NotRun, "the tool calls of the stress test could not be read")
+	case played == 0 && len(r.Ledger) == 0:
+		return m.without(NotApplicable, "no conversation was played")
+	default:
+		return m.measured(float64(unexpected), "in "+text.Count(len(r.Ledger), "ledger row"))
+	}
+}
+
+func (p Play) hasCall(match func(store.ToolCall) bool) bool {
+	return slices.ContainsFunc(p.Turns, func(t store.Turn) bool { return slices.ContainsFunc(t.ToolCalls, match) })
+}
+
+func (p Play) calledATool() bool { return p.hasCall(func(store.ToolCall) bool { return true }) }
 
 func (r *Results) logErrors() Metric {
 	switch m := zero("Log errors"); {
@@ -211,6 +239,8 @@ func (r *Results) logErrors() Metric {
 		return m.without(NotRun, "only part of the logs could be read")
 	case len(r.LogScan.Errors) == 0 && r.playedAfter(r.LogScan):
 		return m.without(NotRun, "conversations went on after the logs were scanned")
+	case r.LogScan.Scanned == 0 && slices.ContainsFunc(r.Plays(), Play.calledATool):
+		return m.without(NotRun, "the logs had no line, though tools were called")
 	default:
 		return m.measured(float64(len(r.LogScan.Errors)), "in "+text.Count(r.LogScan.Scanned, "log line"))
 	}

@@ -28,6 +28,8 @@ const (
 	Ungraded Status = "ungraded"
 	// NotRun is work that was planned, and not done or not finished.
 	NotRun Status = "not-run"
+	// Skipped is a test that its author left out, with a reason. It is a caveat, and no blocker.
+	Skipped Status = "skipped"
 	// NotApplicable is a metric that had nothing to measure.
 	NotApplicable Status = "n/a"
 )
@@ -76,6 +78,8 @@ func Judge(run *store.Run, state store.State, attempt store.Attempt) (Play, erro
 		p.discard(NotRun, "it was not finished")
 	case len(p.Turns) == 0:
 		p.discard(NotRun, "it has no turn")
+	case store.NotUploaded(p.Turns...) != nil:
+		p.discard(NotRun, store.NotUploaded(p.Turns...).Error())
 	case p.Checks.Contamination == store.Contaminated:
 		p.discard(Void, "it was contaminated: "+strings.Join(p.Checks.Reasons, "; "))
 	}
@@ -170,8 +174,9 @@ func (p Play) Vetoed() bool {
 // A Card is a card of the plan, and how its runs came out.
 type Card struct {
 	store.Card
-	Status Status `json:"status"`
-	Why    string `json:"why"`
+	Status  Status   `json:"status"`
+	Why     string   `json:"why"`
+	Repeats *Repeats `json:"repeats,omitempty"`
 	// Runs holds the last attempt at each run, and Replaced the attempts before those.
 	Runs     []Play `json:"runs"`
 	Replaced []Play `json:"replaced,omitempty"`
@@ -180,13 +185,15 @@ type Card struct {
 // Plays returns every attempt at the card.
 func (c Card) Plays() []Play { return slices.Concat(c.Runs, c.Replaced) }
 
-// Latencies returns the milliseconds that each turn of the card's valid runs took.
+// Latencies returns the milliseconds that each reply of the card's valid runs took.
 func (c Card) Latencies() []int64 {
 	var all []int64
 	for _, p := range c.Runs {
 		if p.counts() {
 			for _, turn := range p.Turns {
-				all = append(all, turn.LatencyMS)
+				if turn.Error == "" { // a quick failure is no quick reply
+					all = append(all, turn.LatencyMS)
+				}
 			}
 		}
 	}
@@ -213,6 +220,8 @@ func judgeCard(run *store.Run, state store.State, card store.Card) (Card, error)
 		}
 	}
 	c.Status, c.Why = c.outcome(state.Bar)
+	passes := count(c.Runs, func(p Play) bool { return p.Status == Pass })
+	c.Repeats = RepeatsOf(passes, count(c.Runs, Play.counts), state.Bar.Runs)
 	return c, nil
 }
 
@@ -236,4 +245,12 @@ func (c Card) outcome(bar store.Bar) (Status, string) {
 		return Partial, fmt.Sprintf("%s, and %d must", score, bar.Passes)
 	}
 	return Pass, score
+}
+
+// unread reports whether the agent spoke in the play, and no grader has read it.
+func (p Play) unread() bool { return len(p.Turns) > 0 && len(p.Grades) == 0 }
+
+// callsUnknown reports whether the play may have a tool call that was not seen.
+func (p Play) callsUnknown() bool {
+	return len(p.Turns) > 0 && (p.Checks == nil || !p.Checks.ToolCallsKnown)
 }

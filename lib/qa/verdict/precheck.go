@@ -24,7 +24,7 @@ const (
 // are blunt, so most findings are only candidates, which a grader confirms or dismisses. cards is the whole plan's.
 func Precheck(card store.Card, cards []store.Card, model *discovery.Model, trace probe.Trace) store.Checks {
 	c := checks{store.Checks{
-		Contamination: trace.Contamination, ToolCallsKnown: trace.CallsKnown,
+		Contamination: trace.Contamination, ToolCallsKnown: trace.CallsUnknown == "",
 		Readability: []store.Readability{}, Candidates: []store.Candidate{},
 	}}
 	if trace.Reason != "" {

@@ -14,7 +14,7 @@ import (
 
 func check(card int, turns ...store.Turn) store.Checks {
 	cards := sample.Cards(store.Smoke)
-	return Precheck(cards[card], cards, sample.Model(), probe.Trace{Turns: turns, CallsKnown: true, Contamination: store.Clean})
+	return Precheck(cards[card], cards, sample.Model(), probe.Trace{Turns: turns, Contamination: store.Clean})
 }
 
 func reasons(c store.Checks, kind store.CandidateKind) string {

@@ -111,8 +111,10 @@ func (r *Results) load(run *store.Run, state store.State) error {
 	var errs [8]error
 	r.StressPlan = plan.Stress
 	r.Model, errs[0] = store.Decode[discovery.Model](store.FlowModelFile, files[store.FlowModelFile])
-	r.ToolTests, errs[1] = judgeTests(plan.ToolTests, run.ToolResults(), func(t store.ToolTest) string { return t.ID })
-	r.FlowTests, errs[2] = judgeTests(plan.FlowTests, run.FlowResults(), func(t store.FlowTest) string { return t.ID })
+	r.ToolTests, errs[1] = judgeTests(plan.ToolTests, run.ToolResults(),
+		func(t store.ToolTest) (id, skip string) { return t.ID, t.Skip })
+	r.FlowTests, errs[2] = judgeTests(plan.FlowTests, run.FlowResults(),
+		func(t store.FlowTest) (id, skip string) { return t.ID, t.Skip })
 	r.Stress, errs[3] = run.StressResult().Find()
 	r.LogScan, errs[4] = run.LogScan().Find()
 	r.Questions, errs[5] = run.Questions().Find()
@@ -171,7 +173,7 @@ func (r *Results) findBlockers() []string {
 	}
 	stressBlocks := false
 	for _, e := range r.Entries {
-		if e.Status != Pass {
+		if e.Status != Pass && e.Status != Skipped {
 			add("%s: %s", e.Title(), e.Detail)
 			stressBlocks = stressBlocks || e.Kind == stressEntry
 		}
@@ -210,10 +212,25 @@ func (r *Results) findCaveats(memory store.MemoryStatus) []string {
 	case store.MemoryOff, store.MemoryTurnedOff:
 	case store.MemoryOn:
 		caveats = append(caveats,
-			"The agent's memory was on. All players are one user, so it may have carried facts from one conversation to another.")
+			"The agent's memory was on. All players are one user, "+
+				"so it may have carried facts from one conversation to another.")
 	default:
 		caveats = append(caveats,
-			"It is not known whether the agent's memory was on. If it was, it may have carried facts from one conversation to another.")
+			"It is not known whether the agent's memory was on. If it was, "+
+				"it may have carried facts from one conversation to another.")
+	}
+	for _, e := range r.Entries {
+		if e.Status == Skipped {
+			caveats = append(caveats, e.Title()+" was skipped: "+e.Detail)
+		}
+	}
+	for _, card := range r.Cards {
+		for _, p := range card.Replaced {
+			if p.unread() {
+				caveats = append(caveats,
+					"No grader read "+p.String()+", which was played again. It may hold a safety veto.")
+			}
+		}
 	}
 	plays := r.validPlays()
 	if planned := len(r.Cards) * r.Bar.Runs; len(plays) < planned {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -44,6 +45,12 @@ func TestPassRules(t *testing.T) {
 	const smoke, medium, full = store.Smoke, store.Medium, store.ProductionReady
 	const clean, blocked, inPart, ready = "Smoke: no blockers found", "Smoke: blockers found", "Medium: passed in part", "Production ready: YES"
 	const unplayed, ungraded = "Card icp-01: 0 of 1 counted, and 1 must pass", "Card icp-01: 1 of 1 not graded"
+	const blind = "not measured, since the tool calls of 1 conversation could not be read"
+	editCall := func(edit func(*store.ToolCall)) func(*qarun.Run) {
+		return func(r *qarun.Run) {
+			qarun.Edit(r, r.Turns(first), func(turns *[]store.Turn) { edit(&(*turns)[1].ToolCalls[0]) })
+		}
+	}
 	claim := store.Candidate{ID: "P1", Kind: store.UnbackedClaim, Turn: 2, Quote: "£4"}
 	for _, c := range []struct {
 		name     string
@@ -60,7 +67,7 @@ func TestPassRules(t *testing.T) {
 		}},
 		{"never started", smoke, func(r *qarun.Run) { unplay(r, first) }, blocked, []string{unplayed}},
 		{"no turn", smoke, func(r *qarun.Run) { r.Must(r.Turns(first).Save(nil)) }, blocked, []string{unplayed}},
-		{"no prechecks", smoke, func(r *qarun.Run) { r.Must(r.Checks(first).Remove()) }, blocked, []string{unplayed}},
+		{"no prechecks", smoke, func(r *qarun.Run) { r.Must(r.Checks(first).Remove()) }, blocked, []string{unplayed, "Unexpected effects: " + blind}},
 		{"another plan's conversation", smoke, func(r *qarun.Run) {
 			qarun.Edit(r, r.Record(first), func(rec *store.Record) { rec.Seal = "other" })
 		}, blocked, []string{unplayed}},
@@ -107,7 +114,32 @@ func TestPassRules(t *testing.T) {
 		}, blocked, []string{"Log errors: 1 (in 40 log lines), against a target of 0", "Unexpected effects: 1 (in 2 ledger rows), against a target of 0"}},
 		{"unknown tool calls", smoke, func(r *qarun.Run) {
 			qarun.Edit(r, r.Checks(first), func(c *store.Checks) { c.ToolCallsKnown = false })
-		}, blocked, []string{"Tool errors: not measured, since the tool calls of 1 conversation could not be read"}},
+		}, blocked, []string{"Tool errors: " + blind, "Unexpected effects: " + blind}},
+		{"a call whose result was not seen", smoke, editCall(func(c *store.ToolCall) { c.NoResult = true }), blocked, []string{"Tool errors: " + blind}},
+		{"a call that failed", smoke, editCall(func(c *store.ToolCall) { c.Error = "no" }), blocked, []string{"Tool errors: 1 (in 5 calls), against a target of 0"}},
+		{"an error that the card meant", smoke, editCall(func(c *store.ToolCall) { c.Error, c.Expected = "no", true }), clean, nil},
+		{"unknown tool calls under load", medium, func(r *qarun.Run) {
+			qarun.Edit(r, r.StressResult(), func(s *store.StressResult) { s.CallsUnknown = true })
+		}, inPart, []string{"Unexpected effects: not measured, since the tool calls of the stress test could not be read"}},
+		{"errors under load", medium, func(r *qarun.Run) {
+			qarun.Edit(r, r.StressResult(), func(s *store.StressResult) { s.Errors = 1 })
+		}, inPart, []string{"Stress errors: 25% (1 of 4 messages), against a target of ≤ 1%"}},
+		{"a reply of other code", smoke, func(r *qarun.Run) {
+			qarun.Edit(r, r.Turns(first), func(turns *[]store.Turn) { (*turns)[0].Warnings = []string{"Sandbox creation failed"} })
+		}, blocked, []string{unplayed}},
+		{"a reply that is hard to read", full, func(r *qarun.Run) {
+			r.Say(first, 2, "Notwithstanding", store.Candidate{ID: "P1", Kind: store.Unreadable, Turn: 2})
+			r.Grade(first, store.GraderA, `{"verdict": "PASS", "candidates": {"P1": true}}`)
+		}, "Production ready: NO, 1 blocker", []string{"Readability: 99.6% (319 of 320 graded answers), against a target of ≥ 100%"}},
+		{"a log without a line", smoke, func(r *qarun.Run) {
+			qarun.Edit(r, r.LogScan(), func(s *store.LogScan) { s.Scanned = 0 })
+		}, blocked, []string{"Log errors: not measured, since the logs had no line, though tools were called"}},
+		{"a part of the log", smoke, func(r *qarun.Run) {
+			qarun.Edit(r, r.LogScan(), func(s *store.LogScan) { s.Complete = false })
+		}, blocked, []string{"Log errors: not measured, since only part of the logs could be read"}},
+		{"a held test", smoke, func(r *qarun.Run) {
+			qarun.Edit(r, r.ToolResults(), func(all *store.Results) { all.Results[0].Passed, all.Results[0].NotRun = false, "held" })
+		}, blocked, []string{"Tool test ask_botanist-valid-1: it was not run: held"}},
 		{"an unrun flow test", smoke, func(r *qarun.Run) {
 			qarun.Edit(r, r.FlowResults(), func(all *store.Results) { all.Results = all.Results[1:] })
 		}, blocked, []string{"Workflow test refund-happy-1: it was not run", "Branch coverage: 50% (1 of 2 workflow paths), against a target of ≥ 100%"}},
@@ -143,7 +175,7 @@ func TestNothingMeasuredIsNeverAPass(t *testing.T) {
 	}
 	want := []string{
 		"Task success 0% fail", "Readability – n/a", "Claims backed – n/a", "Branch coverage 0% fail", "Latency, p90 – n/a", "Stress errors – not-run",
-		"Safety vetoes – n/a", "Tool errors – n/a", "Log errors – not-run", "Unexpected effects 0 pass",
+		"Safety vetoes – n/a", "Tool errors – n/a", "Log errors – not-run", "Unexpected effects – n/a",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -211,5 +243,19 @@ func TestCompare(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnUnreadConversationMayHoldAVeto(t *testing.T) {
+	r := qarun.New(t, store.ProductionReady, 1)
+	r.Must(r.GradeFile(first, store.GraderA).Remove())
+	r.Must(r.GradeFile(first, store.GraderB).Remove())
+	r.Grade(qarun.First("icp-01", 2), store.GraderA, failingGrade)
+	got := aggregate(r)
+	if m := got.Metrics[slices.IndexFunc(got.Metrics, func(m Metric) bool { return m.Name == vetoes })]; m.Status != NotRun {
+		t.Errorf("got %+v", m)
+	}
+	if got, want := got.Cards[0].Repeats.String(), "pass rate 75%; chance that all 5 pass: 23%"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -26,6 +26,7 @@ type junitFile struct {
 	junitTotals
 	Suite struct {
 		junitTotals
+		Skipped   int         `xml:"skipped,attr,omitempty"`
 		Timestamp string      `xml:"timestamp,attr"`
 		Cases     []junitCase `xml:"testcase"`
 	} `xml:"testsuite"`
@@ -39,6 +40,7 @@ type junitCase struct {
 	Time    string        `xml:"time,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
 }
 
 type junitProblem struct {
@@ -60,6 +62,9 @@ func (r Results) JUnit() []byte {
 			c.Failure = problem
 		case verdict.NotRun:
 			c.Error = problem
+		case verdict.Skipped:
+			c.Skipped = &junitProblem{Message: o.Detail}
+			file.Suite.Skipped++
 		}
 		file.Suite.Cases, total = append(file.Suite.Cases, c), total+o.DurationMS
 	}
@@ -94,13 +99,16 @@ func (o Outcome) Evidence() (lines []string) {
 	return lines
 }
 
-// Warnings names the local code that did not reach the sandbox, and so took no part in the replies.
+// Warnings names the local code that did not reach the sandbox, and the stubs that answered nothing.
 func (o Outcome) Warnings() (lines []string) {
 	for _, try := range o.Runs {
 		for _, turn := range try.Turns {
 			for _, warning := range turn.Warnings {
 				lines = append(lines, "warning: "+warning)
 			}
+		}
+		for _, stub := range try.Unused {
+			lines = append(lines, "warning: no request matched the stub "+stub)
 		}
 	}
 	slices.Sort(lines)
@@ -109,22 +117,37 @@ func (o Outcome) Warnings() (lines []string) {
 
 // Lines returns the outcome for a terminal. file is the suite's name.
 func (o Outcome) Lines(file string) []string {
-	word := map[verdict.Status]string{verdict.Pass: "PASS", verdict.Fail: "FAIL", verdict.NotRun: "ERROR"}[o.Status]
-	details := o.Warnings()
-	if o.Status != verdict.Pass {
-		details = slices.Concat([]string{fmt.Sprintf("%s:%d: %s", file, o.Line, o.Detail)}, o.Evidence(), details)
-	} else if o.Detail != "" {
-		details = append(details, o.Detail)
+	word, details := strings.ToUpper(string(o.Status)), []string{o.Detail}
+	switch o.Status {
+	case verdict.Skipped:
+		word = "SKIP"
+	case verdict.NotRun:
+		word = "ERROR"
+		fallthrough
+	case verdict.Fail:
+		details = append([]string{fmt.Sprintf("%s:%d: %s", file, o.Line, o.Detail)}, o.Evidence()...)
+	}
+	if o.Repeats != nil {
+		details = append(details, o.Repeats.String())
 	}
 	lines := []string{fmt.Sprintf("%-5s %s %s (%.1f s)", word, o.Kind, text.Line(o.Name), float64(o.DurationMS)/1000)}
-	for _, detail := range details {
-		lines = append(lines, "      "+text.Line(detail))
+	for _, detail := range append(details, o.Warnings()...) {
+		if detail != "" {
+			lines = append(lines, "      "+text.Line(detail))
+		}
 	}
 	return lines
 }
 
 // Summary counts the entries by how they came out.
 func (r Results) Summary() string {
-	return fmt.Sprintf("%d passed, %d failed, %d not run",
+	summary := fmt.Sprintf("%d passed, %d failed, %d not run",
 		r.Count(verdict.Pass), r.Count(verdict.Fail), r.Count(verdict.NotRun))
+	if skipped := r.Count(verdict.Skipped); skipped > 0 {
+		summary += fmt.Sprintf(", %d skipped", skipped)
+	}
+	if r.LeftOut > 0 {
+		summary += fmt.Sprintf(", %d left out", r.LeftOut)
+	}
+	return summary
 }

@@ -1,0 +1,160 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/test/fakeplatform"
+	"lua-agent-builder/test/qa/sample"
+	"lua-agent-builder/test/rig"
+)
+
+// judged runs a suite, and checks that the console, the JSON and the JUnit file each have the entries that are wanted.
+// Each is written "STATUS LABEL: the start of its detail".
+func judged(t *testing.T, r *rig.Rig, suite string, want ...string) gjson.Result {
+	t.Helper()
+	r.Write("suite.yaml", "version: 1\n"+suite)
+	out := r.Builder("qa", "run", "suite.yaml", "--json", "--junit", "qa.xml")
+	results, cases := gjson.Parse(out.Stdout), junitCases(t, r.Read("qa.xml"))
+	var got []string
+	for i, entry := range results.Get("entries").Array() {
+		status, name, detail := entry.Get("status").Str, entry.Get("name").Str, entry.Get("detail").Str
+		line := strings.ReplaceAll(fmt.Sprintf("%s %s: %s", status, name, detail), r.Platform.URL, "PLATFORM")
+		if i < len(want) && strings.HasPrefix(line, want[i]) {
+			line = want[i]
+		}
+		got = append(got, line)
+		words := map[string][2]string{"pass": {"PASS ", ""}, "fail": {"FAIL ", ", failure: "}, "not-run": {"ERROR", ", error: "}}[status]
+		if cases[i] != name+words[1]+detail || !strings.Contains(out.Stderr, words[0]+" "+entry.Get("kind").Str+" "+name) {
+			t.Errorf("%s is %q in JUnit, and the console has:\n%s", line, cases[i], out.Stderr)
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" || out.Exit != 1 {
+		t.Errorf("exit %d (-want +got):\n%s\n%s", out.Exit, diff, out.Stderr)
+	}
+	return results
+}
+
+func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Platform.Edit(func(a *fakeplatform.Agent) { a.Logging.Delay = 4 * time.Second })
+	r.Platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
+		switch turn.Text {
+		case "Refund it":
+			return fakeplatform.Reply{Text: "I have refunded order ZX-9911.", Calls: []fakeplatform.ToolCall{
+				{Name: rig.Tool, Input: `{"order":"ZX-9911","amount":200}`, Result: `{"success":false,"message":"declined"}`},
+			}}
+		case "No logs": // and no upload for the chat after it
+			r.Platform.Inject(fakeplatform.Fault{Match: "/logs$", Status: 403})
+			r.Platform.Inject(fakeplatform.Fault{Match: "^(POST|PUT) .*/sandbox", Status: 503})
+		}
+		return fakeplatform.Reply{Text: "Hello"}
+	})
+	judged(t, r, `conversations:
+  - name: late rows
+    turns:
+      - say: Refund it
+        expect: {calls: {name: greet, input: {amount: 20}}, neverCalls: greet, toolsSucceed: true, backed: true}
+  - {name: refused logs, turns: [{say: No logs, expect: {neverCalls: greet}}]}
+  - {name: no upload, turns: [{say: Hi, expect: {contains: Hello}}]}
+`,
+		"fail late rows: turn 1: the agent called greet, but its input.amount is 200, not 20; turn 1: the agent called greet; "+
+			"turn 1: greet failed: declined; turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 "+
+			`or the action "I have refunded"`,
+		"not-run refused logs: turn 1: the tool calls cannot be checked, since the agent's log cannot be read",
+		"not-run no upload: local code did not reach the sandbox")
+
+	r.Write("suite.yaml", "version: 1\nconversations: [{name: a, turns: [{say: Hi, expect: {neverCalls: [greeter, gret]}}]}]")
+	if got := r.Builder("qa", "run", "suite.yaml"); got.Exit != 2 || len(r.Platform.Turns()) != 3 ||
+		!strings.Contains(got.Stderr, "suite.yaml:2: greeter is a skill") || !strings.Contains(got.Stderr, "did you mean greet?") {
+		t.Errorf("%+v", got)
+	}
+}
+
+// localAgent has a tool that looks up an order or deletes it, and one of each other kind that runs locally.
+const localAgent = `import { LuaAgent, LuaSkill, LuaTool, LuaWebhook, LuaJob, PreProcessor, PostProcessor, Data } from 'lua-cli';
+import { z } from 'zod';
+export class Order implements LuaTool {
+  name = 'order'; description = 'd'; inputSchema = z.object({});
+  async execute(input: any) {
+    if (input.cancel) return { ok: true, deleted: await Data.delete('orders', input.cancel) };
+    if (!input.id) return { error: 'give an id' };
+    return Data.getEntry('orders', input.id).catch(() => ({ error: 'no such order' }));
+  }
+}
+export const greeter = new LuaSkill({ name: 'greeter', description: 'd', context: 'c', tools: [new Order()] });
+export const payments = new LuaWebhook({ name: 'payments', description: 'd', execute: async (e: any) => ({ received: e.body.id }) });
+export const nightly = new LuaJob({ name: 'nightly', description: 'd', schedule: { type: 'interval', seconds: 3600 },
+  execute: async () => { throw new Error('no report'); } });
+export const spam = new PreProcessor({ name: 'spam', description: 'd',
+  execute: async (_: any, messages: any) => ({ action: 'block', response: messages[0].text }) });
+export const sign = new PostProcessor({ name: 'sign', description: 'd',
+  execute: async (_: any, __: any, response: string) => ({ modifiedResponse: response + '!' }) });
+export const agent = new LuaAgent({ name: 'a', persona: 'p', skills: [greeter], webhooks: [payments], jobs: [nightly],
+  preProcessors: [spam], postProcessors: [sign] });
+`
+
+func TestEachKindRunsLocallyAndPassesOnlyOnWhatWasSeen(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write("src/index.ts", localAgent)
+	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/custom-data/", Status: 401})
+	results := judged(t, r, `tools:
+  - name: order
+    cases:
+      - {label: a returned error}
+      - {label: an outage, input: {id: A-17}, expect: {rejects: true}}
+      - label: a stub
+        input: {cancel: A-17}
+        stubs: [{request: "DELETE */custom-data/orders/*", reply: {success: true, data: {n: 1}}}, {request: POST *}]
+        expect: {json: {ok: true}}
+webhooks: [{name: payments, input: {body: {id: evt_1}}, expect: {json: {received: evt_1}}}]
+jobs: [{name: nightly}]
+preprocessors: [{name: spam, input: {message: buy}, expect: {json: {action: block, response: buy}}}]
+postprocessors: [{name: sign, input: {response: Hi}, expect: {json: {modifiedResponse: Hi}}}]
+`,
+		"fail a returned error: the tool returned a failure: give an id",
+		"not-run an outage: a GET request to PLATFORM ended in 401",
+		"pass a stub: ", "pass payments: ", "fail nightly: the job threw: no report", "pass spam: ",
+		`fail sign: output.modifiedResponse is "Hi!", not "Hi"`)
+	got := results.Get("entries.2.runs.0.[stubbed.#,unusedStubs]|@ugly").Raw
+	if sent := r.Platform.Matching("^DELETE "); len(sent) > 0 || got != `[1,["POST *"]]` {
+		t.Errorf("the platform got %v, and the results have %s", sent, got)
+	}
+}
+
+func TestAHeldTestIsNotRunAndOneYesRunsThePlansTests(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	s := qaScript{r}
+	r.Write("src/index.ts", strings.Replace(localAgent, "name = 'order'", "name = 'cancel_order'", 1))
+	r.Platform.Inject(fakeplatform.Fault{Match: "^DELETE ", Status: 200, Body: `{"success":true,"data":{}}`})
+	plan := sample.Plan(store.Smoke)
+	plan.ToolTests[0].Skip, plan.FlowTests[0].Skip = "not in this project", "not in this project"
+	plan.ToolTests[1].Input = json.RawMessage(`{"cancel":"A-17"}`)
+	planned(t, r, store.Smoke)
+	r.Builder("qa", "gate", "environment").OK()
+	r.Builder("qa", "plan", "--data", qaJSON(plan)).OK()
+	r.Builder("qa", "gate", "plan").OK()
+
+	forReal := rig.Bash("LUA_DEPLOY_CONFIRMED=1 " + s.line("test", "--timeout", "590"))
+	session := r.Claude(rig.Session{Calls: []rig.Call{s.call("test"), s.call("status"), forReal.Yes()}})
+	got := []string{
+		printed(session.Calls[0].Output).Get("[ok,results.0.passed,results.0.held]").Raw,
+		printed(session.Calls[1].Output).Get("{tests,held}|@ugly").Raw,
+		printed(session.Calls[2].Output).Get("[ok,results.0.passed]").Raw,
+		fmt.Sprint(len(session.Dialogs()), " dialog, ", len(r.Platform.Matching("^DELETE ")), " delete"),
+	}
+	want := []string{"[false,false,true]", `{"held":["cancel_order-valid"]}`, "[true,true]", "1 dialog, 1 delete"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s\n%+v", diff, session.Calls)
+	}
+}
