@@ -31,7 +31,7 @@ install: build
 uninstall:
 	@sh tools/install.sh uninstall
 
-test: build validate packages-sdks runners
+test: build validate packages-sdks runners packages-routes
 	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT)
