@@ -95,9 +95,10 @@ type Judgement struct {
 	// not read freely. Findings must then repeat no argument.
 	Private bool
 
-	sets    []RuleSet
-	verdict Verdict
-	counts  map[Code]int
+	sets     []RuleSet
+	verdict  Verdict
+	counts   map[Code]int
+	searches map[string]bool
 }
 
 // MaxListed bounds each list of a verdict, and for findings each rule's share.
@@ -155,6 +156,25 @@ func (j *Judgement) Add(c *shell.Command, f Finding) {
 	}
 	j.counts[f.Code]++
 	j.verdict.Findings = append(j.verdict.Findings, f)
+}
+
+// LineHas searches the command line once for each name of a search. A long line has many
+// commands, and to search it for each would take quadratic time.
+func (j *Judgement) LineHas(name string, search func(line string) bool) bool {
+	found, done := j.searches[name]
+	if !done {
+		if j.searches == nil {
+			j.searches = map[string]bool{}
+		}
+		found = search(j.Command)
+		j.searches[name] = found
+	}
+	return found
+}
+
+// Mentions reports whether the command line has some text.
+func (j *Judgement) Mentions(text string) bool {
+	return j.LineHas(text, func(line string) bool { return strings.Contains(line, text) })
 }
 
 // Shown returns a word as a finding may repeat it.

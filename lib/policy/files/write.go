@@ -80,7 +80,7 @@ func (s *Set) keep(path string) {
 
 // Wrote refuses text that puts the redaction's mark where a file has a secret.
 func (s *Set) Wrote(j *policy.Judgement, path string, text func() shell.Word) {
-	if !s.copies && !holdsMark(j.Call) {
+	if !s.copies && !j.Mentions(redact.Mark) && !holdsMark(j.Files) {
 		return
 	}
 	before, _ := secret.ReadFile(path) // a file that is new, or too large to rewrite by hand, loses nothing
@@ -106,9 +106,9 @@ func (s *Set) Wrote(j *policy.Judgement, path string, text func() shell.Word) {
 	}
 }
 
-func holdsMark(call toolcall.Call) bool {
-	texts := []string{call.Command}
-	for _, access := range call.Files {
+func holdsMark(accesses []toolcall.FileAccess) bool {
+	var texts []string
+	for _, access := range accesses {
 		texts = append(texts, access.Content)
 		for _, edit := range access.Edits {
 			texts = append(texts, edit.New)

@@ -49,9 +49,6 @@ type Invocation struct {
 
 // Command judges a program that is lua-cli.
 func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
-	if luacli.IsWebAppCommand(j.Command) {
-		j.Add(nil, WebAppAllowed.On(j.Command, "is one of the exact web-app commands"))
-	}
 	if hasPrefix(c.Top) {
 		s.prefixed, s.qaTests = true, cmp.Or(helper.QACall(c), s.qaTests)
 	}

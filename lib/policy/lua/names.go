@@ -85,7 +85,7 @@ func (s *Set) mayBeCLI(j *policy.Judgement, c *shell.Command) bool {
 		return false
 	}
 	dir, _ := c.Dir()
-	named := s.inProject(dir) || s.inProject(j.Dir) || Terms[:len(Terms)-1].In(j.Command) ||
+	named := s.inProject(dir) || s.inProject(j.Dir) || j.LineHas("lua-cli's own names", Terms[:len(Terms)-1].In) ||
 		c.Args[1].Known() && Terms.In(strings.ReplaceAll(program.String(), "_", " ")+" "+program.Origin().Text(" "))
 	return named && luacli.Check(c.Args[1:]) == nil
 }

@@ -15,9 +15,12 @@ import (
 
 const forReal = "With a Yes, what it sends to the platform is real: it may change or delete live records, and message real users"
 
-// End gives the prefix its dialog, also where no verb was seen, because that is how a
-// command that the backstop stopped gets its yes. The dialog names all that it can.
+// End allows a web-app command. It gives the prefix its dialog, also where no verb was seen, because
+// that is how a command that the backstop stopped gets its yes. The dialog names all that it can.
 func (s *Set) End(j *policy.Judgement) {
+	if luacli.IsWebAppCommand(j.Command) {
+		j.Add(nil, WebAppAllowed.On(j.Command, "is one of the exact web-app commands"))
+	}
 	if !s.prefixed && !toolcall.LeadsWithPrefix(j.Command) {
 		return
 	}

@@ -84,21 +84,22 @@ func directRequest(subject string) policy.Finding {
 
 // judgeCode looks at code in the command line itself, for a request with a method that writes.
 func judgeCode(j *policy.Judgement, c *shell.Command) {
-	code := shell.Join(c.Args[1:], " ").Text(" ")
-	if c.Fed && !c.InFile {
-		code = j.Command
+	fed := c.Fed && !c.InFile && j.LineHas("a request that writes", writesToAPI)
+	if fed || writesToAPI(shell.Join(c.Args[1:], " ").Text(" ")) {
+		j.Add(c, directRequest(shell.ProgramName(c.Args[0])))
 	}
+}
+
+func writesToAPI(code string) bool {
 	if !strings.Contains(code, apiVariable) && !strings.Contains(code, "://api.heylua.ai") {
-		return
+		return false
 	}
 	var sends, writes bool
 	for word := range strings.FieldsFuncSeq(strings.ToLower(code), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		sends = sends || text.Listed("fetch axios request requests httpx urlopen net lwp", word)
 		writes = writes || text.Listed("post put patch delete", word)
 	}
-	if sends && writes {
-		j.Add(c, directRequest(shell.ProgramName(c.Args[0])))
-	}
+	return sends && writes
 }
 
 // isAPI reports whether a URL is the platform's: by its host, or by what is known around a host that is not.
@@ -107,14 +108,14 @@ func (s *Set) isAPI(j *policy.Judgement, c *shell.Command, url shell.Word) bool 
 	if strings.Contains(server, "…") {
 		words := url.String() + " " + shell.Join(c.Args, " ").String()
 		return strings.Contains(words, apiVariable) || strings.Contains(words, secret.APIKeyVariable) ||
-			strings.Contains(j.Command, apiVariable) || strings.HasSuffix(server, ".heylua.ai") ||
+			j.Mentions(apiVariable) || strings.HasSuffix(server, ".heylua.ai") ||
 			strings.HasPrefix(pathOf(url), "/developer/") && s.inProject(j.Dir)
 	}
 	dir, _ := c.Dir()
 	settings, _ := secret.ReadFile(dotenv.Path(dir, j.Environ)) // no file, no setting
 	moved := []string{j.Environ.Get(apiVariable), dotenv.Parse(settings)[apiVariable]}
 	base := strings.TrimSuffix(url.Prefix(), pathOf(url))
-	return text.Listed(apiHosts, server) || strings.Contains(j.Command, apiVariable+"="+base) ||
+	return text.Listed(apiHosts, server) || j.Mentions(apiVariable+"=") && j.Mentions(apiVariable+"="+base) ||
 		serverOf(c.Env().Set[apiVariable].Text("…")) == server && server != "" ||
 		slices.ContainsFunc(moved, func(to string) bool { return to != "" && serverOf(to) == server })
 }
