@@ -48,3 +48,11 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestListed(t *testing.T) {
+	for word, want := range map[string]bool{"rm": true, "dir": true, "ls": true, "r": false, "rm rmdir": false, "": false} {
+		if got := text.Listed("rm rmdir dir ls", word); got != want {
+			t.Errorf("%q: got %v", word, got)
+		}
+	}
+}

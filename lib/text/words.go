@@ -58,12 +58,18 @@ func distance(a, b []rune) int {
 // Listed reports whether a word is in a list of words that blanks separate. Unlike
 // a map, such a list costs a hook nothing at start-up.
 func Listed(list, word string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
+	if word == "" || strings.Contains(word, " ") {
+		return false
+	}
+	for at := 0; ; at++ {
+		i := strings.Index(list[at:], word)
+		if at += i; i < 0 {
+			return false
+		}
+		if end := at + len(word); (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
 			return true
 		}
 	}
-	return false
 }
 
 // Pattern returns a regular expression that is compiled on first use. One that

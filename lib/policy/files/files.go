@@ -96,7 +96,7 @@ func (*Set) Cares(j *policy.Judgement, text string) string {
 // Unclaimed judges the paths among a program's arguments. Those of a wrapper
 // are judged with the program that it runs.
 func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
-	if c.Role != shell.Wrapper {
+	if c.Role != shell.Wrapper && len(c.Args) > 1 {
 		s.judgeReads(j, c, shell.ProgramName(c.Args[0]))
 		for _, change := range j.Changes(c) {
 			s.judgeChange(j, c, change)
