@@ -107,7 +107,7 @@ func BenchmarkBridgePrograms(b *testing.B) {
 		}
 		subjects := []subject{run(file+", CPU", inRepo(b, "libexec/lua-builder"), "run"), run("lua5.1", reference)}
 		if file != "json.lua" {
-			subjects = append(subjects, run("stock gopher-lua", stock))
+			subjects = append(subjects, onceIfSlow(run("stock gopher-lua", stock)))
 		}
 		t := measure(b, 5, subjects...)
 		report(b, t[0], t[1], noTarget)
@@ -117,6 +117,17 @@ func BenchmarkBridgePrograms(b *testing.B) {
 		ours, theirs = append(ours, t[0].median), append(theirs, t[1].median)
 	}
 	report(b, timing{"geometric mean, CPU", geometricMean(ours)}, timing{"lua5.1", geometricMean(theirs)}, atMost(3))
+}
+
+// onceIfSlow repeats no run of several seconds. Stock gopher-lua's gsub is quadratic, and needs nearly a minute.
+func onceIfSlow(s subject) subject {
+	var took time.Duration
+	return subject{s.name, func() (_ time.Duration, err error) {
+		if took < 3*time.Second {
+			took, err = s.once()
+		}
+		return took, err
+	}}
 }
 
 func geometricMean(times []time.Duration) time.Duration {
