@@ -51,7 +51,7 @@ func TestNearest(t *testing.T) {
 
 func TestListed(t *testing.T) {
 	for word, want := range map[string]bool{"rm": true, "dir": true, "ls": true, "r": false, "rm rmdir": false, "": false} {
-		if got := text.Listed("rm rmdir dir ls", word); got != want {
+		if got := text.Listed("rm rmdir dir\n\tls", word); got != want {
 			t.Errorf("%q: got %v", word, got)
 		}
 	}

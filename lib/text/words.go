@@ -58,7 +58,7 @@ func distance(a, b []rune) int {
 // Listed reports whether a word is in a list of words that blanks separate. Unlike
 // a map, such a list costs a hook nothing at start-up.
 func Listed(list, word string) bool {
-	if word == "" || strings.Contains(word, " ") {
+	if word == "" || strings.ContainsAny(word, " \t\n") {
 		return false
 	}
 	for at := 0; ; at++ {
@@ -66,7 +66,7 @@ func Listed(list, word string) bool {
 		if at += i; i < 0 {
 			return false
 		}
-		if end := at + len(word); (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
+		if end := at + len(word); (at == 0 || list[at-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
 			return true
 		}
 	}
