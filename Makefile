@@ -13,7 +13,7 @@ export CGO_ENABLED := 0
 # With the same flags everywhere, every target shares one set of compiled packages.
 export GOFLAGS += -trimpath -buildvcs=false
 
-.PHONY: build install uninstall test lint demo bench generate validate dist tag clean npm-tools runners
+.PHONY: build install uninstall test test-clients lint demo bench generate validate dist tag clean npm-tools runners
 
 # The linker maps its output, which Linux then caches in small pages. A copy
 # made in large writes starts about a tenth faster.
@@ -33,6 +33,11 @@ uninstall:
 
 test: build validate packages-sdks runners packages-routes
 	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...
+
+# The guards in the real Copilot CLI, Gemini CLI and Codex, which take 700 MB.
+# The tests have no network, so the build comes first: it fetches the modules.
+test-clients: build npm-tools packages-clients
+	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m -count 1 -parallel 2 ./test/clients -real
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT)
 	$(GOLANGCI_LINT) run ./...

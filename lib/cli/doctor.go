@@ -21,13 +21,9 @@ func newDoctorCommand(a *App) *cobra.Command {
 		Example: "  lua-builder doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			plugin := a.Environ.Get("CLAUDE_PLUGIN_ROOT") // the launcher sets it
-			if plugin == "" {
-				self, err := os.Executable()
-				if err != nil {
-					return err
-				}
-				plugin = filepath.Join(self, "..", "..")
+			plugin, err := a.pluginDir()
+			if err != nil {
+				return err
 			}
 			report := doctor.Machine{Dir: a.Dir, Plugin: plugin, Environ: a.Environ}.Examine(cmd.Context())
 			if err := show(a, report, func(w io.Writer) { printChecks(w, report.Checks) }); err != nil || report.OK {
@@ -36,6 +32,15 @@ func newDoctorCommand(a *App) *cobra.Command {
 			return errFailed
 		},
 	}
+}
+
+// pluginDir returns the plugin's own folder.
+func (a *App) pluginDir() (string, error) {
+	if dir := a.Environ.Get("CLAUDE_PLUGIN_ROOT"); dir != "" { // the launcher sets it
+		return dir, nil
+	}
+	self, err := os.Executable()
+	return filepath.Join(self, "..", ".."), err
 }
 
 func printChecks(w io.Writer, checks []doctor.Check) {

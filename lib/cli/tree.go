@@ -41,6 +41,7 @@ func (a *App) Root() *cobra.Command {
 			newBackstopHook(a),
 			newYAMLHook(a),
 			a.hook("qa-restore", restoreMemory),
+			newClientHook(a),
 		)),
 		newLogCommand(a),
 		group("permissions", "Compare or merge the plugin's permission rules",
@@ -81,7 +82,9 @@ func (a *App) Root() *cobra.Command {
 			newQARunCommand(a),
 			newQACompareCommand(a),
 		),
+		group("rules", "Check the rules in lua-builder.json", newCheckRulesCommand(a)),
 		newRunCommand(a),
+		newSetupCommand(a),
 	)
 	addCompletion(root)
 	gatherExamples(root)

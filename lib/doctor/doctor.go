@@ -59,6 +59,8 @@ func (m Machine) Examine(ctx context.Context) Report {
 		{"gate", m.gate},
 		{"filter", m.filter},
 		{"backstop", m.backstop},
+		{"own-rules", m.ownRules},
+		{"clients", m.otherClients},
 	}
 	redactor := redact.New(m.Environ, m.Dir)
 	checks := make([]Check, len(examinations))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/declared"
 	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/policy/guards"
 	"lua-agent-builder/lib/policy/helper"
@@ -42,10 +43,12 @@ const (
 // outcome once. The work stays on the caller's goroutine, since another would add a tenth to
 // a hook's time. So if the work hangs, then is called beside it, and decide may never return.
 func (p Process) decide(judge func(policy.Request) Result, then func(toolcall.Call, Result)) {
-	input := &watchedInput{from: p.Stdin}
 	var once sync.Once
 	var decoded atomic.Pointer[toolcall.Call]
 	decoded.Store(&toolcall.Call{})
+	input := &watchedInput{from: p.Stdin, terms: sync.OnceValue(func() policy.Terms {
+		return append(Terms(), declared.Terms(Request(*decoded.Load(), p.Environ).Dir, p.Environ)...)
+	})}
 	fail := func(cause string) {
 		once.Do(func() { then(*decoded.Load(), p.failure(*decoded.Load(), input.seen(), cause)) })
 	}

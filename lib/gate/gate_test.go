@@ -131,6 +131,7 @@ func TestHeadlessDeniesEveryAskAndNamesNoSlashCommand(t *testing.T) {
 	f := newFixture(t)
 	f.env["LUA_PLUGIN_HEADLESS"], f.env["HOME"] = "1", filepath.Join(f.dir, "home")
 	f.write("home/.lua-cli/credentials", "made-up")
+	f.write("lua-builder.json", `{"rules": [{"program": "terraform", "decision": "ask"}, {"program": "pulumi"}]}`)
 	for _, rule := range Rules() {
 		if rule.Decision < toolcall.Ask || rule.Hit == "" {
 			continue
@@ -226,6 +227,10 @@ func TestFailureBlocksOnlyWhatNamesSomethingGuarded(t *testing.T) {
 				t.Errorf("%s, %q: got %+v", name, command, got)
 			}
 		}
+	}
+	f.write("lua-builder.json", `{"rules": [{"program": "terraform", "args": ["apply"], "decision": "ask"}]}`)
+	if got := failures["a panic"]("terraform apply"); got.Decision != "deny" {
+		t.Errorf("a program with a declared rule: got %+v", got)
 	}
 	for payload, want := range map[string]string{
 		"": "ask", "lua": "ask", "[]": "ask", `{"cwd": "/lua", "tool_in`: "ask", `{"tool_input": {"command": 7}}`: "ask",
@@ -332,12 +337,12 @@ func FuzzPayload(f *testing.F) {
 	f.Add([]byte(`{"cwd":"/lua","tool_input":{"command":"ls"}}`), "lua deploy", 1)
 	f.Add([]byte(`{"tool_input":{"command":"\"\\\n`), `cat "a b\" lua`, 7)
 	f.Fuzz(func(t *testing.T, raw []byte, command string, size int) {
-		got, err := (&watchedInput{from: iotest.HalfReader(bytes.NewReader(raw))}).read(hook.Claude{}, nil)
+		got, err := (&watchedInput{from: iotest.HalfReader(bytes.NewReader(raw)), terms: Terms}).read(hook.Claude{}, nil)
 		if want, wantErr := (hook.Claude{}).Read(bytes.NewReader(raw), nil); (err == nil) != (wantErr == nil) || !cmp.Equal(got, want) {
 			t.Errorf("the watch changed %q: %+v, %v", raw, got, err)
 		}
 		whole, _ := json.Marshal(hook.Payload{Dir: "/ lua ", Input: hook.ToolInput{Command: command + " lua"}})
-		w := &watchedInput{from: bytes.NewReader(whole)}
+		w := &watchedInput{from: bytes.NewReader(whole), terms: Terms}
 		for piece := make([]byte, 1+max(size, 0)%4096); w.size < len(whole); {
 			_, _ = w.Read(piece)
 			w.scan()

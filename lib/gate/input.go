@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -24,6 +25,8 @@ const (
 // of any size. No other field counts: the session's folder often holds "lua".
 type watchedInput struct {
 	from io.Reader
+	// terms gives what counts in a command.
+	terms func() policy.Terms
 
 	mu   sync.Mutex
 	size int
@@ -139,7 +142,7 @@ func (w *watchedInput) names(more string) bool {
 	if text.Listed(PathKeys, w.key) {
 		return PathTerms().In(string(w.text) + more)
 	}
-	return Terms().In(string(w.text) + more)
+	return w.terms().In(string(w.text) + more)
 }
 
 func (w *watchedInput) seen() sighting {

@@ -8,6 +8,7 @@ import (
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/declared"
 	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/policy/guards"
 	"lua-agent-builder/lib/policy/helper"
@@ -35,14 +36,14 @@ type Result struct {
 func Judge(r policy.Request) Result {
 	fileRules := &files.Set{}
 	luaRules := &lua.Set{Files: fileRules}
-	verdict := policy.Judge(r, luaRules, helper.Set{Files: fileRules}, fileRules, &guards.Set{})
+	verdict := policy.Judge(r, luaRules, helper.Set{Files: fileRules}, fileRules, &guards.Set{}, &declared.Set{})
 	return Result{verdict, luaRules.Calls, fileRules.EnvFiles, luaRules.Unseen, luaRules.AnyVerb}
 }
 
 // Rules lists every rule, the strictest first.
 func Rules() []policy.Rule {
 	rules := slices.Concat(lua.Rules(), files.Rules(), guards.Rules(), helper.Rules(),
-		policy.Rules(), []policy.Rule{Failed})
+		declared.Rules(), policy.Rules(), []policy.Rule{Failed})
 	slices.SortStableFunc(rules, func(a, b policy.Rule) int { return int(b.Decision - a.Decision) })
 	return rules
 }

@@ -75,15 +75,22 @@ type Edit struct {
 // Read decodes one payload. It returns as soon as the JSON value ends, so
 // standard input need not be closed.
 func Read(r io.Reader) (Payload, error) {
-	limited := &io.LimitedReader{R: r, N: MaxPayload}
-	var raw json.RawMessage
-	if err := json.NewDecoder(limited).Decode(&raw); err != nil {
-		if limited.N == 0 {
-			return Payload{}, ErrTooLarge
-		}
-		return Payload{}, fmt.Errorf("the hook payload is damaged: %w", err)
+	raw, err := readValue(r)
+	if err != nil {
+		return Payload{}, err
 	}
 	return decode(gjson.ParseBytes(raw))
+}
+
+func readValue(r io.Reader) (raw json.RawMessage, err error) {
+	limited := &io.LimitedReader{R: r, N: MaxPayload}
+	if err = json.NewDecoder(limited).Decode(&raw); err == nil {
+		return raw, nil
+	}
+	if limited.N == 0 {
+		return nil, ErrTooLarge
+	}
+	return nil, fmt.Errorf("the hook payload is damaged: %w", err)
 }
 
 // decode fills a Payload field by field. The reflection that encoding/json would

@@ -17,6 +17,7 @@ import (
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/document"
 	"lua-agent-builder/lib/shell/programs"
+	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -228,6 +229,10 @@ type observer struct{ j *Judgement }
 
 func (o observer) Command(c *shell.Command) (known bool) {
 	j, claim := o.j, NoClaim
+	if j.Typed && waitsForCommands(c) {
+		j.Add(c, NotChecked("", "it starts a shell, and this client shows no hook what is typed into one").
+			Try("Send each command as a call of its own."))
+	}
 	for _, set := range j.sets {
 		claim = max(claim, set.Command(j, c))
 	}
@@ -246,6 +251,16 @@ func (o observer) Command(c *shell.Command) (known bool) {
 		set.Unclaimed(j, c)
 	}
 	return false
+}
+
+// waitsForCommands reports whether a shell or an interpreter would take its program from a terminal.
+func waitsForCommands(c *shell.Command) bool {
+	isShell := text.Listed("sh bash zsh dash ksh fish pwsh", shell.ProgramName(c.Args[0]))
+	givesWork := func(arg shell.Word) bool {
+		return !text.Listed("- -i -l -s -il -li -f -q -u --login --norc --noprofile --interactive", arg.Prefix())
+	}
+	return (isShell || c.Role == shell.Interpreter) && !c.Fed && !c.InFile && !c.Guessed &&
+		!slices.ContainsFunc(c.Args[1:], givesWork)
 }
 
 func (o observer) File(c *shell.Command, use shell.FileUse) {

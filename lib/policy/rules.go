@@ -57,6 +57,9 @@ type Finding struct {
 	Why     string `json:"why"`
 	Instead string `json:"instead,omitempty"`
 
+	// Quoting is set when Why quotes a project's file. Such a finding follows ours, so that it cannot crowd them out.
+	Quoting bool `json:"-"`
+
 	sentence string
 }
 
@@ -69,6 +72,13 @@ func (r Rule) On(subject, why string) Finding {
 func (f Finding) Try(instead string) Finding {
 	f.Instead = instead
 	return f
+}
+
+func (f Finding) rank() int {
+	if f.Quoting {
+		return 2 * int(f.Decision)
+	}
+	return 2*int(f.Decision) + 1
 }
 
 // NotChecked returns the finding for a command that could not be followed. named
@@ -132,7 +142,7 @@ func (v Verdict) Deciding() []Finding {
 }
 
 func (v Verdict) settled(noDialog string) Verdict {
-	slices.SortStableFunc(v.Findings, func(a, b Finding) int { return int(b.Decision - a.Decision) })
+	slices.SortStableFunc(v.Findings, func(a, b Finding) int { return b.rank() - a.rank() })
 	v.Decision, v.Headless, v.noDialog = toolcall.NoOpinion, noDialog != "", noDialog
 	if len(v.Findings) > 0 {
 		v.Decision = v.Findings[0].Decision

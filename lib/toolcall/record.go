@@ -152,15 +152,28 @@ func Forget(env host.Env, call Call) error {
 // Find returns a call's record: by its ID if it has one, and otherwise by its
 // command. An ordinary command has none.
 func Find(env host.Env, call Call) (Record, bool) {
-	path := pathOf(env, call.Session, call.Command, textSuffix)
-	if call.ID != "" {
-		path = pathOf(env, call.Session, call.ID, idSuffix)
-	}
+	path := recordPath(env, call)
 	if !filepath.IsAbs(path) { // without a home it would be a file of the project's
 		return Record{}, false
 	}
 	record, err := stored(path).Load()
 	return record, err == nil
+}
+
+// Age returns how long ago a call was judged, or 0 if it has no record.
+func Age(env host.Env, call Call) time.Duration {
+	info, err := os.Stat(recordPath(env, call))
+	if err != nil {
+		return 0
+	}
+	return time.Since(info.ModTime())
+}
+
+func recordPath(env host.Env, call Call) string {
+	if call.ID != "" {
+		return pathOf(env, call.Session, call.ID, idSuffix)
+	}
+	return pathOf(env, call.Session, call.Command, textSuffix)
 }
 
 const textSuffix, idSuffix = ".text.json", ".id.json"

@@ -22,6 +22,8 @@ type Call struct {
 	PowerShell bool
 	// Background is set when the client will not say that the command has ended.
 	Background bool
+	// Typed is set when the model can type into the running command, and no hook sees that.
+	Typed bool
 	// Duration is how long the command took, once it has run.
 	Duration time.Duration
 

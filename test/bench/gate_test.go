@@ -48,6 +48,28 @@ func emptyProgram(b *testing.B) string {
 	return copied
 }
 
+// withRules is the gate on the ordinary command, in a folder that declares so many
+// rules with their examples. Some are about that command's programs.
+func withRules(b *testing.B, count int) process {
+	b.Helper()
+	const rule = `{"name": "%[1]s-%[2]s", "program": "%[1]s", "args": ["%[2]s"], "unless": ["--dry-run"], "decision": "deny",
+     "why": "changes what is live", "hit": ["%[1]s %[2]s"], "miss": ["%[1]s --help"]}`
+	programs := strings.Fields("git npm terraform kubectl helm aws gcloud docker cargo psql")
+	var rules []string
+	for i := range count {
+		rules = append(rules, fmt.Sprintf(rule, programs[i%len(programs)], fmt.Sprint("verb", i)))
+	}
+	p := onCommand(b, hook.PreToolUse, ordinaryCommand, inRepo(b, "libexec/confirm-deploy"))
+	file := "{\n  \"version\": 1,\n  \"rules\": [\n    " + strings.Join(rules, ",\n    ") + "\n  ]\n}\n"
+	if err := os.WriteFile(filepath.Join(p.dir, "lua-builder.json"), []byte(file), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	denied := p // the rules must be in force, or their absence would be timed
+	denied.stdin, denied.status, denied.want = strings.Replace(p.stdin, "git status", "git verb0", 1), 2, "RULE_DENIED"
+	measure(b, 1, denied.named(b, "a command that a rule denies"))
+	return p
+}
+
 func BenchmarkGate(b *testing.B) {
 	ordinary := func(event hook.Event, name string) subject {
 		return onCommand(b, event, ordinaryCommand, inRepo(b, "libexec/"+name)).named(b, name)
@@ -56,10 +78,12 @@ func BenchmarkGate(b *testing.B) {
 		onCommand(b, hook.PreToolUse, ordinaryCommand, emptyProgram(b)).named(b, "an empty Go program"),
 		ordinary(hook.PreToolUse, "confirm-deploy"),
 		ordinary(hook.PostToolUse, "post-deploy-smoke"),
-		ordinary(hook.PostToolUse, "redact-output"))
+		ordinary(hook.PostToolUse, "redact-output"),
+		withRules(b, 50).named(b, "confirm-deploy with 50 rules"))
 	report(b, t[1], t[0], atMost(1.5))
 	report(b, t[2], t[1], atMost(1.2))
 	report(b, t[3], t[1], atMost(1.2))
+	report(b, t[4], t[0], atMost(1.5))
 }
 
 func BenchmarkGateAsRegistered(b *testing.B) {

@@ -138,6 +138,9 @@ func TestEachRuleFiresOnItsHitAndNotOnItsMiss(t *testing.T) {
 	p.initGit()
 	p.write("lua.skill.yaml", "agent:\n  agentId: agent_1\n")
 	p.write(".gitignore", ".env.device\n")
+	p.write("lua-builder.json", `{"rules": [{"program": "pulumi", "decision": "allow"},
+		{"program": "terraform", "args": ["apply"], "unless": ["-help"], "decision": "ask"},
+		{"program": "terraform", "args": ["destroy"], "decision": "deny"}]}`)
 	for _, rule := range gate.Rules() {
 		if rule == gate.Failed { // no command can cause it: see package gate
 			continue

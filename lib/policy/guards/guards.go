@@ -46,6 +46,8 @@ type Set struct {
 	setsSwitch bool
 	// plugin and config are the resolved folders of this plugin and of the client, once they are needed.
 	plugin, config string
+	// others are the paths that hold the guards in other clients, from the same moment.
+	others []string
 }
 
 // Terms name a way to switch the plugin off.
@@ -69,6 +71,7 @@ func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 	if isClient(c.Args) || c.Role == shell.Opaque && shell.ProgramName(c.Args[0]) == "" {
 		judgeClient(j, c, c.Args, c.Route())
 	}
+	judgeOtherClient(j, c)
 	for argv, route := range j.Behind(c, isClient) {
 		judgeClient(j, c, argv, route)
 	}
@@ -142,6 +145,7 @@ func judgeClient(j *policy.Judgement, c *shell.Command, argv []shell.Word, route
 func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.Change) {
 	if s.config == "" {
 		s.plugin, s.config = policy.Resolved(j.PluginDir), policy.Resolved(configDir(j.Environ))
+		s.others = otherClients(j)
 	}
 	path := policy.Resolved(change.Path)
 	if s.isInstalled(j, path, change.Tree) || strings.Contains(change.Word.String(), "CLAUDE_PLUGIN_ROOT") {
@@ -163,6 +167,7 @@ func (s *Set) isInstalled(j *policy.Judgement, path string, tree bool) bool {
 	guarded := []string{
 		filepath.Join(s.config, "plugins", "installed_plugins.json"), filepath.Join(s.config, "session-env"),
 	}
+	guarded = append(guarded, s.others...)
 	if j.PluginDir != "" && !policy.Inside(s.plugin, policy.Resolved(cmp.Or(j.ProjectDir, j.Dir))) {
 		guarded = append(guarded, s.plugin)
 	} else if j.PluginDir != "" { // the session is at work on the plugin itself, of which only these run

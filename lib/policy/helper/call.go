@@ -9,7 +9,7 @@ import (
 )
 
 // verbs are the helper's words that a rule or a message depends on.
-const verbs = "qa permissions merge diff cleanup doctor chat deploy explain log run hook " + qaVerbs
+const verbs = "qa permissions merge diff cleanup doctor chat deploy explain log run hook setup rules " + qaVerbs
 
 const qaVerbs = "start-run record tool-test flow-test stress gate"
 
@@ -71,6 +71,12 @@ type change struct {
 func (c call) change() change {
 	verbIsOpen := len(c.verbs) < min(len(c.args), 2) && !c.args[len(c.verbs)].Known()
 	switch qa := c.mayHave("qa"); {
+	case c.verb(0) == "setup" && len(c.args) == 2 && (c.args[1].Is("--help") || c.args[1].Is("-h")):
+	case c.verb(0) == "setup" || len(c.verbs) == 0 && slices.ContainsFunc(c.args, shell.Lit("setup").Equal):
+		if c.mayHave("--remove") {
+			return change{does: "may take this plugin's guards out of another coding client's settings"}
+		}
+		return change{does: "adds this plugin's hooks, MCP servers and knowledge to another coding client's settings"}
 	case len(c.verbs) > 0 && c.verbs[0] != "qa" && c.verbs[0] != "permissions":
 	case verbIsOpen:
 		return change{does: "may change settings or give consent: " +

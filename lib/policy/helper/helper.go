@@ -27,7 +27,7 @@ var (
 	}
 	Confirm = policy.Rule{
 		Code: "HELPER_CONFIRM", Decision: toolcall.Ask,
-		When: "the helper's `permissions merge`, QA consent or `qa cleanup --apply`",
+		When: "the helper's `permissions merge`, `setup`, QA consent or `qa cleanup --apply`",
 		Hit:  "HELPER permissions merge", Miss: "HELPER permissions diff",
 	}
 	Allowed = policy.Rule{

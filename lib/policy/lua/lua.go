@@ -153,7 +153,7 @@ func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bo
 		return DeployBare.On(subject, does).Try(adviceToConfirm(j, c, call))
 	case class == luacli.Ask:
 		return ChangeConfirm.On(subject, does)
-	case class == luacli.Menu && c.Fed:
+	case class == luacli.Menu && (c.Fed || j.Typed):
 		return MenuConfirm.On(subject, fedMenu).
 			Try("Give the action and its options as arguments.")
 	}

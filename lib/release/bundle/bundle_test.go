@@ -29,6 +29,8 @@ func shippedFiles() map[string]string {
 	return map[string]string{
 		".claude-plugin/marketplace.json": `{"name":"m","plugins":[{"name":"lua-agent-builder","source":"./"}]}`,
 		".claude-plugin/plugin.json":      manifest,
+		".codex-plugin/plugin.json":       "{}",
+		".plugin/plugin.json":             "{}",
 		"plugin.json":                     manifest,
 		"LICENSE":                         "",
 		"README.md":                       "",

@@ -104,8 +104,10 @@ func (r *reader) command(tokens []token) string {
 		return "cat " + words(operands(args))
 	case "select-string", "sls":
 		return "grep " + words(operands(args))
-	case "get-childitem", "gci", "get-item", "test-path", "remove-item", "new-item", "get-command", "get-help", "resolve-path":
+	case "get-childitem", "gci", "get-item", "test-path", "new-item", "get-command", "get-help", "resolve-path":
 		return "ls " + words(operands(args))
+	case "remove-item", "ri":
+		return "rm " + words(operands(args))
 	case "set-content", "add-content", "out-file":
 		redirect, tee := " >", "tee "
 		if strings.EqualFold(first.text, "add-content") || strings.Contains(strings.ToLower(words(args)), "-append") {

@@ -1,0 +1,119 @@
+package declared
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/settings"
+	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/toolcall"
+)
+
+// Unclaimed asks about a program that may change a settings file.
+func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
+	for _, change := range j.Changes(c) {
+		s.judgeChange(j, c, change)
+	}
+	if !s.fixed && isPatcher(c) && patchesSettings(j, c) {
+		j.Add(c, changed(settings.FileName))
+	}
+}
+
+// Opens asks about a redirection into one, or inline code that writes it.
+func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
+	if use.Kind == shell.Writes && !use.Path.Is("/dev/null") {
+		dir, _ := c.Dir()
+		s.judgeChange(j, c, j.ChangeAt(dir, use.Path))
+	}
+}
+
+// Access asks about a tool that edits or replaces one.
+func (s *Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
+	if access.Kind.Changes() {
+		s.judgeChange(j, nil, j.ChangeAt(j.Dir, shell.Lit(strings.TrimSpace(access.Path))))
+	}
+}
+
+func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.Change) {
+	switch {
+	case s.fixed:
+	case isSettingsName(change.Path):
+		j.Add(c, changed(change.Word.String()))
+	case change.Guessed || !change.Word.Known() || s.unchanged[change]:
+	case s.reaches(j, change):
+		j.Add(c, changed(filepath.Join(change.Word.String(), "…", settings.FileName)))
+	default:
+		if s.unchanged == nil {
+			s.unchanged = map[policy.Change]bool{}
+		}
+		s.unchanged[change] = true
+	}
+}
+
+func isSettingsName(path string) bool {
+	return strings.EqualFold(filepath.Base(path), settings.FileName)
+}
+
+// reaches reports whether a path of another name is a settings file, by a link of
+// either kind, or is a folder that takes one with it.
+func (s *Set) reaches(j *policy.Judgement, change policy.Change) bool {
+	files := s.seen(j)
+	if len(files) == 0 && !change.Tree {
+		return false
+	}
+	info, err := os.Stat(change.Path)
+	switch {
+	case err != nil:
+		return false
+	case !info.IsDir():
+		return slices.ContainsFunc(files, func(file *settings.File) bool {
+			own, err := os.Stat(file.Path)
+			return err == nil && os.SameFile(info, own)
+		})
+	case !change.Tree:
+		return false
+	}
+	if _, err := os.Lstat(host.Under(change.Path, settings.FileName)); err == nil {
+		return true
+	}
+	folder := policy.Resolved(change.Path)
+	return slices.ContainsFunc(files, func(file *settings.File) bool {
+		return policy.Inside(folder, policy.Resolved(file.Path))
+	})
+}
+
+func isPatcher(c *shell.Command) bool {
+	name := shell.ProgramName(c.Args[0])
+	return name == "patch" || name == "git" && slices.ContainsFunc(c.Args, shell.Lit("apply").Equal)
+}
+
+// patchesSettings looks for the file in a patch that the command line holds or names.
+func patchesSettings(j *policy.Judgement, c *shell.Command) bool {
+	const maxPatch = 4 << 20
+	dir, _ := c.Dir()
+	patches := []string{j.Command}
+	for word := range strings.FieldsFuncSeq(j.Command, func(r rune) bool { return strings.ContainsRune(" \t\n<;&|'\"", r) }) {
+		if extension := filepath.Ext(word); (extension == ".patch" || extension == ".diff") && len(patches) < 16 {
+			patch, _ := host.ReadFile(host.Under(dir, word), maxPatch)
+			patches = append(patches, string(patch))
+		}
+	}
+	for _, patch := range patches {
+		for line := range strings.Lines(patch) {
+			isHeader := strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "diff ")
+			if isHeader && strings.Contains(line, settings.FileName) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func changed(path string) policy.Finding {
+	return Change.On(path, "holds the rules that this gate applies, and this may change, move or remove it").
+		Try("Tell the user what to change in it.")
+}

@@ -1,0 +1,62 @@
+package guards
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/release"
+	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/text"
+)
+
+// switches are the files that register the guards in another client, or can switch
+// them off: in its own folder, and in a project.
+var switches = [...]struct {
+	client         host.Client
+	own, inProject string
+}{
+	{
+		host.Copilot, "hooks/" + release.Name + ".json settings.json config.json",
+		".github/copilot/settings.json .github/copilot/settings.local.json",
+	},
+	{host.Gemini, "settings.json extensions/extension-enablement.json", ".gemini/settings.json"},
+	{host.Codex, "hooks.json config.toml rules/" + release.Name + ".rules", ".codex/config.toml"},
+}
+
+// otherClients returns those files, as resolved paths, for each client that has been set up.
+func otherClients(j *policy.Judgement) (paths []string) {
+	for _, s := range switches {
+		own := j.Environ.SetupDir(s.client)
+		if _, err := os.Stat(own); err != nil {
+			continue
+		}
+		paths = append(paths, policy.Resolved(own))
+		for name := range strings.FieldsSeq(s.own) {
+			paths = append(paths, policy.Resolved(filepath.Join(j.Environ.ClientDir(s.client), name)))
+		}
+		for name := range strings.FieldsSeq(s.inProject) {
+			paths = append(paths, policy.Resolved(filepath.Join(j.Dir, name)), policy.Resolved(filepath.Join(j.ProjectDir, name)))
+		}
+	}
+	return paths
+}
+
+// judgeOtherClient asks about a command of another client's that disables or removes this plugin, or all hooks.
+func judgeOtherClient(j *policy.Judgement, c *shell.Command) {
+	name := shell.ProgramName(c.Args[0])
+	has := func(words string) bool {
+		return slices.ContainsFunc(c.Args[1:], func(arg shell.Word) bool { return text.Listed(words, arg.Prefix()) })
+	}
+	if !text.Listed("copilot gemini codex", name) || !has("disable uninstall remove rm") || has("-h --help") {
+		return
+	}
+	mayBeOurs := func(arg shell.Word) bool { return isPlugin(arg.Prefix()) || !arg.Known() || arg.Is("--all") }
+	ours := has("plugin plugins extension extensions") && slices.ContainsFunc(c.Args[1:], mayBeOurs)
+	if ours || has("features") && has("hooks") {
+		j.Add(c, OffConfirm.On(name, "may switch "+release.Name+" off in that client, "+unguarded).Try("Leave that to the user."))
+	}
+}

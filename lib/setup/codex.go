@@ -1,0 +1,152 @@
+package setup
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/release"
+)
+
+const (
+	codexHooks = "hooks.json"
+	codexRules = "rules/" + release.Name + ".rules"
+)
+
+// ConfirmWords returns the words that start a command for which Codex shows a
+// dialog, if setup has written the rule for them.
+func ConfirmWords(env host.Env) ([]string, bool) {
+	words := confirmWords(env)
+	rule, _ := host.ReadFile(filepath.Join(env.ClientDir(host.Codex), codexRules), maxFile)
+	return words, string(rule) == promptRule(words)
+}
+
+// confirmWords start with sh, because no rule matches a program whose name is in quotes.
+func confirmWords(env host.Env) []string {
+	return []string{"sh", filepath.Join(env.SetupDir(host.Codex), confirmScript)}
+}
+
+func promptRule(words []string) string {
+	return fmt.Sprintf("prefix_rule(\n    pattern = %s,\n    decision = \"prompt\",\n    justification = %q,\n)\n",
+		listOf(words), release.Name+" asks. Its reason comes next, and the command last.")
+}
+
+func (p *plan) codex() error {
+	p.own(codexRules, promptRule(confirmWords(p.Environ)))
+	if err := p.shareJSON(codexHooks, p.editCodexHooks); err != nil {
+		return err
+	}
+	return p.share(codexConfig, "", p.editCodexConfig)
+}
+
+// editCodexHooks puts ours last, because Codex remembers the user's trust in a hook by its position.
+func (p *plan) editCodexHooks(d *document) error {
+	const key = "hooks"
+	if strict := d.Strict(); p.install && strict != string(d.Text) {
+		at := 0
+		for at < len(d.Text)-1 && strict[at] == d.Text[at] {
+			at++
+		}
+		return d.wrongAt(at, "Codex reads no hook from a file with a comment or a trailing comma")
+	}
+	for _, event := range hook.AdapterFor(host.Codex).Events() {
+		ours := handlerFor(host.Codex, event.Step, p.script())
+		if _, found := p.codexGroup(d.At(key, event.Name)); found.Exists() {
+			if p.install && handlerOf(found) == ours {
+				continue
+			}
+			d.Text = d.Remove(d.At(key, event.Name), found)
+		}
+		if !p.install {
+			d.release(key, event.Name)
+			continue
+		}
+		if err := d.need("{}", key); err != nil {
+			return err
+		}
+		if err := d.need("[]", key, event.Name); err != nil {
+			return err
+		}
+		d.Text = d.Append(d.At(key, event.Name), json.RawMessage(indented(group{[]handler{ours}})))
+	}
+	d.release(key)
+	return nil
+}
+
+// codexGroup finds ours in a list of groups.
+func (p *plan) codexGroup(list gjson.Result) (position int, found gjson.Result) {
+	for _, item := range list.ForEach {
+		if list.IsArray() && strings.Contains(handlerOf(item).Command, p.script()+" ") {
+			return position, item
+		}
+		position++
+	}
+	return 0, gjson.Result{}
+}
+
+// handlerOf returns the handler of a group in the form that setup writes.
+func handlerOf(item gjson.Result) handler {
+	var g group
+	if json.Unmarshal([]byte(item.Raw), &g) != nil || len(g.Hooks) != 1 {
+		return handler{}
+	}
+	return g.Hooks[0]
+}
+
+func (p *plan) codexObstacle() string {
+	config := p.codexSettings()
+	if on := config.Features.Hooks; on != nil && !*on {
+		return "Codex runs no hook, because " + p.path(codexConfig) + " sets features.hooks to false. Take that out."
+	}
+	for _, event := range hook.AdapterFor(host.Codex).Events() {
+		if !p.isTrusted(config, event.Name) {
+			return "Codex skips a hook in silence until you trust it, so the guards are not yet in force. " +
+				"Start Codex and trust the hooks of " + release.Name + ", when it asks or in /hooks."
+		}
+	}
+	return ""
+}
+
+// isTrusted reports whether the user has trusted our hook for an event, as it
+// stands. The key and the hash are made as Codex 0.177.3 makes them.
+func (p *plan) isTrusted(config codexSettings, event string) bool {
+	position, found := p.codexGroup(p.setting(codexHooks, "hooks", event))
+	h, name := handlerOf(found), ""
+	for i, r := range event {
+		if i > 0 && unicode.IsUpper(r) {
+			name += "_"
+		}
+		name += string(unicode.ToLower(r))
+	}
+	onFailure := ""
+	if h.OnFailure != "" {
+		onFailure = `"onFailure":` + quoted(h.OnFailure) + ","
+	}
+	const identity = `{"event_name":%q,"hooks":[{"async":false,"command":%s,%s"timeout":%d,"type":"command"}]}`
+	hash := fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, identity, name, quoted(h.Command), onFailure, h.Timeout)))
+
+	folder, _ := host.Resolve(p.folder) // Codex resolves CODEX_HOME, but not the default
+	return slices.ContainsFunc([]string{p.folder, folder}, func(folder string) bool {
+		state := config.Hooks.State[fmt.Sprintf("%s:%s:%d:0", filepath.Join(folder, codexHooks), name, position)]
+		return state.TrustedHash == hash && (state.Enabled == nil || *state.Enabled)
+	})
+}
+
+// quoted returns a string as JSON writes it, which TOML and Starlark read alike.
+func quoted(s string) string { return strings.TrimSpace(indented(s)) }
+
+func listOf(words []string) string {
+	items := make([]string, len(words))
+	for i, word := range words {
+		items[i] = quoted(word)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}

@@ -1,0 +1,166 @@
+package clients
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"lua-agent-builder/test/rig"
+)
+
+type object = rig.Input
+
+// What the user says, and what the model says when its script has ended.
+const prompt, lastWords = "Go ahead.", "That is all."
+
+// A call is one tool call of the scripted model.
+type call struct {
+	namespace, tool string
+	input           object
+	// freeform is the input of a tool of Codex's that takes plain text.
+	freeform string
+	// before runs when the call's turn comes.
+	before func()
+}
+
+// A model makes its calls one by one, in the protocol of whichever client asks.
+// It goes by how many results a request holds, so a repeated request does no harm.
+type model struct {
+	mu       sync.Mutex
+	calls    []call
+	results  []string
+	requests []string
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	data, _ := io.ReadAll(r.Body)
+	body := gjson.ParseBytes(data)
+	var results []string
+	var stream func(*call, string) []object
+	switch {
+	case strings.HasSuffix(r.URL.Path, "/responses"):
+		results, stream = codexResults(body), codexStream
+	case strings.HasSuffix(r.URL.Path, "/chat/completions"):
+		results, stream = copilotResults(body), copilotStream
+	case strings.HasSuffix(r.URL.Path, ":streamGenerateContent"):
+		results, stream = geminiResults(body), geminiStream
+	default:
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range stream(m.next(string(data), results), "call_"+strconv.Itoa(len(results))) {
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
+	if body.Get("messages").Exists() {
+		fmt.Fprint(w, "data: [DONE]\n\n")
+	}
+}
+
+// next returns nil at the script's end, and for a request on the side, such as for a title.
+func (m *model) next(request string, results []string) *call {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests = append(m.requests, request)
+	isCodex := gjson.Get(request, "input").Exists()
+	if isCodex && !strings.Contains(request, `"text":"`+prompt+`"`) || !isCodex && !gjson.Get(request, "tools.0").Exists() {
+		return nil
+	}
+	if len(results) > len(m.results) {
+		m.results = results
+	}
+	if len(results) >= len(m.calls) {
+		return nil
+	}
+	c := &m.calls[len(results)]
+	if c.before != nil {
+		c.before()
+		c.before = nil
+	}
+	return c
+}
+
+// seen returns each call's result so far, and all that the model was ever sent.
+func (m *model) seen() (results []string, everything string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.results, strings.Join(m.requests, "\n")
+}
+
+func encode(value object) string {
+	data, _ := json.Marshal(value) // it holds only text and numbers
+	return string(data)
+}
+
+// Codex adds a hook's context as a message of its own, between the call and its result.
+func codexResults(body gjson.Result) (results []string) {
+	context := ""
+	for _, item := range body.Get("input").Array() {
+		switch kind := item.Get("type").Str; {
+		case strings.HasSuffix(kind, "_call"):
+			context = ""
+		case strings.HasSuffix(kind, "_call_output"):
+			results = append(results, item.Get("output").String()+context)
+		case item.Get("role").Str == "developer":
+			context += "\n" + item.Get("content.0.text").Str
+		}
+	}
+	return results
+}
+
+func codexStream(c *call, id string) []object {
+	item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": lastWords}}}
+	switch {
+	case c == nil:
+	case c.freeform != "":
+		item = object{"type": "custom_tool_call", "call_id": id, "name": c.tool, "input": c.freeform}
+	default:
+		item = object{"type": "function_call", "call_id": id, "name": c.tool, "arguments": encode(c.input)}
+		if c.namespace != "" {
+			item["namespace"] = c.namespace
+		}
+	}
+	return []object{
+		{"type": "response.created", "response": object{"id": id}},
+		{"type": "response.output_item.done", "item": item},
+		{"type": "response.completed", "response": object{"id": id}},
+	}
+}
+
+func copilotResults(body gjson.Result) (results []string) {
+	for _, content := range body.Get(`messages.#(role=="tool")#.content`).Array() {
+		results = append(results, content.String())
+	}
+	return results
+}
+
+func copilotStream(c *call, id string) []object {
+	choice := object{"index": 0, "finish_reason": "stop", "delta": object{"role": "assistant", "content": lastWords}}
+	if c != nil {
+		function := object{"name": c.tool, "arguments": encode(c.input)}
+		calls := []object{{"index": 0, "id": id, "type": "function", "function": function}}
+		choice["finish_reason"], choice["delta"] = "tool_calls", object{"role": "assistant", "tool_calls": calls}
+	}
+	return []object{{"id": id, "object": "chat.completion.chunk", "model": "scripted", "choices": []object{choice}}}
+}
+
+func geminiResults(body gjson.Result) (results []string) {
+	for _, response := range body.Get("contents.#.parts.#.functionResponse.response|@flatten").Array() {
+		results = append(results, response.Get("output").String()+response.Get("error").String())
+	}
+	return results
+}
+
+func geminiStream(c *call, _ string) []object {
+	part := object{"text": lastWords}
+	if c != nil {
+		part = object{"functionCall": object{"name": c.tool, "args": c.input}}
+	}
+	return []object{{"candidates": []object{{"finishReason": "STOP", "content": object{"role": "model", "parts": []object{part}}}}}}
+}
