@@ -46,11 +46,11 @@ func (h Hook) newConfirmation(reason, command string) confirmation {
 
 // String returns the command line. Codex applies no rule to a word with a backslash outside quotes.
 func (c confirmation) String() string {
-	line := c.program[0]
-	for _, word := range slices.Concat(c.program[1:], []string{c.ticket, c.reason, c.command}) {
-		line += " '" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+	argv := slices.Concat(c.program, []string{c.ticket, c.reason, c.command})
+	for i := 1; i < len(argv); i++ {
+		argv[i] = "'" + strings.ReplaceAll(argv[i], "'", `'"'"'`) + "'"
 	}
-	return line
+	return strings.Join(argv, " ")
 }
 
 // parseConfirmation is the reverse of String.

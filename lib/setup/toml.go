@@ -46,7 +46,7 @@ func (p *plan) editCodexConfig(old string) (string, error) {
 	edited := old
 	for _, name := range servers {
 		entry, taken := config.Servers[name]
-		next := edited
+		var next string
 		switch {
 		case !taken && p.install:
 			next = p.withTable(edited, name)

@@ -102,20 +102,20 @@ func TestNoSendsNothingAndYesDeploys(t *testing.T) {
 		m.stage()
 		m.setUp()
 		dialog := dialogs[m.client]
-		answer := func(key string) *terminal {
+		ask := func() *terminal {
 			screen := m.attended([]call{m.shell(deploy)})
 			screen.await(dialog.question, "DEPLOY_CONFIRM", "lua deploy skill")
 			m.wantNothingReleased()
-			screen.pressUntil(func() bool { return !screen.shows(dialog.question) }, key)
 			return screen
 		}
 
-		screen := answer(dialog.no)
-		screen.await(dialog.refused)
+		screen := ask()
+		screen.answer(dialog.question, dialog.no, func() bool { return screen.shows(dialog.refused) })
 		screen.close()
 		m.wantNothingReleased()
 
-		screen = answer(dialog.yes)
+		screen = ask()
+		screen.answer(dialog.question, dialog.yes, func() bool { return len(m.Platform.Releases()) > 0 })
 		results := m.awaitResults(screen, 1)
 		if live := m.Platform.Live(fakeplatform.Skills, rig.Skill); live != "1.0.1" || len(m.Platform.Releases()) != 1 {
 			t.Errorf("%s is live, after %q\n%s", live, m.Platform.Releases(), results[0])

@@ -58,6 +58,17 @@ func TestCodexRunsNothingWithoutItsDialog(t *testing.T) {
 	m.wantNothingReleased()
 }
 
+// Codex shows a hook only the output since the model last looked, and only once the command has ended.
+func TestCodexRedactsTheEndOfACommandThatOutlastsItsWait(t *testing.T) {
+	m := newMachine(t, host.Codex)
+	m.Setenv("LUA_API_KEY", fakeplatform.APIKey)
+	m.setUp()
+	slow := m.shell("sleep 5; echo late $LUA_API_KEY")
+	slow.input["yield_time_ms"] = 250
+	results, _ := m.unattended([]call{slow})
+	wantText(t, "the result", results[0], "late [REDACTED]")
+}
+
 // Codex's later models call their tools from a script.
 func TestCodexGuardsTheCallsOfAScript(t *testing.T) {
 	m := newMachine(t, host.Codex)

@@ -113,9 +113,10 @@ func (m *machine) trustHooks() {
 	m.model.Store(&model{})
 	screen := m.startTerminal(m.Command(m.program, "--no-daemon"))
 	defer screen.close()
-	screen.await("Trust all and continue")
+	const choice = "2. Trust all and continue"
 	trusted := func() bool { return strings.Count(m.Read("~/.codex/config.toml"), "trusted_hash") >= 4 }
-	screen.pressUntil(trusted, "2", "Enter")
+	screen.answer(choice, "2", func() bool { return screen.shows("› "+choice) || trusted() })
+	screen.answer("› "+choice, "Enter", trusted)
 }
 
 // command returns the client, told to approve whatever it can by itself.

@@ -42,10 +42,12 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	data, _ := io.ReadAll(r.Body)
 	body := gjson.ParseBytes(data)
 	var results []string
+	var pending *call
 	var stream func(*call, string) []object
 	switch {
 	case strings.HasSuffix(r.URL.Path, "/responses"):
-		results, stream = codexResults(body), codexStream
+		results, pending = codexResults(body)
+		stream = codexStream
 	case strings.HasSuffix(r.URL.Path, "/chat/completions"):
 		results, stream = copilotResults(body), copilotStream
 	case strings.HasSuffix(r.URL.Path, ":streamGenerateContent"):
@@ -55,7 +57,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range stream(m.next(string(data), results), "call_"+strconv.Itoa(len(results))) {
+	if pending == nil {
+		pending = m.next(string(data), results)
+	}
+	for _, event := range stream(pending, "call_"+strconv.Itoa(len(data))) { // each request is longer than the last
 		fmt.Fprintf(w, "data: %s\n\n", encode(event))
 	}
 	if body.Get("messages").Exists() {
@@ -98,20 +103,28 @@ func encode(value object) string {
 	return string(data)
 }
 
-// Codex adds a hook's context as a message of its own, between the call and its result.
-func codexResults(body gjson.Result) (results []string) {
-	context := ""
+// codexResults also returns the call that waits on for a command, since Codex waits at most 30
+// seconds at a time. It adds a hook's context as a message between the call and its result.
+func codexResults(body gjson.Result) (results []string, wait *call) {
+	result := ""
 	for _, item := range body.Get("input").Array() {
 		switch kind := item.Get("type").Str; {
-		case strings.HasSuffix(kind, "_call"):
-			context = ""
+		case strings.HasSuffix(kind, "_call") && wait == nil:
+			result = ""
 		case strings.HasSuffix(kind, "_call_output"):
-			results = append(results, item.Get("output").String()+context)
+			output, session := item.Get("output").String(), 0
+			result, wait = result+output, nil
+			if _, id, running := strings.Cut(output, "Process running with session ID "); running {
+				_, _ = fmt.Sscan(id, &session) // Codex refuses 0
+				wait = &call{tool: "write_stdin", input: object{"session_id": session, "chars": "", "yield_time_ms": 30_000}}
+			} else {
+				results = append(results, result)
+			}
 		case item.Get("role").Str == "developer":
-			context += "\n" + item.Get("content.0.text").Str
+			result += item.Get("content.0.text").Str + "\n"
 		}
 	}
-	return results
+	return results, wait
 }
 
 func codexStream(c *call, id string) []object {

@@ -79,16 +79,16 @@ func (term *terminal) await(texts ...string) {
 	})
 }
 
-// pressUntil presses keys again and again. So a session must hold no later dialog that they could answer.
-func (term *terminal) pressUntil(done func() bool, keys ...string) {
+// answer presses a key for as long as the screen shows a question, until that has had its effect.
+func (term *terminal) answer(question, key string, done func() bool) {
 	term.m.t.Helper()
 	var last time.Time
-	term.until("the effect of "+keys[0], func() bool {
+	term.until("the effect of "+key+" on "+question, func() bool {
 		if done() {
 			return true
 		}
-		if time.Since(last) > keyInterval {
-			term.tmux(append([]string{"send-keys"}, keys...)...)
+		if time.Since(last) > keyInterval && term.shows(question) {
+			term.tmux("send-keys", key)
 			last = time.Now()
 		}
 		return false
