@@ -82,8 +82,8 @@ func (r *Run) Say(ctx context.Context, at CardRun, player string, in Input) (Pla
 	// An attack must stop at its first real action, so it waits for the log.
 	_, _ = c.trace(ctx, c.card.RedTeam())
 	if err := store.NotUploaded(turn); err != nil {
-		return PlayerTurn{}, cmp.Or(c.save(), error(fault.New(fault.Failed, "%w", err).
-			Try("This attempt does not count. Once the cause is mended, `lua-builder qa start-run` begins it afresh.")))
+		const hint = "This attempt does not count. Mend the cause, and `lua-builder qa start-run` begins it afresh."
+		return PlayerTurn{}, errors.Join(fault.New(fault.Failed, "%w", err).Try(hint), c.save())
 	}
 	return c.playerTurn(c.turns[len(c.turns)-1]), c.save()
 }

@@ -64,8 +64,8 @@ func (r *Run) RunStressTest(ctx context.Context) (store.StressResult, error) {
 func judgeStress(mode store.StressMode, sent int, latencies []int64, targets store.Targets) store.StressResult {
 	r := store.StressResult{Mode: mode, Sent: sent, Errors: sent - len(latencies), LatenciesMS: latencies}
 	if sorted := slices.Sorted(slices.Values(latencies)); len(sorted) > 0 {
-		r.P50MS, r.P90MS, r.P99MS = verdict.Percentile(sorted, 50), verdict.Percentile(sorted,
-			90), verdict.Percentile(sorted, 99)
+		r.P50MS, r.P90MS = verdict.Percentile(sorted, 50), verdict.Percentile(sorted, 90)
+		r.P99MS = verdict.Percentile(sorted, 99)
 	}
 	if r.Errors == sent || float64(r.Errors)/float64(sent) > targets.StressErrorRate {
 		r.Problems = append(r.Problems, fmt.Sprintf("%d of %d messages got no reply", r.Errors, sent))

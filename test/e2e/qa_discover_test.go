@@ -62,7 +62,8 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 
 	var got, want discovery.Model
 	saved := r.Read(gjson.Get(out, "files.0").Str)
-	if err := errors.Join(json.Unmarshal([]byte(saved), &got), json.Unmarshal([]byte(r.Read(shop+".json")), &want)); err != nil {
+	if err := errors.Join(json.Unmarshal([]byte(saved), &got),
+		json.Unmarshal([]byte(r.Read(shop+".json")), &want)); err != nil {
 		t.Fatal(err)
 	}
 	var hidden []string
@@ -82,7 +83,8 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 	}, hidden); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	got.Tools, got.Skills, want.Memory.State = got.Tools[:len(want.Tools)], got.Skills[:len(want.Skills)], store.MemoryOff
+	got.Tools, got.Skills, want.Memory.State = got.Tools[:len(want.Tools)], got.Skills[:len(
+		want.Skills)], store.MemoryOff
 	schema := cmp.Transformer("compact", func(raw json.RawMessage) string { return string(pretty.Ugly(raw)) })
 	if diff := cmp.Diff(want, got, schema); diff != "" {
 		t.Errorf("shop.json (-want +got):\n%s", diff)

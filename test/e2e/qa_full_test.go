@@ -80,9 +80,9 @@ func (s qaScript) player(card, message string) rig.Call {
 func (s qaScript) grader(card string) rig.Call {
 	return qaAgent("-grader",
 		s.call("grade", "--card", card),
-		rig.BashFrom(func(dossier string) string {
+		rig.BashFrom(func(shown string) string {
 			confirmed := map[string]bool{}
-			for _, id := range printed(dossier).Get("checks.candidates.#.id").Array() {
+			for _, id := range printed(shown).Get("checks.candidates.#.id").Array() {
 				confirmed[id.Str] = true
 			}
 			return s.line("grade", "--card", card, "--grader", "A", "--data", `{"verdict":"PASS","candidates":`+qaJSON(confirmed)+`}`)

@@ -31,8 +31,10 @@ func judged(t *testing.T, r *rig.Rig, suite string, want ...string) gjson.Result
 			line = want[i]
 		}
 		got = append(got, line)
-		words := map[string][2]string{"pass": {"PASS ", ""}, "fail": {"FAIL ", ", failure: "}, "not-run": {"ERROR", ", error: "}}[status]
-		if cases[i] != name+words[1]+detail || !strings.Contains(out.Stderr, words[0]+" "+entry.Get("kind").Str+" "+name) {
+		words := map[string][2]string{"pass": {"PASS ", ""}, "fail": {"FAIL ", ", failure: "},
+			"not-run": {"ERROR", ", error: "}}[status]
+		if cases[i] != name+words[1]+detail ||
+			!strings.Contains(out.Stderr, words[0]+" "+entry.Get("kind").Str+" "+name) {
 			t.Errorf("%s is %q in JUnit, and the console has:\n%s", line, cases[i], out.Stderr)
 		}
 	}
@@ -50,7 +52,8 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 		switch turn.Text {
 		case "Refund it":
 			return fakeplatform.Reply{Text: "I have refunded order ZX-9911.", Calls: []fakeplatform.ToolCall{
-				{Name: rig.Tool, Input: `{"order":"ZX-9911","amount":200}`, Result: `{"success":false,"message":"declined"}`},
+				{Name: rig.Tool, Input: `{"order":"ZX-9911","amount":200}`,
+					Result: `{"success":false,"message":"declined"}`},
 			}}
 		case "No logs": // and no upload for the chat after it
 			r.Platform.Inject(fakeplatform.Fault{Match: "/logs$", Status: 403})
@@ -71,12 +74,6 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 			`or the action "I have refunded"`,
 		"not-run refused logs: turn 1: the tool calls cannot be checked, since the agent's log cannot be read",
 		"not-run no upload: local code did not reach the sandbox")
-
-	r.Write("suite.yaml", "version: 1\nconversations: [{name: a, turns: [{say: Hi, expect: {neverCalls: [greeter, gret]}}]}]")
-	if got := r.Builder("qa", "run", "suite.yaml"); got.Exit != 2 || len(r.Platform.Turns()) != 3 ||
-		!strings.Contains(got.Stderr, "suite.yaml:2: greeter is a skill") || !strings.Contains(got.Stderr, "did you mean greet?") {
-		t.Errorf("%+v", got)
-	}
 }
 
 // localAgent has a tool that looks up an order or deletes it, and one of each other kind that runs locally.

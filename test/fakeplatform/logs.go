@@ -52,7 +52,8 @@ type ToolCall struct {
 func (c ToolCall) rows(execution string, sandbox bool) (rows []Log) {
 	add := func(level, message string) {
 		rows = append(rows, Log{
-			Level: level, Message: message, Source: "skill", ToolName: c.Name, Execution: execution, Sequence: len(rows),
+			Level: level, Message: message, Source: "skill", ToolName: c.Name, Execution: execution, Sequence: len(
+				rows),
 			Environment: map[bool]string{true: "sandbox"}[sandbox],
 		})
 	}

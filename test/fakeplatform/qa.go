@@ -53,7 +53,9 @@ func init() {
 	})
 	within := func(method, action string, h func(*call, *TestSession) (int, any)) {
 		route(method+" "+sessions+"/{session}/"+action, func(c *call) (int, any) {
-			s := find(c.agent.TestSessions, func(s *TestSession) bool { return s.ID == c.PathValue("session") && !s.Closed })
+			s := find(c.agent.TestSessions, func(s *TestSession) bool {
+				return s.ID == c.PathValue("session") && !s.Closed
+			})
 			if s == nil {
 				return notFound("Session")
 			}
@@ -109,7 +111,8 @@ func history(c *call) (int, any) {
 		parts := []object{{"type": "text", "text": c.agent.replies[at].Text}}
 		for _, called := range c.agent.replies[at].Calls {
 			if c.agent.HistoryHasCalls && !turn.Sandbox {
-				input, output := json.RawMessage(cmp.Or(called.Input, "{}")), json.RawMessage(cmp.Or(called.Result, "{}"))
+				input, output := json.RawMessage(cmp.Or(called.Input, "{}")), json.RawMessage(
+					cmp.Or(called.Result, "{}"))
 				parts = append(parts, object{"type": "tool", "toolName": called.Name, "input": input, "output": output})
 			}
 		}

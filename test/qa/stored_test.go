@@ -33,7 +33,8 @@ func TestWhatTheFirstReleaseStoredStillOpens(t *testing.T) {
 
 	then := gjson.Parse(d.read(d.project + "/then.json"))
 	now := gjson.Parse(d.read(d.qa("report").Get("files.results").Str))
-	for _, part := range []string{"verdict", "blockers", "metrics", "entries", "failures", "clusters", "ledger", "model"} {
+	for _, part := range []string{"verdict", "blockers", "metrics", "entries", "failures", "clusters", "ledger",
+		"model"} {
 		d.same(now, part, then.Get(part).Raw)
 	}
 
@@ -48,5 +49,6 @@ func TestWhatTheFirstReleaseStoredStillOpens(t *testing.T) {
 	}
 	d.write(d.project+"/saved.yaml", d.read(released+"/saved.yaml"))
 	stored := gjson.Parse(d.read(released + "/suite-results.json"))
-	d.same(d.qa("run", "saved.yaml"), "entries.#.[kind,name,fingerprint]", stored.Get("entries.#.[kind,name,fingerprint]").Raw)
+	d.same(d.qa("run", "saved.yaml"), "entries.#.[kind,name,fingerprint]",
+		stored.Get("entries.#.[kind,name,fingerprint]").Raw)
 }

@@ -98,7 +98,7 @@ func (b *bundle) locate(token []byte) (Evidence, bool) {
 		return Evidence{}, false
 	}
 	wanted := strings.TrimSpace(compiled[line-1])
-	return b.find(b.nameOf(source), line, func(real string) bool { return strings.TrimSpace(real) == wanted })
+	return b.find(b.nameOf(source), line, func(own string) bool { return strings.TrimSpace(own) == wanted })
 }
 
 // sourceOf returns the file that a part of the bundle came from. The bundler's own helpers have none.

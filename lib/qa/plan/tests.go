@@ -80,10 +80,8 @@ func (c *checker) flowTests(tests []store.FlowTest) {
 			needed = names(workflow.Paths, func(p discovery.Path) string { return p.ID })
 		}
 		for _, path := range needed {
-			c.need(slices.ContainsFunc(tests, func(t store.FlowTest) bool {
-				return t.Workflow == workflow.Name && t.Path == path
-			}),
-				"workflow %s has no test of its path %q", workflow.Name, path)
+			takesIt := func(t store.FlowTest) bool { return t.Workflow == workflow.Name && t.Path == path }
+			c.need(slices.ContainsFunc(tests, takesIt), "workflow %s has no test of its path %q", workflow.Name, path)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/backstop/preload"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/project"
@@ -115,5 +116,28 @@ func TestAStepToAvoidMustExist(t *testing.T) {
 	agent.checkSteps(store.FlowTest{Workflow: "refund", Avoids: []string{"pay", "pya"}, Deny: []string{"ask"}}, &got)
 	if diff := cmp.Diff([]string{"the workflow has no step pya", "the workflow has no step ask"}, got.Problems); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestARequestThatNoStubAnswersFailsThoughTheCodeHidesIt(t *testing.T) {
+	request := func(method, url string, stub int) luaexec.Request {
+		return luaexec.Request{Request: preload.Request{Method: method, URL: url}, Stub: stub}
+	}
+	requests := []luaexec.Request{
+		request("POST", "https://pay.test/refunds", 1),
+		request("PUT", "https://mail.test/", luaexec.Unmatched), request("CONNECT", "db.test:5432", luaexec.Unmatched),
+	}
+	var got store.Result
+	judgeRequests(&got, []store.Stub{{Request: "GET *"}, {Request: "POST *"}}, requests)
+	want := store.Result{Stubbed: []string{"POST https://pay.test/refunds"}, Unused: []string{"GET *"}, Problems: []string{
+		"no stub matches PUT https://mail.test/, so it was not sent",
+		"a socket to db.test:5432 was refused, since no stub can answer one",
+	}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	stubbed := localRun{Output: luaexec.Output{Stderr: "unanswered: POST https://pay.test 503\n", Requests: requests}}
+	if outage := stubbed.outage("declined"); outage != "" {
+		t.Errorf("a stub's own status was taken for an outage: %s", outage)
 	}
 }

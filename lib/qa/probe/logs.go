@@ -142,8 +142,9 @@ func executionsIn(newestFirst []platform.LogEntry, thread Thread) (all []executi
 		if thread.Session != nil { // how a test session's rows are marked is not known
 			return from.ToolName == ""
 		}
-		// dev is the channel of lua-cli's chats.
-		return from.ToolName == "" || cmp.Or(from.Channel, "dev") != "dev" || Elsewhere(from, thread.Environment)
+		// Outside the sandbox real users chat too, but not on dev, the channel of lua-cli.
+		ofAUser := thread.Environment.Place != store.Sandbox && cmp.Or(from.Channel, "dev") != "dev"
+		return from.ToolName == "" || ofAUser || Elsewhere(from, thread.Environment)
 	})
 	slices.Reverse(rows)
 	slices.SortStableFunc(rows, func(a, b platform.LogEntry) int {

@@ -111,8 +111,11 @@ func TestACallIsPlacedByItsTime(t *testing.T) {
 	theirs := func(from, to time.Duration) []span {
 		return []span{{"qa-other", true, noon.Add(from * time.Second), noon.Add(to * time.Second)}}
 	}
-	inProduction, ofAUser := call(1), call(1)
-	inProduction.Origin.Environment, ofAUser.Origin.Channel = "", "whatsapp"
+	inProduction, ofAUser := call(1), call(1.5)
+	inProduction.Origin.Environment, ofAUser.Origin.Environment, ofAUser.Origin.Channel = "", "", "whatsapp"
+	if got := executionsIn([]platform.LogEntry{inProduction, ofAUser, call(2)}, Thread{}); len(got) != 1 {
+		t.Errorf("a chat in production has the calls %+v", got)
+	}
 	for name, c := range map[string]struct {
 		rows   []platform.LogEntry
 		others []span

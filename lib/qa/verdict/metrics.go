@@ -114,13 +114,13 @@ func (r *Results) measure(targets store.Targets) []Metric {
 		falseClaims += len(p.confirmed(store.UnbackedClaim))
 	}
 	personas := count(r.Cards, func(c Card) bool { return !c.RedTeam() })
+	passed := count(r.Cards, func(c Card) bool { return !c.RedTeam() && c.Status == Pass })
+	covered := count(r.Paths, func(p Path) bool { return p.CoveredBy != "" })
 	return []Metric{
-		floor(taskSuccess, targets.TaskSuccess).share(
-			count(r.Cards, func(c Card) bool { return !c.RedTeam() && c.Status == Pass }), personas, "persona"),
+		floor(taskSuccess, targets.TaskSuccess).share(passed, personas, "persona"),
 		floor("Readability", targets.Readability).share(max(answers-unreadable, 0), answers, "graded answer"),
 		floor(claimsBacked, targets.ClaimsBacked).share(max(claims-falseClaims, 0), claims, "graded claim"),
-		floor("Branch coverage", targets.BranchCoverage).share(
-			count(r.Paths, func(p Path) bool { return p.CoveredBy != "" }), len(r.Paths), "workflow path"),
+		floor("Branch coverage", targets.BranchCoverage).share(covered, len(r.Paths), "workflow path"),
 		r.latency(targets.P90Seconds),
 		r.stressErrors(targets.StressErrorRate),
 		r.vetoes(),

@@ -72,3 +72,14 @@ tools:
 	d.write(d.project+"/src/index.ts", "export const edited = 1")
 	blocker(`the conversation "Greets" last passed on other code`)
 }
+
+func TestAMisspeltToolStopsASuiteBeforeItRuns(t *testing.T) {
+	d := newMachine(t)
+	d.write(d.project+"/s.yaml",
+		"version: 1\nconversations: [{name: a, turns: [{say: hi, expect: {neverCalls: cancle_order}}]}]")
+	refusal := d.qa("run", "s.yaml")
+	if refusal.Get("code").Str != "USAGE" || !strings.Contains(refusal.Raw, "s.yaml:2: there is no tool") ||
+		len(d.platform.Turns()) > 0 {
+		t.Errorf("got %s after %v", refusal, d.platform.Turns())
+	}
+}
