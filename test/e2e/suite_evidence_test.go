@@ -69,15 +69,17 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
   - {name: refused logs, turns: [{say: No logs, expect: {neverCalls: greet}}]}
   - {name: no upload, turns: [{say: Hi, expect: {contains: Hello}}]}
 `,
-		"fail late rows: turn 1: the agent called greet, but its input.amount is 200, not 20; turn 1: the agent called greet; "+
-			"turn 1: greet failed: declined; turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 "+
+		"fail late rows: turn 1: the agent called greet, but its input.amount is 200, not 20; "+
+			"turn 1: the agent called greet; turn 1: greet failed: declined; "+
+			"turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 "+
 			`or the action "I have refunded"`,
 		"not-run refused logs: turn 1: the tool calls cannot be checked, since the agent's log cannot be read",
 		"not-run no upload: local code did not reach the sandbox")
 }
 
 // localAgent has a tool that looks up an order or deletes it, and one of each other kind that runs locally.
-const localAgent = `import { LuaAgent, LuaSkill, LuaTool, LuaWebhook, LuaJob, PreProcessor, PostProcessor, Data } from 'lua-cli';
+const localAgent = `import { LuaAgent, LuaSkill, LuaTool, LuaWebhook,
+  LuaJob, PreProcessor, PostProcessor, Data } from 'lua-cli';
 import { z } from 'zod';
 export class Order implements LuaTool {
   name = 'order'; description = 'd'; inputSchema = z.object({});
@@ -88,7 +90,8 @@ export class Order implements LuaTool {
   }
 }
 export const greeter = new LuaSkill({ name: 'greeter', description: 'd', context: 'c', tools: [new Order()] });
-export const payments = new LuaWebhook({ name: 'payments', description: 'd', execute: async (e: any) => ({ received: e.body.id }) });
+export const payments = new LuaWebhook({ name: 'payments', description: 'd',
+  execute: async (e: any) => ({ received: e.body.id }) });
 export const nightly = new LuaJob({ name: 'nightly', description: 'd', schedule: { type: 'interval', seconds: 3600 },
   execute: async () => { throw new Error('no report'); } });
 export const spam = new PreProcessor({ name: 'spam', description: 'd',

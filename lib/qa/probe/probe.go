@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"lua-agent-builder/lib/host"
@@ -18,6 +19,8 @@ import (
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/redact"
+	"lua-agent-builder/lib/secret"
+	"lua-agent-builder/lib/secret/dotenv"
 	"lua-agent-builder/lib/text"
 )
 
@@ -84,8 +87,25 @@ func (a Agent) Logs(ctx context.Context, since time.Time) (platform.LogWindow, e
 	return logs, err
 }
 
+// newRedactor takes any longer value of a secret's name for one. That is more than the
+// other redactors do, since a leak that QA overlooks would be a false pass.
 func newRedactor(env host.Env, dir string) redact.Redactor {
-	return redact.New(env, dir).In(redact.Logs)
+	const shortest = 12 // so that SORT_KEY=name is none
+	var secrets []secret.Value
+	add := func(name, value string) {
+		if secret.IsName(name) && len(value) >= shortest && !secret.IsPlaceholder(value) {
+			secrets = append(secrets, secret.Value(value))
+		}
+	}
+	content, _ := secret.ReadFile(filepath.Join(dir, ".env")) // most projects have none
+	for name, value := range dotenv.Parse(content) {
+		add(name, value)
+	}
+	for _, entry := range env { // a local test hands these to the tool as well
+		name, value, _ := strings.Cut(entry, "=")
+		add(name, value)
+	}
+	return redact.New(env, dir).With(secrets...).In(redact.Logs)
 }
 
 // Redact takes the secrets out of a text, and the characters that a terminal would obey.
