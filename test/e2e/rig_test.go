@@ -22,8 +22,8 @@ func TestRigPlatformSatisfiesLuaCLI(t *testing.T) {
 		{"chat -e sandbox -m first -t one --ci", "You said: first", "1.0.0"},
 		{"version create -m second --ci", "v1", "1.0.0"},
 		{"version promote 1", "v1", "1.0.1"},
-		{"deploy skill --name greeter --set-version 1.0.0 --force --ci", "agent version 2 promoted", "1.0.0"},
-		{"version diff 1 2", "greeter 1.0.1 → 1.0.0", "1.0.0"},
+		{"deploy skill --name greeter --set-version 1.0.0 --force --ci", "1.0.0", "1.0.0"},
+		{"version status", "v1.0.1", "1.0.0"}, // the agent version keeps its pin
 		{"chat -e production -m second -t two --ci", "You said: second", "1.0.0"},
 		{"logs --json", "out of stock", "1.0.0"},
 	} {

@@ -13,7 +13,7 @@ type Agent struct {
 	Personas    []Persona
 	LivePersona int
 	// Snapshots are the agent's versions, numbered from 1. Once one is live the
-	// agent is versioned, and each publish promotes a new one.
+	// agent is versioned, and a publish of anything but a skill makes a new one.
 	Snapshots    []Snapshot
 	LiveSnapshot int
 	MCPServers   []*MCPServer

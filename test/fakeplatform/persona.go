@@ -3,7 +3,10 @@ package fakeplatform
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
+
+	"golang.org/x/mod/semver"
 )
 
 // A Persona is one version of an agent's persona.
@@ -28,6 +31,9 @@ func init() {
 		var body struct{ Persona json.RawMessage }
 		c.decode(&body)
 		c.agent.Personas = append(c.agent.Personas, Persona{Text: body.Persona, Created: c.platform.now()})
+		if !c.stagesPersona() {
+			c.agent.publishPersona(len(c.agent.Personas))
+		}
 		return ok(object{"version": len(c.agent.Personas)})
 	})
 	route("POST"+base+"version/{number}", func(c *call) (int, any) {
@@ -40,6 +46,12 @@ func init() {
 		}
 		return ok(object{"version": n})
 	})
+}
+
+// stagesPersona reports a lua-cli of 3.44 or later. For an earlier one, a push
+// serves the persona at once and a promote never changes it.
+func (c *call) stagesPersona() bool {
+	return semver.Compare("v"+strings.TrimPrefix(c.Header.Get("X-Lua-Client"), "cli/"), "v3.44.0") >= 0
 }
 
 func (a *Agent) publishPersona(n int) {

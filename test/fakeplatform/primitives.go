@@ -2,6 +2,7 @@ package fakeplatform
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -22,6 +23,9 @@ const (
 	Devices        Kind = "devices"
 	DeviceTriggers Kind = "device-triggers"
 	Voices         Kind = "voice-agents"
+	// No lua-cli that installs here has these two, so their routes and sections are this fake's own.
+	WebApps   Kind = "webApps"
+	Decisions Kind = "decisions"
 )
 
 // A Primitive is a skill, a webhook or the like.
@@ -77,7 +81,7 @@ func (p *Primitive) has(version string) bool {
 }
 
 func init() {
-	for _, kind := range []Kind{Skills, Webhooks, Triggers, Jobs, Preprocessors, Postprocessors, Workflows, Devices, DeviceTriggers, Voices} {
+	for _, kind := range append([]Kind{Devices, DeviceTriggers, Voices}, pinnedKinds...) {
 		base := " /developer/" + string(kind) + "/{agent}"
 		one := func(method, rest string, h func(*call, *Primitive) (int, any)) {
 			route(method+base+"/{id}"+rest, func(c *call) (int, any) {
@@ -161,8 +165,15 @@ func publish(c *call, p *Primitive) (int, any) {
 		return ok(reply)
 	}
 	p.Live = version
-	if c.agent.LiveSnapshot != 0 && slices.Contains(pinnedKinds, p.Kind) {
-		reply["agentVersion"] = c.agent.SnapshotLive("deploy " + p.Name + "@" + version)
+	// A skill gets no agent version, so the active one keeps its old pin.
+	if a := c.agent; a.LiveSnapshot != 0 && p.Kind != Skills && slices.Contains(pinnedKinds, p.Kind) {
+		scoped := a.Snapshots[a.LiveSnapshot-1]
+		scoped.Message, scoped.Created, scoped.commit = "deploy "+p.Name+"@"+version, c.platform.now(), ""
+		scoped.Pins = maps.Clone(scoped.Pins)
+		scoped.Pins[p.ID] = version
+		a.Snapshots = append(a.Snapshots, scoped)
+		a.LiveSnapshot = len(a.Snapshots)
+		reply["agentVersion"] = a.LiveSnapshot
 	}
 	return ok(reply)
 }

@@ -1,6 +1,7 @@
 package fakeplatform
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -9,8 +10,11 @@ import (
 	"time"
 )
 
-// pinnedKinds are the kinds that lua-cli reads from an agent version.
-var pinnedKinds = []Kind{Skills, Webhooks, Jobs, Preprocessors, Postprocessors, Triggers, Workflows}
+// pinnedKinds are the kinds that an agent version holds.
+var pinnedKinds = []Kind{Skills, Webhooks, Jobs, Preprocessors, Postprocessors, Triggers, Workflows, WebApps, Decisions}
+
+// ListedSnapshots is how many agent versions are listed without all=true. The real number is not known.
+const ListedSnapshots = 20
 
 // A Snapshot is one agent version.
 type Snapshot struct {
@@ -19,6 +23,7 @@ type Snapshot struct {
 	// Pins maps the id of each primitive to its version.
 	Pins    map[string]string
 	Persona int
+	Model   string
 
 	commit   string
 	promoted bool
@@ -35,7 +40,7 @@ func (a *Agent) SnapshotLive(message string) int {
 }
 
 func (a *Agent) snapshot(message string, persona int, pin func(*Primitive) string) Snapshot {
-	s := Snapshot{Message: message, Created: time.Now().UTC(), Pins: map[string]string{}, Persona: persona}
+	s := Snapshot{Message: message, Created: time.Now().UTC(), Pins: map[string]string{}, Persona: persona, Model: a.Model}
 	for _, p := range a.Primitives {
 		if len(p.Versions) > 0 && slices.Contains(pinnedKinds, p.Kind) && pin(p) != "" {
 			s.Pins[p.ID] = pin(p)
@@ -88,16 +93,23 @@ func listSnapshots(c *call) (int, any) {
 			rows = append(rows, row)
 		}
 	}
+	if c.URL.Query().Get("all") != "true" {
+		rows = rows[:min(len(rows), ListedSnapshots)]
+	}
 	return ok(rows[:min(len(rows), c.number("limit", len(rows)))])
 }
 
-// createSnapshot pins the newest push of everything.
+// createSnapshot pins the newest push of everything, also one that was rolled back.
 func createSnapshot(c *call) (int, any) {
-	var body struct{ Message, CommitHash string }
+	var body struct {
+		Message, CommitHash string
+		PersonaVersion      int
+	}
 	c.decode(&body)
 	a := c.agent
-	s := a.snapshot(body.Message, len(a.Personas), func(p *Primitive) string { return p.Versions[len(p.Versions)-1].Number })
-	s.commit = body.CommitHash
+	newest := func(p *Primitive) string { return p.Versions[len(p.Versions)-1].Number }
+	s := a.snapshot(body.Message, cmp.Or(body.PersonaVersion, len(a.Personas)), newest)
+	s.commit, s.Created = body.CommitHash, c.platform.now()
 	if n := len(a.Snapshots); n > 0 && maps.Equal(s.Pins, a.Snapshots[n-1].Pins) && s.Persona == a.Snapshots[n-1].Persona {
 		return refuse(http.StatusBadRequest, "NO_STAGED_CHANGES", "No staged changes since the last version")
 	}
@@ -119,7 +131,10 @@ func promote(c *call, n int) (int, any) {
 	}
 	s := &a.Snapshots[n-1]
 	a.LiveSnapshot, s.promoted = n, true
-	a.publishPersona(s.Persona)
+	a.Model = s.Model
+	if c.stagesPersona() {
+		a.publishPersona(s.Persona)
+	}
 	for _, p := range a.Primitives {
 		if slices.Contains(pinnedKinds, p.Kind) {
 			p.Live = s.Pins[p.ID]
@@ -139,7 +154,7 @@ func (p *Primitive) pin(version string) object {
 func showSnapshot(c *call, n int) (int, any) {
 	s := c.agent.Snapshots[n-1]
 	content := object{
-		"model": c.agent.Model, "mcpServers": []object{},
+		"model": s.Model, "mcpServers": []object{},
 		"persona": object{"version": s.Persona, "versionId": "persona-" + strconv.Itoa(s.Persona)},
 	}
 	for _, kind := range pinnedKinds {
@@ -164,6 +179,9 @@ func diffSnapshots(c *call) (int, any) {
 	}
 	from, to := a.Snapshots[i-1], a.Snapshots[j-1]
 	diff := object{"persona": nil, "model": nil}
+	if from.Model != to.Model {
+		diff["model"] = object{"from": from.Model, "to": to.Model}
+	}
 	if from.Persona != to.Persona {
 		diff["persona"] = object{"fromVersion": from.Persona, "toVersion": to.Persona}
 	}
