@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -118,7 +121,26 @@ func (c *Client) Settings(ctx context.Context, agentID string) (Settings, error)
 		Model   json.RawMessage `json:"model"`
 		Persona scalar          `json:"persona"`
 	}](ctx, c, route{path: "/admin/agents/*", ids: []string{agentID}, scope: agentsScope})
+	if err == nil && reply.Name == "" && reply.Model == nil && reply.Persona == "" {
+		return Settings{}, misshapen()
+	}
 	settings := Settings{Name: string(reply.Name), Persona: string(reply.Persona)}
 	_ = json.Unmarshal(reply.Model, &settings.Model) // only a name: an object may hold a provider's key
 	return settings, err
+}
+
+// VariableNames lists the names of production's environment variables. Their values are never decoded.
+func (c *Client) VariableNames(ctx context.Context, agentID string) ([]string, error) {
+	data, err := get[json.RawMessage](ctx, c, route{"/developer/agents/*/env", []string{agentID}, nil, agentsScope})
+	if err != nil {
+		return nil, err
+	}
+	variables := gjson.GetBytes(data, "data")
+	if !variables.IsObject() { // lua-cli also takes them without that wrapper
+		variables = gjson.ParseBytes(data)
+		if !variables.IsObject() || len(variables.Map()) == 0 || variables.Get("success").IsBool() {
+			return nil, misshapen()
+		}
+	}
+	return slices.Sorted(maps.Keys(variables.Map())), nil
 }

@@ -18,12 +18,15 @@ import (
 )
 
 // A Connector signs in for a folder. It is safe for concurrent use.
-type Connector struct{ connector exchange.Connector }
+type Connector struct {
+	connector exchange.Connector
+	logRate   *rate
+}
 
 // New returns a connector that finds the credential as lua-cli would in the
 // project at or above dir, under an environment of NAME=VALUE entries.
 func New(environ []string, dir string) *Connector {
-	return &Connector{exchange.NewConnector(environ, dir)}
+	return &Connector{exchange.NewConnector(environ, dir), &rate{}}
 }
 
 // A Client reads from the platform as one user. It is for one piece of work: a
@@ -34,7 +37,8 @@ type Client struct {
 	// IgnoredURL is a host from the project's .env that is denied the credential.
 	IgnoredURL string
 
-	reader exchange.Reader
+	reader  exchange.Reader
+	logRate *rate
 }
 
 // Connect looks up the credential afresh, and refreshes it if it is a session.
@@ -44,7 +48,7 @@ func (c *Connector) Connect(ctx context.Context) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{reader.Source, reader.IgnoredURL, reader}, nil
+	return &Client{reader.Source, reader.IgnoredURL, reader, c.logRate}, nil
 }
 
 // A route is one thing to read.

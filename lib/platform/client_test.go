@@ -45,3 +45,21 @@ func TestAReplyOfAnotherShapeIsAFailure(t *testing.T) {
 		check(t, body, misshapen().Error(), fmt.Sprint(err), nil)
 	}
 }
+
+func TestAnEmptyReplyIsNoEmptyAgent(t *testing.T) {
+	ctx := t.Context()
+	for _, body := range []string{`{}`, `null`, `{"success":true}`, `{"success":true,"data":{}}`} {
+		c := clientOf(t, always(200, body))
+		for name, read := range map[string]func() error{
+			"primitives":     func() error { _, err := c.Primitives(ctx, agent, project.Skill); return err },
+			"agent versions": func() error { _, err := c.AgentVersions(ctx, agent); return err },
+			"personas":       func() error { _, err := c.PersonaVersions(ctx, agent); return err },
+			"snapshot":       func() error { _, err := c.Snapshot(ctx, agent, 1); return err },
+			"settings":       func() error { _, err := c.Settings(ctx, agent); return err },
+			"variables":      func() error { _, err := c.VariableNames(ctx, agent); return err },
+			"agents":         func() error { _, err := c.Agents(ctx); return err },
+		} {
+			check(t, name+" from "+body, exchange.BadReply, fault.CodeOf(read()), nil)
+		}
+	}
+}

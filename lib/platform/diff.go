@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/text"
 )
 
@@ -25,8 +26,8 @@ const (
 
 // A Change is one difference between two agent versions.
 type Change struct {
-	// Section is the platform's word: skills, mcpServers, persona, model and so on.
-	Section string `json:"section"`
+	// Kind is a primitive's, or names a setting: persona, model and so on.
+	Kind project.Kind `json:"kind"`
 	// Name is the primitive's name or id. It is empty for a setting.
 	Name string `json:"name,omitempty"`
 	Edit Edit   `json:"edit"`
@@ -64,42 +65,41 @@ func (c *Client) Diff(ctx context.Context, agentID string, from, to int) ([]Chan
 // A wireSection has the three lists if it is of primitives, and else the values
 // of a setting.
 type wireSection struct {
-	Added       []diffRow `json:"added"`
-	Removed     []diffRow `json:"removed"`
-	Changed     []diffRow `json:"changed"`
-	From        scalar    `json:"from"`
-	To          scalar    `json:"to"`
-	FromVersion scalar    `json:"fromVersion"`
-	ToVersion   scalar    `json:"toVersion"`
+	Added       []sectionRow `json:"added"`
+	Removed     []sectionRow `json:"removed"`
+	Changed     []sectionRow `json:"changed"`
+	From        scalar       `json:"from"`
+	To          scalar       `json:"to"`
+	FromVersion scalar       `json:"fromVersion"`
+	ToVersion   scalar       `json:"toVersion"`
 }
 
 func (s wireSection) changes(section string) []Change {
+	kind := kindOf(section)
 	if s.Added == nil && s.Removed == nil && s.Changed == nil {
 		const longestValue = 80
 		from, to := string(cmp.Or(s.FromVersion, s.From)), string(cmp.Or(s.ToVersion, s.To))
-		return []Change{{section, "", Changed, text.Brief(from, longestValue), text.Brief(to, longestValue)}}
+		return []Change{{kind, "", Changed, text.Brief(from, longestValue), text.Brief(to, longestValue)}}
 	}
 	var changes []Change
 	for _, row := range s.Added {
-		changes = append(changes, Change{section, row.name(section), Added, "", string(row["version"])})
+		changes = append(changes, Change{kind, row.name(section), Added, "", string(row["version"])})
 	}
 	for _, row := range s.Removed {
-		changes = append(changes, Change{section, row.name(section), Removed, string(row["version"]), ""})
+		changes = append(changes, Change{kind, row.name(section), Removed, string(row["version"]), ""})
 	}
 	for _, row := range s.Changed {
-		changes = append(changes, Change{section, row.name(section), Changed, row.versionAt("from"), row.versionAt("to")})
+		changes = append(changes, Change{kind, row.name(section), Changed, row.versionAt("from"), row.versionAt("to")})
 	}
 	return changes
 }
 
-type diffRow map[string]scalar
-
 // name falls back on the id, which is all that old snapshots have.
-func (r diffRow) name(section string) string {
-	return string(cmp.Or(r["name"], r[strings.TrimSuffix(section, "s")+"Id"], r["id"]))
+func (r sectionRow) name(section string) string {
+	return cmp.Or(string(r["name"]), r.id(section))
 }
 
-func (r diffRow) versionAt(side string) string {
+func (r sectionRow) versionAt(side string) string {
 	var pinned struct {
 		Version scalar `json:"version"`
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -11,7 +12,7 @@ import (
 // MaxLogPage is the most entries that the platform sends at once.
 const MaxLogPage = 100
 
-// maxLogPages bounds how far back a window is searched.
+// maxLogPages bounds the pages that are read of one window.
 const maxLogPages = 100
 
 // A LogEntry is one line of an agent's log, in the platform's own layout.
@@ -102,6 +103,9 @@ func (c *Client) logPage(ctx context.Context, agentID string, filter LogFilter, 
 			query.Set(name, value)
 		}
 	}
+	if err := c.logRate.wait(ctx); err != nil {
+		return wireLogPage{}, err
+	}
 	forLogs := Client{reader: c.reader.ForLogs()}
 	reply, err := get[wireLogPage](ctx, &forLogs, route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
 	if err == nil && reply.Logs == nil {
@@ -131,8 +135,8 @@ type LogWindow struct {
 }
 
 // Logs returns the newest entries in a window, at most limit of them. The
-// platform has no time filter, so it pages back until it passes the window's
-// start. An error comes with the entries read before it.
+// platform has no time filter, so it finds the page with the window's end, and
+// reads on until it passes the start. An error comes with the entries read before it.
 func (c *Client) Logs(ctx context.Context, agentID string, filter LogFilter, window Window, limit int) (LogWindow, error) {
 	// A new entry shifts the pages, so that one may begin with the end of the last.
 	type identity struct {
@@ -141,9 +145,13 @@ func (c *Client) Logs(ctx context.Context, agentID string, filter LogFilter, win
 	}
 	firstSeenOn := map[identity]int{}
 
+	read := func(page int) (wireLogPage, error) { return c.logPage(ctx, agentID, filter, page, MaxLogPage) }
 	var found LogWindow
-	for page := 1; page <= maxLogPages; page++ {
-		reply, err := c.logPage(ctx, agentID, filter, page, MaxLogPage)
+	first, reply, err := firstPage(read, window.Until)
+	for page := first; page < first+maxLogPages; page++ {
+		if page > first {
+			reply, err = read(page)
+		}
 		if err != nil {
 			return found, err
 		}
@@ -168,4 +176,31 @@ func (c *Client) Logs(ctx context.Context, agentID string, filter LogFilter, win
 		}
 	}
 	return found, nil
+}
+
+// firstPage finds the first page that reaches back to a time: it doubles the
+// number until one does, and then bisects. New entries only move older ones to
+// later pages, so a page that was too new stays so.
+func firstPage(read func(page int) (wireLogPage, error), until time.Time) (int, wireLogPage, error) {
+	const lastPage = 1 << 30
+	tooNew, reaching := 0, 0
+	var found wireLogPage
+	for reaching != tooNew+1 {
+		page := (tooNew + reaching) / 2
+		if reaching == 0 {
+			page = max(2*tooNew, 1)
+		}
+		reply, err := read(page)
+		if err != nil {
+			return 1, reply, err
+		}
+		reaches := func(row wireLogEntry) bool { return !row.Timestamp.After(until) }
+		isLast := !reply.Pagination.HasNextPage || page == lastPage
+		if until.IsZero() || isLast || len(reply.Logs) == 0 || slices.ContainsFunc(reply.Logs, reaches) {
+			reaching, found = page, reply
+		} else {
+			tooNew = page
+		}
+	}
+	return reaching, found, nil
 }

@@ -1,11 +1,14 @@
 package platform
 
 import (
+	"context"
 	"fmt"
+	"math/bits"
 	"net/http"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"lua-agent-builder/lib/fault"
@@ -39,7 +42,7 @@ func TestLogsPageBackUntilTheWindowIsCovered(t *testing.T) {
 	}
 	endless := make([][]int, maxLogPages+1)
 	for i := range endless {
-		endless[i] = []int{9}
+		endless[i] = []int{5}
 	}
 	for name, tc := range map[string]struct {
 		pages [][]int
@@ -53,7 +56,7 @@ func TestLogsPageBackUntilTheWindowIsCovered(t *testing.T) {
 		"exactly the limit":            {[][]int{{7, 6}, {2}}, 2, outcome{[]int{7, 6}, true, 2, ""}},
 		"over the limit":               {[][]int{{7, 6}, {5}, {4}}, 2, outcome{[]int{7, 6}, false, 2, ""}},
 		"a failure on the way":         {[][]int{{7}, nil}, 9, outcome{[]int{7}, false, 2, exchange.Forbidden}},
-		"a window too far back":        {endless, 9, outcome{nil, false, maxLogPages, ""}},
+		"a window without end":         {endless, 9, outcome{[]int{5}, false, maxLogPages, ""}},
 	} {
 		var got outcome
 		found, err := clientOf(t, paged(tc.pages, &got.PagesRead)).Logs(t.Context(), agent, LogFilter{}, Window{minute(3), minute(7)}, tc.limit)
@@ -90,4 +93,48 @@ func TestALogLosesOtherServicesKeys(t *testing.T) {
 	client := clientOf(t, always(http.StatusOK, `{"logs":[{"message":"charging with sk_live_`+`canary0123456789abcd"}]}`))
 	page, err := client.LogPage(t.Context(), agent, LogFilter{}, 1, 1)
 	check(t, "entries", []LogEntry{{Message: "charging with [REDACTED]"}}, page.Entries, err)
+}
+
+func TestAnOldWindowIsFoundInALogarithmicNumberOfRequests(t *testing.T) {
+	const pages = 5000 // of two entries each, a minute apart
+	for _, until := range []int{2 * pages, 2*pages - 2, 7777, 4096, 3, 1, -5} {
+		requests := 0
+		client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+			requests++
+			page, _ := strconv.Atoi(r.FormValue("page"))
+			rows, newest := "", 2*(pages-page+1)
+			if page <= pages {
+				rows = fmt.Sprintf(`{"timestamp":%d},{"timestamp":%d}`, minute(newest).UnixMilli(), minute(newest-1).UnixMilli())
+			}
+			fmt.Fprintf(w, `{"logs":[%s],"pagination":{"hasNextPage":%t}}`, rows, page < pages)
+		})
+		want := LogWindow{Covered: true}
+		for n := until; n >= max(until-2, 1); n-- {
+			want.Entries = append(want.Entries, LogEntry{Time: minute(n)})
+		}
+		got, err := client.Logs(t.Context(), agent, LogFilter{}, Window{minute(until - 2), minute(until)}, 9)
+		check(t, fmt.Sprint("until ", until), want, got, err)
+		if most := 2*bits.Len(pages) + 2; requests > most {
+			t.Errorf("until %d took %d requests, want at most %d", until, requests, most)
+		}
+	}
+}
+
+func TestLogRequestsStayWithinThePlatformsRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var r rate
+		var times []time.Time
+		for range 3 * logCallsPerMinute {
+			check(t, "a wait", nil, r.wait(t.Context()), nil)
+			times = append(times, time.Now())
+		}
+		for i := range times[120:] {
+			if gap := times[i+120].Sub(times[i]); gap < time.Minute {
+				t.Fatalf("121 calls in %s", gap)
+			}
+		}
+		hurried, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		check(t, "with no time to wait", exchange.Unavailable, fault.CodeOf(r.wait(hurried)), nil)
+	})
 }

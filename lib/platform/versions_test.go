@@ -56,7 +56,7 @@ func TestPrimitives(t *testing.T) {
 		"/developer/workflows/a?includeDynamic=true": `{"workflows":[{"id":"1","name":"w","status":"inactive","dynamic":true}]}`,
 		"/developer/device-triggers/a":               `{"triggers":[{"id":"1","name":"d"},{"id":"2","name":"e","active":false}]}`,
 		"/developer/agents/a/mcp-servers":            `[{"id":"1","name":"m","active":true,"url":"https://mcp.test/k"}]`,
-		"/developer/skills/a":                        `{"skills":null}`,
+		"/developer/skills/a":                        `{"skills":[]}`,
 		"/developer/webhooks/a":                      `{"items":[{"id":"1"}]}`,
 	}))
 	for kind, want := range map[project.Kind][]Primitive{
@@ -81,7 +81,7 @@ func TestPrimitives(t *testing.T) {
 
 func TestAgentVersions(t *testing.T) {
 	client := clientOf(t, byTarget(map[string]string{
-		"/developer/agents/a/versions?status=all": `[{"version":2,"status":"active","message":"m","createdByEmail":"e","createdAt":"2026-01-01T00:00:00Z"}]`,
+		"/developer/agents/a/versions?all=true&status=all": `[{"version":2,"status":"active","message":"m","createdByEmail":"e","createdAt":"2026-01-01T00:00:00Z"}]`,
 		"/developer/agents/a/versions/2": `{"snapshot":{"skills":[{"skillId":"s","name":"greeter","version":"1.0.0"}],
 			"mcpServers":[{"id":"m","url":"https://mcp.test/k"}],"persona":{"version":1}}}`,
 		"/developer/agents/a/versions/diff?from=1&to=2": `{"from":1,"model":null,"persona":{"from":"p1","to":"p2","fromVersion":1,"toVersion":2},
@@ -92,14 +92,16 @@ func TestAgentVersions(t *testing.T) {
 	versions, err := client.AgentVersions(t.Context(), agent)
 	check(t, "the list", []AgentVersion{{2, "active", "m", "", newYear}}, versions, err)
 	pins, err := client.Snapshot(t.Context(), agent, 2)
-	check(t, "a snapshot", []Pin{{project.Skill, "s", "greeter", "1.0.0"}, {project.MCP, "m", "", ""}}, pins, err)
+	check(t, "a snapshot", Snapshot{Persona: "1", Pins: map[project.Kind][]Pin{
+		project.Skill: {{"s", "greeter", "1.0.0"}}, project.MCP: {{"m", "", ""}},
+	}}, pins, err)
 	changes, err := client.Diff(t.Context(), agent, 1, 2)
 	check(t, "a diff", []Change{
-		{"mcpServers", "m", Changed, "", ""},
+		{project.MCP, "m", Changed, "", ""},
 		{"persona", "", Changed, "1", "2"},
-		{"skills", "s", Added, "", "1"},
-		{"skills", "t", Changed, "1", "2"},
-		{"webApps", "w", Removed, "3", ""},
+		{project.Skill, "s", Added, "", "1"},
+		{project.Skill, "t", Changed, "1", "2"},
+		{project.WebApp, "w", Removed, "3", ""},
 	}, changes, err)
 }
 

@@ -54,14 +54,10 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 }
 
 // listIn decodes a list that is a reply's whole data, or is under one of keys.
-// A reply that holds only other things is an error: it must not read as "nothing
-// is deployed".
+// Any other reply, {} and null too, is an error: it must not read as "nothing is deployed".
 func listIn[T any](data json.RawMessage, keys ...string) ([]T, error) {
 	var object map[string]json.RawMessage
 	if json.Unmarshal(data, &object) == nil {
-		if len(object) == 0 {
-			return nil, nil
-		}
 		data = nil
 		for _, key := range keys {
 			if data == nil {
@@ -70,7 +66,7 @@ func listIn[T any](data json.RawMessage, keys ...string) ([]T, error) {
 		}
 	}
 	var list []T
-	if json.Unmarshal(data, &list) != nil {
+	if json.Unmarshal(data, &list) != nil || list == nil {
 		return nil, misshapen()
 	}
 	return list, nil
