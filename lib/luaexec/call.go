@@ -63,11 +63,11 @@ func register() Call {
 func Features() Call { return Call{words: []string{"features", "list"}, limit: readLimit} }
 
 // Stageable reports whether pushing a kind leaves production as it is. A device,
-// an MCP server and the agent's own settings change at once.
+// an MCP server, a browser and the agent's own settings change at once.
 func Stageable(kind project.Kind) bool {
 	switch kind {
 	case project.Skill, project.Webhook, project.Trigger, project.Job, project.Preprocessor,
-		project.Postprocessor, project.Workflow, project.Voice, project.WebApp:
+		project.Postprocessor, project.Workflow, project.Voice, project.WebApp, project.Decision:
 		return true
 	}
 	return false
@@ -92,8 +92,11 @@ func Backup() Call {
 
 // Snapshot records all that is staged as a new agent version, without promoting it.
 // A persona version other than 0 needs lua-cli 3.44.
-func Snapshot(message string, persona int) Call {
+func Snapshot(message, commit string, persona int) Call {
 	call := Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit, uses: build}
+	if commit != "" {
+		call.options = append(call.options, "--commit-hash="+commit)
+	}
 	if persona != 0 {
 		call.options = append(call.options, fmt.Sprintf("--persona-version=%d", persona))
 	}

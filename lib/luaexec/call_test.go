@@ -29,7 +29,7 @@ func TestNoValueChangesWhatACallDoes(t *testing.T) {
 		production := Thread{Environment: Production, ID: text}
 		for call, verb := range map[*Call]string{
 			new(Stage(project.Skill, text)):                               "push skill",
-			new(Snapshot(text, 0)):                                        "version create",
+			new(Snapshot(text, text, 0)):                                  "version create",
 			new(Test(project.Tool, text, nil)):                            "test",
 			new(TestWorkflow(text, nil, Script{Approve: []string{text}})): "test",
 			new(Burst(production, []string{"hi", "and " + text}, 0)):      "chat",

@@ -2,10 +2,12 @@ package luaexec
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -103,5 +105,46 @@ func TestIDsFromASandboxChatAreKept(t *testing.T) {
 	want := []project.Primitive{{Kind: project.Skill, Name: "greeter", Version: "1.0.0", ID: "s1"}, {Kind: project.Skill, Name: "fresh", Version: "1.0.0", ID: "s2"}}
 	if diff := cmp.Diff(want, p.Primitives); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+func TestASandboxChatCopiesOnlyTheSources(t *testing.T) {
+	r := standIn(t, response+`find . | sort; cat data/7.json notes.txt`)
+	write(t, r.Dir+"/src/index.ts", "")
+	write(t, r.Dir+"/notes.txt", "notes")
+	for i := range 100 {
+		write(t, fmt.Sprintf("%s/data/%d.json", r.Dir, i), "data ")
+	}
+	reply, err := r.Chat(t.Context(), inSandbox, "hi")
+	want := ".\n./data\n./lua.skill.yaml\n./notes.txt\n./src\n./src/index.ts\ndata notes"
+	if diff := cmp.Diff(want, reply.Text); err != nil || diff != "" {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+func TestAKeyThatAKilledChatLeftIsSwept(t *testing.T) {
+	r := standIn(t, response+`find "$HOME/.lua-cli/credentials" -type f`)
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	inUse, remove, err := newScratch(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer remove()
+	write(t, inUse+"/tree/a", "")
+	killed, ofTheFirstRelease := temp+"/"+scratchPrefix+"1", temp+"/"+scratchPrefix+"2"
+	write(t, killed+"/lock", "")
+	for _, leftover := range []string{killed, ofTheFirstRelease} {
+		write(t, leftover+"/tree/a", "")
+		write(t, leftover+"/home/.lua-cli/credentials", testKey)
+	}
+	if err := os.Chtimes(ofTheFirstRelease, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	if reply, err := r.Chat(t.Context(), inSandbox, "hi"); err != nil || reply.Text != "" {
+		t.Errorf("the stored key was copied to %q: %v", reply.Text, err)
+	}
+	if left, _ := filepath.Glob(temp + "/*"); !cmp.Equal(left, []string{inUse}) {
+		t.Errorf("the temporary folder holds %q, want only %s", left, inUse)
 	}
 }

@@ -24,6 +24,8 @@ const (
 	build resource = 1 << iota
 	// sandbox is the agent's one sandbox, whose code each chat there replaces.
 	sandbox
+	// staging is the agent's newest versions, which a release pushes and then pins.
+	staging
 )
 
 // LockBuild keeps other commands from compiling the project until unlock. Each
@@ -38,6 +40,20 @@ func (r Runner) LockSandbox(ctx context.Context) (holder Runner, unlock func(), 
 	return r.lock(ctx, sandbox)
 }
 
+// LockRelease is LockBuild for the agent's staged versions and the build together.
+func (r Runner) LockRelease(ctx context.Context) (holder Runner, unlock func(), err error) {
+	r, unlockStaging, err := r.lock(ctx, staging)
+	if err != nil {
+		return r, nil, err
+	}
+	r, unlockBuild, err := r.lock(ctx, build)
+	if err != nil {
+		unlockStaging()
+		return r, nil, err
+	}
+	return r, func() { unlockBuild(); unlockStaging() }, nil
+}
+
 func (r Runner) lock(ctx context.Context, wanted resource) (Runner, func(), error) {
 	if wanted&^r.locked == 0 {
 		return r, func() {}, nil
@@ -46,11 +62,10 @@ func (r Runner) lock(ctx context.Context, wanted resource) (Runner, func(), erro
 	if err != nil {
 		return r, nil, err
 	}
-	name := "build"
-	if wanted == sandbox {
-		name = "sandbox"
+	name := map[resource]string{build: "build", sandbox: "sandbox", staging: "staging"}[wanted]
+	if wanted != build {
 		if p, err := project.Load(r.Dir); err == nil && p.AgentID != "" {
-			key = p.AgentID // two checkouts of one agent share its sandbox
+			key = p.AgentID // two checkouts of one agent share these
 		}
 	}
 	wait := longestWait

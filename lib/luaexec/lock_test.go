@@ -12,7 +12,7 @@ func TestACallWaitsForTheLockThatItNeeds(t *testing.T) {
 	r := standIn(t, response+"echo ran")
 	production := Thread{Environment: Production, ID: "t"}
 	calls := map[resource][]Call{
-		build:   {Compile(), Stage("skill", "a"), Backup(), Snapshot("m", 0), Test("tool", "t", nil)},
+		build:   {Compile(), Stage("skill", "a"), Backup(), Snapshot("m", "", 0), Test("tool", "t", nil)},
 		sandbox: {inSandbox.call("--message", "hi"), Burst(inSandbox, []string{"a", "b"}, 0)},
 		0:       {Version(), Features(), production.call("--message", "hi")},
 	}

@@ -24,13 +24,13 @@ func (r Runner) runScrubbed(ctx context.Context, call Call, signIn credential.Cr
 	if err != nil {
 		return Output{}, err
 	}
-	scratch, err := os.MkdirTemp("", "lua-builder-chat-")
+	scratch, remove, err := newScratch(ctx)
 	if err != nil {
 		return Output{}, err
 	}
-	defer os.RemoveAll(scratch)
+	defer remove()
 
-	dir, err := mirror(r.Dir, filepath.Join(scratch, "tree"))
+	dir, err := copyProject(r.Dir, scratch)
 	if err != nil {
 		return Output{}, fmt.Errorf("copying the project for a sandbox chat: %w", err)
 	}
@@ -38,7 +38,7 @@ func (r Runner) runScrubbed(ctx context.Context, call Call, signIn credential.Cr
 	// A session stays in the real home, where lua-cli locks and renews it.
 	if signIn.Source != credential.FromSession {
 		home := filepath.Join(scratch, "home")
-		if err := r.makeHome(home, signIn.Key); err != nil {
+		if err := r.makeHome(home, signIn); err != nil {
 			return Output{}, err
 		}
 		environ = append(environ, "HOME="+home, "USERPROFILE="+home)
@@ -60,9 +60,9 @@ func (r Runner) registered(ctx context.Context) (project.Project, error) {
 	return project.Load(r.Dir)
 }
 
-// makeHome makes a home that signs in with key. It links the user's dot files,
+// makeHome makes a home that signs in with an API key. It links the user's dot files,
 // through which version managers find Node.js.
-func (r Runner) makeHome(home string, key secret.Value) error {
+func (r Runner) makeHome(home string, signIn credential.Credential) error {
 	store := secret.StoreOf(host.Env{"HOME=" + home})
 	if err := os.MkdirAll(store.Folder, 0o700); err != nil {
 		return err
@@ -70,10 +70,17 @@ func (r Runner) makeHome(home string, key secret.Value) error {
 	userHome := r.Environ.Home()
 	// A fresh record keeps lua-cli from asking npm for its latest version on every chat.
 	checked := fmt.Appendf(nil, `{"latestVersion":"0.0.0","checkedAt":%d}`, time.Now().UnixMilli())
+	// A key that is already in a file is not copied, so a kill cannot leave it behind.
+	var err error
+	if signIn.Source == credential.FromFile {
+		err = os.Symlink(secret.StoreOf(r.Environ).APIKey, store.APIKey)
+	} else {
+		err = os.WriteFile(store.APIKey, []byte(signIn.Key), 0o600)
+	}
 	return errors.Join(
-		os.WriteFile(store.APIKey, []byte(key), 0o600),
+		err,
 		os.WriteFile(filepath.Join(store.Folder, "version-check.json"), checked, 0o600),
-		linkEntries(userHome, home, func(name string) bool {
+		linkMissing(userHome, home, func(name string) bool {
 			return strings.HasPrefix(name, ".") && !strings.EqualFold(name, filepath.Base(store.Folder))
 		}),
 	)
