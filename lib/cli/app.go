@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,8 @@ type App struct {
 	// Dir is the current folder, which is the project.
 	Dir string
 
-	json bool // --json
+	json    bool   // --json
+	project string // -C
 	// result waits for the command's end, so that a failure can join it in one object.
 	result []byte
 }
@@ -60,4 +62,17 @@ func markStart(cmd *cobra.Command, started *bool) {
 	for _, child := range cmd.Commands() {
 		markStart(child, started)
 	}
+}
+
+// enterProject obeys -C. As with git, other relative paths then start from that folder.
+func (a *App) enterProject() error {
+	if a.project == "" {
+		return nil
+	}
+	dir, err := host.Resolve(host.Under(a.Dir, a.project))
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		return fmt.Errorf("-C names %q, which is no folder", a.project)
+	}
+	a.Dir = dir
+	return nil
 }

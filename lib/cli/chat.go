@@ -39,7 +39,7 @@ func newChatCommand(a *App) *cobra.Command {
 			if strings.TrimSpace(message) == "" {
 				return misuse("give the message with -m")
 			}
-			p, err := project.FindLinked(a.Dir)
+			p, err := project.Chosen(a.Dir)
 			if err != nil {
 				return err
 			}

@@ -20,13 +20,17 @@ func (a *App) Root() *cobra.Command {
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.PersistentFlags().StringVarP(&a.project, "project", "C", "", "work as if started in `DIR`")
+	root.PersistentPreRunE = func(*cobra.Command, []string) error { return a.enterProject() }
 	root.AddCommand(
 		newChatCommand(a),
 		newCheckCommand(a),
-		group("deploy", "Prepare, verify and roll back a release, without making anything live",
+		group("deploy", "Prepare, review, verify and roll back a release, without making anything live",
 			newPrepareCommand(a),
+			newDiffCommand(a),
 			newVerifyCommand(a),
 			newRollbackCommand(a),
+			newHistoryCommand(a),
 		),
 		newDoctorCommand(a),
 		newExplainCommand(a),

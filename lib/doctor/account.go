@@ -50,6 +50,9 @@ func refusal(err error) Check {
 func (m Machine) project(ctx context.Context) Check {
 	switch p, err := project.Find(m.Dir); {
 	case errors.Is(err, project.ErrNotFound):
+		if choices := project.Choices(m.Dir); choices != "" {
+			return passed(choices)
+		}
 		return warned(fmt.Sprintf("no %s in or above %s", project.ConfigFile, m.Dir),
 			"Change to the agent's project, or create one with `lua init`.")
 	case err != nil:

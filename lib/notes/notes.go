@@ -38,7 +38,10 @@ func (s Session) Start() string {
 func (s Session) projectLine(p project.Project, err error) string {
 	switch {
 	case errors.Is(err, project.ErrNotFound):
-		return ""
+		if s.Dir == s.Environ.Home() { // on macOS, listing its folders raises dialogs
+			return ""
+		}
+		return project.Choices(s.Dir)
 	case err != nil:
 		return s.advise(err.Error()+".", "Repair it, then run /lua-doctor.")
 	case p.AgentID == "":

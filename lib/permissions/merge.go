@@ -14,9 +14,18 @@ import (
 // File is the settings file of a project that takes the rules.
 const File = ".claude/settings.json"
 
-// Folder returns the folder whose settings count for work in dir: dir itself if
-// Claude Code has settings there, and otherwise the root of the project.
+// Folder returns the folder whose settings count for work in dir. That is the
+// nearest in its repository that has all the rules, so one merge at the root serves
+// each agent. Otherwise it is dir if Claude Code has settings there, or the project's root.
 func Folder(dir string) string {
+	for at, top := dir, host.Repository(dir); top != ""; at = filepath.Dir(at) {
+		if missing, err := Missing(at); err == nil && missing.Len() == 0 {
+			return at
+		}
+		if at == top {
+			break
+		}
+	}
 	if _, err := os.Lstat(filepath.Join(dir, filepath.Dir(File))); err == nil {
 		return dir
 	}

@@ -37,7 +37,8 @@ func (e entry) text(field string) string {
 	return text
 }
 
-func parseConfig(data []byte) (Project, error) {
+// ParseConfig reads the text of a lua.skill.yaml.
+func ParseConfig(data []byte) (Project, error) {
 	var c config
 	if err := yaml.Unmarshal(data, &c); err != nil {
 		return Project{}, plain(err)

@@ -16,7 +16,9 @@ const (
 	Device        Kind = "device"
 	DeviceTrigger Kind = "device-trigger"
 	MCP           Kind = "mcp"
-	WebApp        Kind = "webapp" // since lua-cli 3.42
+	WebApp        Kind = "webapp"   // since lua-cli 3.42
+	Decision      Kind = "decision" // since 3.48
+	Browser       Kind = "browser"  // since 3.49
 )
 
 // The kinds that only the compiled manifest lists.

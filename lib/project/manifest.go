@@ -29,6 +29,8 @@ type Compiled struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	SourcePath  string `json:"sourcePath"`
+	// Path is the bundle, below OutputDir.
+	Path string `json:"path"`
 	// Hash identifies the bundled code.
 	Hash string `json:"hash"`
 	// Tools names a skill's tools.
@@ -44,8 +46,11 @@ func (c *Compiled) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*fields)(c)); err != nil {
 		return err
 	}
-	if c.Kind == "mcp-server" { // the compiler's word for it
+	switch c.Kind { // the compiler has its own words for two kinds
+	case "mcp-server":
 		c.Kind = MCP
+	case "web-app":
+		c.Kind = WebApp
 	}
 	return c.Raw.UnmarshalJSON(data)
 }

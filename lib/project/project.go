@@ -3,6 +3,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -68,7 +69,7 @@ func Load(dir string) (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
-	p, err := parseConfig(data)
+	p, err := ParseConfig(data)
 	if err != nil {
 		return Project{}, fault.New(fault.BadFile, "%s is damaged: %w", path, err)
 	}
@@ -96,6 +97,16 @@ func FindLinked(dir string) (Project, error) {
 	p, err := Find(dir)
 	if err == nil && p.AgentID == "" {
 		err = ErrNoAgent
+	}
+	return p, err
+}
+
+// Chosen is FindLinked for a command. Above other projects, its error names them.
+func Chosen(dir string) (Project, error) {
+	p, err := FindLinked(dir)
+	if errors.Is(err, ErrNotFound) {
+		failure := fault.Of(err)
+		return p, failure.Try(cmp.Or(Choices(dir), failure.Hint))
 	}
 	return p, err
 }

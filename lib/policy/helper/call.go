@@ -15,13 +15,16 @@ const qaVerbs = "start-run record tool-test flow-test stress gate"
 
 // A call is the helper's arguments, and the first two of them that are verbs.
 type call struct {
-	args  []shell.Word
+	args []shell.Word
+	// words are args without the option that names the project.
+	words []shell.Word
 	verbs []string
 }
 
 func parse(args []shell.Word) call {
 	c := call{args: args}
-	for _, arg := range args {
+	c.words, _ = splitProjects(args)
+	for _, arg := range c.words {
 		word, known := arg.Literal()
 		if strings.HasPrefix(word, "-") {
 			continue
@@ -53,9 +56,9 @@ func (c call) mayHave(word string) bool {
 // runsCode reports whether the call may be run, or a hidden command. An option before
 // the verb could hide one, since only the helper knows which options take a value.
 func (c call) runsCode() bool {
-	for _, arg := range c.args {
+	for _, arg := range c.words {
 		if !arg.Is("--json") {
-			return text.Listed("run hook", arg.Prefix()) || strings.HasPrefix(arg.Prefix(), "-") && len(c.args) > 1
+			return text.Listed("run hook", arg.Prefix()) || strings.HasPrefix(arg.Prefix(), "-") && len(c.words) > 1
 		}
 	}
 	return false
@@ -69,7 +72,7 @@ type change struct {
 }
 
 func (c call) change() change {
-	verbIsOpen := len(c.verbs) < min(len(c.args), 2) && !c.args[len(c.verbs)].Known()
+	verbIsOpen := len(c.verbs) < min(len(c.words), 2) && !c.words[len(c.verbs)].Known()
 	switch qa := c.mayHave("qa"); {
 	case c.verb(0) == "setup" && len(c.args) == 2 && (c.args[1].Is("--help") || c.args[1].Is("-h")):
 	case c.verb(0) == "setup" || len(c.verbs) == 0 && slices.ContainsFunc(c.args, shell.Lit("setup").Equal):

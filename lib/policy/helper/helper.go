@@ -74,7 +74,7 @@ func (s Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 	}
 	if change := call.change(); change.does != "" {
 		j.Add(c, Confirm.On(call.String(), change.does))
-	} else if ours && isWholeLine(c) && !j.PowerShell && !call.runsCode() {
+	} else if ours && isWholeLine(c) && !j.PowerShell && !call.runsCode() && call.staysInSession(j.Call) {
 		j.Add(c, Allowed.On(call.String(), "is this plugin's own helper"))
 	}
 	if ours {
