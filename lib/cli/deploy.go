@@ -12,15 +12,15 @@ import (
 )
 
 const deployKinds = "KIND is skill, webhook, trigger, job, preprocessor, postprocessor, workflow, mcp, voice,\n" +
-	"webapp, persona, agent-version or all. NAME can be left out if the project has only one of\n" +
-	"that kind. For persona and agent-version it is a version's number."
+	"webapp, decision, persona, agent-version or all. NAME can be left out if the project has only\n" +
+	"one of that kind. For persona and agent-version it is a version's number."
 
 func newPrepareCommand(a *App) *cobra.Command {
 	var message string
 	cmd := &cobra.Command{
 		Use:   "prepare [KIND [NAME]]",
 		Short: "Stage a release, and print the line that makes it live",
-		Long: "Check Git, compile, check for drift and stage a release. Then show what will change, the\n" +
+		Long: "Check Git, drift and the release suites, and stage a release. Then show a review of it, the\n" +
 			"line that makes it live and the line that undoes it. With no arguments, list what is\n" +
 			"ahead of production.\n\n" + deployKinds,
 		Example: "  lua-builder deploy prepare\n  lua-builder deploy prepare skill orders -m 'Handle refunds'\n" +
@@ -28,6 +28,7 @@ func newPrepareCommand(a *App) *cobra.Command {
 		Args: cobra.MaximumNArgs(2),
 	}
 	cmd.Flags().StringVarP(&message, "message", "m", "", "describe the agent version, if one is made (default: the commit)")
+	markdown := markdownFlag(cmd)
 	return withAgent(a, cmd, "release this version, which the platform already has, and stage nothing",
 		func(ctx context.Context, agent *deploy.Agent, target deploy.Target) error {
 			if target.Kind == "" {
@@ -35,8 +36,48 @@ func newPrepareCommand(a *App) *cobra.Command {
 				return showText(a, overview, err)
 			}
 			plan, err := agent.Prepare(ctx, target, message)
-			return showText(a, plan, err)
+			return showReview(a, plan, *markdown, err)
 		})
+}
+
+func newDiffCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff [KIND [NAME]]",
+		Short: "Review how the project differs from production",
+		Long: "Compile, and show the commits, files, tools and persona that differ from what is live. It\n" +
+			"stages nothing, and counts uncommitted changes.\n\n" + deployKinds,
+		Example: "  lua-builder deploy diff\n  lua-builder deploy diff skill orders --markdown",
+		Args:    cobra.MaximumNArgs(2),
+	}
+	markdown := markdownFlag(cmd)
+	return withAgent(a, cmd, "review this version, which the platform has, in place of the project's files",
+		func(ctx context.Context, agent *deploy.Agent, target deploy.Target) error {
+			comparison, err := agent.Diff(ctx, target)
+			return showReview(a, comparison, *markdown, err)
+		})
+}
+
+func newHistoryCommand(a *App) *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:     "history",
+		Short:   "List the releases and rollbacks, newest first",
+		Example: "  lua-builder deploy history --limit 5",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if limit < 1 {
+				return misuse("--limit must be at least 1")
+			}
+			agent, err := deploy.Open(cmd.Context(), a.Environ, a.Dir)
+			if err != nil {
+				return err
+			}
+			history, err := agent.History(cmd.Context(), limit)
+			return showText(a, history, err)
+		},
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "the most releases to list")
+	return cmd
 }
 
 func newVerifyCommand(a *App) *cobra.Command {
@@ -107,4 +148,20 @@ func showText[T fmt.Stringer](a *App, result T, err error) error {
 		return err
 	}
 	return show(a, result, func(w io.Writer) { fmt.Fprint(w, result) })
+}
+
+func markdownFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("markdown", false, "print the review for a pull request")
+}
+
+type reviewed interface {
+	fmt.Stringer
+	Markdown() string
+}
+
+func showReview(a *App, result reviewed, markdown bool, err error) error {
+	if err != nil || !markdown {
+		return showText(a, result, err)
+	}
+	return show(a, result, func(w io.Writer) { fmt.Fprint(w, result.Markdown()) })
 }

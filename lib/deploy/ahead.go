@@ -2,12 +2,8 @@ package deploy
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"slices"
-	"strconv"
 
-	"lua-agent-builder/lib/platform"
+	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/project"
 )
 
@@ -18,76 +14,72 @@ type Overview struct {
 	Notes []string  `json:"notes"`
 }
 
-// Pending is one thing that has work which is not live.
+// Pending is one thing that has, or may have, work which is not live.
 type Pending struct {
 	Kind project.Kind `json:"kind"`
 	Name string       `json:"name,omitempty"`
 	// Live is empty if nothing is, and Staged if no later version has been pushed.
 	Live   string `json:"live"`
 	Staged string `json:"staged"`
-	// Edited says that the sources have changed since the last push.
-	Edited bool `json:"edited"`
+	// Edited is whether State is StateEdited.
+	Edited bool  `json:"edited"`
+	State  State `json:"state"`
 }
+
+// A State says how the project's code stands to the last push.
+type State string
+
+// The states.
+const (
+	StateEdited  State = "edited"  // it differs
+	StateStaged  State = "staged"  // it is pushed, and not live
+	StateUnknown State = "unknown" // nothing proves what the last push was made from
+)
 
 // Ahead compiles the project and compares it with production. It sends nothing.
 func (a *Agent) Ahead(ctx context.Context) (Overview, error) {
-	s, err := a.survey(ctx)
+	s, err := a.compiledSurvey(ctx)
 	if err != nil {
 		return Overview{}, err
 	}
-	overview := Overview{Agent: a.Identify(ctx), Ahead: []Pending{}, Notes: []string{}}
-	notes, err := a.checkDrift(s, nil)
-	if overview.Notes = append(overview.Notes, notes...); err != nil {
-		overview.Notes = append(overview.Notes, fmt.Sprintf("Nothing can be prepared yet: %v.", err))
-	}
-	for _, compiled := range s.manifest.Primitives {
-		p, _ := a.project.Primitive(compiled.Kind, compiled.Name)
-		p.Kind, p.Name = compiled.Kind, compiled.Name // an MCP server is listed only once it is registered
-		if _, listed := s.remote[p.Kind]; !listed {
-			continue
-		}
-		d, err := s.remote.find(p)
-		if pending, ahead := a.pending(s, p, d); ahead && err == nil {
-			overview.Ahead = append(overview.Ahead, pending)
-		}
-	}
-	if s.personaIsAhead() {
-		live, _ := s.personas.Value.Active()
-		pushed, found := s.pushedPersona()
-		overview.Ahead = append(overview.Ahead, Pending{Kind: Persona, Live: live.Version, Staged: pushed.Version, Edited: !found})
-	}
-	if live := s.versions.live(); len(s.versions) > 0 && s.versions[0].Version != live {
-		pending := Pending{Kind: AgentVersion, Staged: strconv.Itoa(s.versions[0].Version)}
-		if live != 0 {
-			pending.Live = strconv.Itoa(live)
+	overview := Overview{Agent: a.identity(s.now), Ahead: []Pending{}, Notes: s.driftNotes(ctx)}
+	add := func(live Target, newest string, state State) {
+		pending := Pending{live.Kind, live.Name, live.Version, "", state == StateEdited, state}
+		if newest != live.Version {
+			pending.Staged = newest
 		}
 		overview.Ahead = append(overview.Ahead, pending)
 	}
+	for _, p := range s.current.releasable() {
+		live, newest := s.liveTarget(p.Kind, p.Name), s.newestOf(p.Kind, p.Name)
+		switch d, err := s.now.deployment(p.Kind, p.Name); {
+		case err != nil:
+			add(Target{p.Kind, p.Name, unknown}, unknown, StateUnknown)
+		case p.Kind == project.MCP && d.ID == "":
+			add(live, "", StateEdited)
+		case p.Kind == project.MCP && !d.Enabled:
+			add(live, "", StateStaged)
+		case !luaexec.Stageable(p.Kind):
+			overview.Notes = append(overview.Notes, "The "+live.label()+" is not compared with production: "+howToRelease(live))
+		case newest == "":
+			add(live, "", StateEdited)
+		case s.compare(ctx, live) != sameCode:
+			states := map[match]State{otherCode: StateEdited, sameCode: StateStaged, unknownCode: StateUnknown}
+			add(live, newest, states[s.compare(ctx, Target{p.Kind, p.Name, newest})])
+		}
+	}
+	persona := Target{Persona, "", s.now.live(Target{Kind: Persona})}
+	switch pushed, found := s.pushedPersona(); {
+	case s.now.Persona.Err != nil && s.ownPersona() != "":
+		add(Target{Persona, "", unknown}, unknown, StateUnknown)
+	case s.personaIsAhead() && found:
+		add(persona, pushed.Version, StateStaged)
+	case s.personaIsAhead():
+		add(persona, persona.Version, StateEdited)
+	}
+	// A version that was rolled back is not waiting to go live.
+	if versions := s.now.AgentVersions.Value; len(versions) > 0 && versions[0].Status == "staged" {
+		add(Target{AgentVersion, "", s.now.live(Target{Kind: AgentVersion})}, itoa(versions[0].Version), StateStaged)
+	}
 	return overview, nil
-}
-
-func (a *Agent) pending(s survey, p project.Primitive, d platform.Deployment) (Pending, bool) {
-	pending := Pending{Kind: p.Kind, Name: p.Name}
-	if p.Kind == project.MCP {
-		return pending, !d.Enabled
-	}
-	live, _ := d.Versions.Value.Active()
-	newest, pushed := pick(d.Versions.Value, Target{})
-	pending.Live, pending.Edited = live.Version, !pushed || a.editedSince(s, p, newest)
-	if newest.Version != live.Version {
-		pending.Staged = newest.Version
-	}
-	return pending, pending.Edited || pending.Staged != ""
-}
-
-// editedSince compares the code with a pushed version's fingerprint. If lua-cli
-// pushed it directly from this project, there are only the files' dates to go by.
-func (a *Agent) editedSince(s survey, p project.Primitive, pushed platform.Version) bool {
-	if recorded := s.notes.fingerprint(p.Kind, p.Name, pushed.Version); recorded != "" {
-		return recorded != s.fingerprint(p.Kind, p.Name)
-	}
-	return a.project.BackupVersion > 0 && slices.ContainsFunc(s.parts(p.Kind, p.Name), func(part project.Compiled) bool {
-		info, err := os.Stat(part.SourcePath)
-		return err == nil && info.ModTime().After(pushed.CreatedAt)
-	})
 }

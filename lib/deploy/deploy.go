@@ -1,10 +1,11 @@
 // Package deploy prepares, previews, verifies and undoes a release, and never
 // performs one: it ends with a command line, which goes through the gate.
 //
-// A [Target] is what such a line names. Resolving it against the platform gives
-// a [Release]: what is live now, and what would be. The platform does not say
-// what was live before, so each release that is planned, shown in the gate's
-// dialog or seen to go live is noted in the agent's record, in the state folder.
+// A [Target] is what such a line names. Resolving it against production gives a
+// [Release]: what is live now, and what would be. The platform says neither what
+// was live before nor what code a version has. So releases and builds are noted in
+// the agent's record, in the state folder, and an agent version's message is
+// stamped with what another machine needs. What none of these proves is unknown.
 package deploy
 
 import (
@@ -13,13 +14,27 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/credential"
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/redact"
 )
 
-// An Agent is a project together with its agent on the platform.
+// The codes of this package's refusals.
+const (
+	NoTarget    fault.Code = "NO_TARGET"   // the project has no such primitive, or several
+	Uncommitted fault.Code = "UNCOMMITTED" // no commit has the code
+	Drift       fault.Code = "DRIFT"       // production has work that the project lacks
+	NotReady    fault.Code = "NOT_READY"   // a check before the release failed
+	NotStaged   fault.Code = "NOT_STAGED"  // lua-cli ended without pushing
+	OtherWork   fault.Code = "OTHER_WORK"  // a promote would ship something that it must not
+	OldCLI      fault.Code = "OLD_LUA_CLI" // the kind needs a later lua-cli
+	NoWayBack   fault.Code = "NO_ROLLBACK" // no earlier version is known
+)
+
+// An Agent is a project together with its agent on the platform, for one command.
 type Agent struct {
 	// Progress, if set, is told of each slow step.
 	Progress func(step string)
@@ -28,23 +43,29 @@ type Agent struct {
 	environ   host.Env
 	connector *platform.Connector
 	client    *platform.Client
-	lua       runner
-	record    record
-	// headless forbids the ping, which is a real conversation.
-	headless bool
+	// lua is the runner, but for tests.
+	lua    luaCLI
+	runner *luaexec.Runner
+	record *record
+	redact func(string) string
 	// settle is how long the platform is given to show a release, or to log an error.
 	settle time.Duration
+
+	// What has been found out so far.
+	snapshots   map[int]platform.Snapshot
+	cli         string
+	hasCompiled bool
 }
 
-// A runner is a luaexec.Runner, or a test's stand-in for lua-cli.
-type runner interface {
+type luaCLI interface {
 	Run(context.Context, luaexec.Call) (luaexec.Output, error)
 	Chat(context.Context, luaexec.Thread, string) (luaexec.Reply, error)
+	CompileCopy(ctx context.Context, files map[string][]byte, read func(dir string) error) error
 }
 
 // Open signs in for the project at or above dir, under an environment of NAME=VALUE entries.
 func Open(ctx context.Context, environ host.Env, dir string) (*Agent, error) {
-	p, err := project.FindLinked(dir)
+	p, err := project.Chosen(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +82,31 @@ func Open(ctx context.Context, environ host.Env, dir string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
+	runner := &luaexec.Runner{Environ: environ, Dir: p.Dir}
 	return &Agent{
 		project:   p,
 		environ:   environ,
 		connector: connector,
 		client:    client,
-		lua:       luaexec.Runner{Environ: environ, Dir: p.Dir},
-		record:    recordOf(environ.StateDir(), signIn.Endpoints.API, p.AgentID),
-		headless:  environ.Headless(),
+		lua:       runner,
+		runner:    runner,
+		record:    openRecord(environ.StateDir(), signIn.Endpoints.API, p.AgentID),
+		redact:    redact.New(environ, p.Dir).In(redact.Platform).Text,
 		settle:    time.Second,
+		snapshots: map[int]platform.Snapshot{},
 	}, nil
+}
+
+// lock waits for any other command that compiles or stages for this agent, and then takes in what that has noted.
+func (a *Agent) lock(ctx context.Context) (unlock func(), err error) {
+	free := *a.runner
+	holder, release, err := free.LockRelease(ctx)
+	if err != nil {
+		return nil, err
+	}
+	*a.runner = holder
+	a.record.load()
+	return func() { *a.runner = free; release() }, nil
 }
 
 // An Identity names the agent in a result.
@@ -87,10 +123,8 @@ func (i Identity) String() string {
 	return printable(i.Name) + " (" + i.ID + ")"
 }
 
-// Identify asks the platform for the agent's name.
-func (a *Agent) Identify(ctx context.Context) Identity {
-	settings, _ := a.client.Settings(ctx, a.project.AgentID) // the id alone is enough to go on with
-	return Identity{a.project.AgentID, settings.Name}
+func (a *Agent) identity(p production) Identity {
+	return Identity{a.project.AgentID, p.settings.Value.Name}
 }
 
 // run makes a call that may rewrite lua.skill.yaml, and reads the file again.

@@ -26,7 +26,7 @@ const (
 
 // health pings production, and compares its errors since a moment with those before.
 func (a *Agent) health(ctx context.Context, since time.Time) []Check {
-	if a.headless {
+	if a.environ.Headless() {
 		logged, err := a.errorsFrom(ctx, since)
 		return []Check{finding("ping", Skipped, "no ping is sent when headless"), compareErrors(logged, logged, since, time.Now(), err)}
 	}

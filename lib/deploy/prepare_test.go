@@ -12,26 +12,27 @@ func planLines(p Plan) []string { return append(slices.Clone(p.Steps), p.Command
 
 func TestPrepareStagesOnceAndMakesNothingLive(t *testing.T) {
 	w := newWorld(t)
-	w.commit()
-	want := Plan{
-		Agent:   Identity{fakeplatform.AgentID, fakeplatform.AgentName},
-		Changes: []Change{{project.Skill, "greeter", "1.0.0", "1.0.1"}}, Carried: []Change{}, Notes: []string{}, Steps: []string{},
-		Command: deployLine(project.Skill, "greeter", "1.0.1"), Rollback: deployLine(project.Skill, "greeter", "1.0.0"),
+	w.commit("Edit")
+	for _, name := range []string{"", "greeter"} {
+		plan := w.prepare(project.Skill, name)
+		equal(t, Identity{fakeplatform.AgentID, fakeplatform.AgentName}, plan.Agent)
+		equal(t, []Change{{project.Skill, "greeter", "1.0.0", "1.0.1"}}, slices.Concat(plan.Changes, plan.Carried))
+		equal(t, []string{deployLine("skill", "greeter", "1.0.1"), deployLine("skill", "greeter", "1.0.0")}, planLines(plan))
+		equal(t, []string{}, plan.Notes)
 	}
-	equal(t, want, w.prepare(project.Skill, ""))
-	equal(t, want, w.prepare(project.Skill, "greeter"))
 	equal(t, []string{"push greeter"}, w.calls)
 	equal(t, 0, len(w.Releases()))
 
 	w.deploy("greeter", "1.0.1")
 	equal(t, []string{"", ""}, planLines(w.prepare(project.Skill, "")))
-	w.code["greeter"] = "edited"
+	w.edit("greeter", "edited")
+	w.commit("Edit")
 	equal(t, deployLine(project.Skill, "greeter", "1.0.2"), w.prepare(project.Skill, "").Command)
 }
 
 func TestPrepareShowsWhatAPromoteCarries(t *testing.T) {
 	w := newWorld(t).versioned()
-	w.push("payments")
+	w.prepare(project.Webhook, "")
 	for range 2 {
 		plan := w.prepare(project.Skill, "greeter")
 		equal(t, []Change{{AgentVersion, "", "1", "2"}, {project.Skill, "greeter", "1.0.0", "1.0.1"}}, plan.Changes)
@@ -51,7 +52,9 @@ func TestAFoldersOwnReleaseIsNoDrift(t *testing.T) {
 			w.promote("2")
 			equal(t, []string{"", ""}, planLines(w.prepare(project.Skill, "")))
 
-			w.dir = t.TempDir() // another checkout, with the same lua.skill.yaml
+			w.moveToNewMachine() // another checkout, with the same lua.skill.yaml
+			w.source(project.Skill, "greeter", "")
+			w.source(project.Webhook, "payments", "")
 			w.save()
 			_, err := w.agent().Prepare(t.Context(), Target{Kind: project.Skill}, "")
 			refusedFor(t, err, "is 1.0.0 here and 1.0.1 live")
@@ -63,7 +66,7 @@ func TestPrepareEachKind(t *testing.T) {
 	const gated = "LUA_DEPLOY_CONFIRMED=1 lua "
 	mcp := func(active bool) func(*world) {
 		return func(w *world) {
-			w.local = append(w.local, project.Primitive{Kind: project.MCP, Name: "docs"})
+			w.source("mcp-server", "docs", "")
 			w.Edit(func(a *fakeplatform.Agent) {
 				a.MCPServers = []*fakeplatform.MCPServer{{ID: "m", Name: "docs", Active: active}}
 			})
@@ -91,7 +94,7 @@ func TestPrepareEachKind(t *testing.T) {
 		"workflow": {project.Workflow, false, func(w *world) { w.add(project.Workflow, "refund", "1.0.0") },
 			[]string{"push refund"}, []string{gated + "workflows deploy refund -v 1.0.1", gated + "workflows deploy refund -v 1.0.0"}},
 		"voice": {project.Voice, true, func(w *world) { w.add(project.Voice, "desk", "1.0.0"); w.push("greeter") },
-			[]string{"push desk", "snapshot"}, []string{promoteLine(2), promoteLine(1)}},
+			[]string{"push desk", "push greeter", "snapshot"}, []string{promoteLine(2), promoteLine(1)}},
 		"all pins each version": {All, false, nil, []string{"push greeter", "push payments"}, []string{
 			deployLine("skill", "greeter", "1.0.1") + " && " + deployLine("webhook", "payments", "1.0.1"),
 			deployLine("skill", "greeter", "1.0.0") + " && " + deployLine("webhook", "payments", "1.0.0")}},
@@ -110,7 +113,7 @@ func TestPrepareEachKind(t *testing.T) {
 		"a staged persona": {Persona, false, newPersona(true, "3.44.0"),
 			nil, []string{gated + "deploy persona --ci --set-version 2 --force", gated + "deploy persona --ci --set-version 1 --force"}},
 		"a staged persona on a versioned agent": {Persona, true, newPersona(true, "3.44.0"),
-			[]string{"snapshot --persona-version=2"}, []string{promoteLine(2), promoteLine(1)}},
+			[]string{"snapshot 2"}, []string{promoteLine(2), promoteLine(1)}},
 		"a web app alone": {project.WebApp, true, func(w *world) { w.add(project.WebApp, "shop"); w.cli = "3.49.0" },
 			[]string{"push shop"}, []string{deployLine("webapp", "shop", "1.0.0"), promoteLine(1)}},
 	} {
@@ -146,23 +149,23 @@ func TestPrepareRefuses(t *testing.T) {
 		setUp  func(*world)
 		calls  []string
 	}{
-		"uncommitted changes (src/new.ts)": {Target{Kind: "skill"}, func(w *world) { w.commit(); w.write("src/new.ts", "") }, nil},
-		"uncommitted changes (.gitignore)": {Target{Kind: "skill"}, func(w *world) { w.commit(); w.write(".gitignore", "dist-v2/\nsrc\n") }, nil},
+		"uncommitted changes (qa/new.yaml)": {Target{Kind: "skill"}, func(w *world) { w.commit("Edit"); w.write("qa/new.yaml", "") }, nil},
+		"uncommitted changes (.gitignore)":  {Target{Kind: "skill"}, func(w *world) { w.commit("Edit"); w.write(".gitignore", "dist-v2/\nsrc\n") }, nil},
 		"uncommitted changes (lua.skill.yaml)": {Target{Kind: "skill"}, func(w *world) {
 			w.write(project.ConfigFile, "agent: {agentId: another}")
-			w.commit()
+			w.commit("Edit")
 			w.save()
 		}, nil},
 		"webhook payments is 0.9.0 here and 1.0.0 live": {Target{Kind: "skill"}, func(w *world) { w.local[1].Version = "0.9.0" }, nil},
 		"not in this project: preprocessor spy": {Target{Kind: "skill"}, func(w *world) {
 			w.Edit(func(a *fakeplatform.Agent) { a.Add(fakeplatform.Preprocessors, "spy", "1.0.0").Live = "1.0.0" })
 		}, nil},
-		"name one of greeter, other":                           {Target{Kind: "skill"}, func(w *world) { w.add(project.Skill, "other") }, nil},
+		"Name one of greeter, other":                           {Target{Kind: "skill"}, func(w *world) { w.add(project.Skill, "other") }, nil},
 		`no skill named "greet"`:                               {Target{Kind: "skill", Name: "greet"}, func(*world) {}, nil},
 		"the project has no job":                               {Target{Kind: "job"}, func(*world) {}, nil},
 		"no such version, and 1.0.0 is":                        {Target{"skill", "greeter", "9.0.0"}, func(*world) {}, nil},
 		"web apps need lua-cli 3.42.0":                         {Target{Kind: "webapp"}, webApp("3.37.0"), nil},
-		"more than web apps (webhook payments: 1.0.0 → 1.0.1)": {Target{Kind: "webapp"}, webApp("3.45.0"), []string{"push shop", "snapshot"}},
+		"more than web apps (webhook payments: 1.0.0 → 1.0.2)": {Target{Kind: "webapp"}, webApp("3.45.0"), []string{"push shop", "push payments", "snapshot 1"}},
 		"would clear it": {Target{Kind: Persona}, func(w *world) {
 			w.settings["persona"] = "New."
 			w.Edit(func(a *fakeplatform.Agent) { a.Model = "some/model" })
@@ -181,7 +184,7 @@ func TestPrepareRefuses(t *testing.T) {
 func TestWhatTheToolsWriteIsNotADirtyTree(t *testing.T) {
 	w := newWorld(t)
 	w.write(".gitignore", "node_modules\r\n")
-	w.commit()
+	w.commit("Edit")
 	w.push("greeter")
 	w.write(".gitignore", "node_modules\r\ndist-v2/\n")
 	w.write(".lua/backup-manifest.json", "{}")
@@ -196,16 +199,21 @@ func TestAhead(t *testing.T) {
 		w.must(err)
 		return overview.Ahead
 	}
-	equal(t, []Pending{}, ahead())
+	equal(t, []Pending{
+		{project.Skill, "greeter", "1.0.0", "", false, StateUnknown}, {project.Webhook, "payments", "1.0.0", "", false, StateUnknown},
+	}, ahead())
+	w.sh(w.prepare(project.Webhook, "").Command)
 
 	w.prepare(project.Skill, "greeter")
-	w.code["greeter"], w.settings["persona"], w.calls = "edited", "New.", nil
+	equal(t, Pending{project.Skill, "greeter", "1.0.0", "1.0.1", false, StateStaged}, ahead()[0])
+	w.edit("greeter", "edited")
+	w.settings["persona"], w.calls = "New.", nil
 	w.add(project.Job, "sweep")
 	equal(t, []Pending{
-		{project.Skill, "greeter", "1.0.0", "1.0.1", true},
-		{project.Job, "sweep", "", "", true},
-		{Persona, "", "1", "", true},
-		{AgentVersion, "", "1", "2", false},
+		{project.Skill, "greeter", "1.0.0", "1.0.1", true, StateEdited},
+		{project.Job, "sweep", "", "", true, StateEdited},
+		{Persona, "", "1", "", true, StateEdited},
+		{AgentVersion, "", "2", "3", false, StateStaged},
 	}, ahead())
 	equal(t, nil, w.calls)
 }

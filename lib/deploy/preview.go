@@ -4,65 +4,58 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"lua-agent-builder/lib/fault"
-	"lua-agent-builder/lib/platform"
-	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
-// maxPreviewed keeps a dialog readable.
-const maxPreviewed = 25
+// previewLines leaves one of the dialog's twelve lines for the gate's own sentence.
+const previewLines = 11
 
-// Preview says, in the platform's own words, what the targets of one command
-// would change. It notes what is live now, which a rollback will need.
+// Preview says, in the platform's own words, what the targets of one command would
+// change, and adds the gist of the review. It notes what is live now, which a rollback will need.
 func (a *Agent) Preview(ctx context.Context, targets []Target) (string, error) {
-	var identity Identity
-	found := make([]platform.Reading[[]Release], len(targets))
-	var lookups sync.WaitGroup
-	lookups.Go(func() { identity = a.Identify(ctx) })
+	kinds := make([]project.Kind, len(targets))
 	for i, t := range targets {
-		lookups.Go(func() { found[i].Value, found[i].Err = a.resolve(ctx, t) })
+		kinds[i] = t.Kind
 	}
-	lookups.Wait()
-
+	now := a.read(ctx, kinds...)
 	var rows []string
 	var releases []Release
-	for i, t := range targets {
-		switch err := found[i].Err; {
-		case errors.Is(err, errNoSuchVersion), errors.Is(err, errUnlisted):
+	for _, t := range targets {
+		switch found, err := a.resolve(ctx, now.after(changesOf(releases)...), t); {
+		case errors.Is(err, errNoSuchVersion):
 			rows = append(rows, err.Error())
-		case fault.CodeOf(err) == exchange.NotFound:
+		case isMissing(err):
 			rows = append(rows, fmt.Sprintf("the platform has no such %s on this agent", t.Kind))
 		case err != nil:
 			return "", err
 		default:
-			rows = append(rows, previewRows(t, found[i].Value)...)
-			releases = append(releases, found[i].Value...)
+			if t.Name == "" && t.Kind != All && len(found) > 1 {
+				rows = append(rows, "the command names none, so it may be any of:")
+			}
+			releases = append(releases, found...)
 		}
 	}
-	if extra := len(rows) - maxPreviewed; extra > 1 {
-		rows = append(rows[:maxPreviewed], fmt.Sprintf("and %d more changes", extra))
-	}
-	if err := a.record.note(ctx, intended, time.Now(), releases); err != nil {
-		rows = append(rows, "(what is live now could not be recorded: "+err.Error()+")")
-	}
-	return strings.Join(append([]string{"Agent: " + identity.String()}, rows...), "\n  "), nil
-}
-
-func previewRows(t Target, releases []Release) []string {
-	var rows []string
-	if t.Name == "" && t.Kind != All && t.Kind != project.WebApp && len(releases) > 1 {
-		rows = append(rows, "the command names none, so it may be any of:")
-	}
+	releases = net(releases)
 	for _, r := range releases {
 		rows = append(rows, r.String())
 		for _, c := range r.Carries {
 			rows = append(rows, "  "+c.String())
 		}
 	}
-	return rows
+	a.record.note(ctx, intended, time.Now(), releases)
+	room := previewLines - 1 - len(a.record.warnings())
+	if len(rows) > room { // no change goes unnamed before all that fit on one line
+		rest := strings.Join(rows[room-1:], ";")
+		rows = append(rows[:room-1], printable(fmt.Sprintf("and %d more: %s", len(rows)-room+1, rest)))
+	}
+	// The gist uses only what is already known, and whatever time is left.
+	s, _ := a.newSurvey(ctx)
+	s.now = now
+	gist := s.review(ctx, changesOf(releases)).Gist(room - len(rows))
+	lines := slices.Concat([]string{"Agent: " + a.identity(now).String()}, rows, gist, a.record.warnings())
+	return strings.Join(lines, "\n  "), nil
 }

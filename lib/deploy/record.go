@@ -11,24 +11,66 @@ import (
 	"slices"
 	"time"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
-	"lua-agent-builder/lib/project"
 )
 
 const (
 	recordVersion = 1
 	// maxNotes is how many a record remembers of each of its lists.
 	maxNotes = 500
+	// maxOutlines is how many of the newest builds keep their outline, which is most of a record's size.
+	maxOutlines = 150
 )
 
 // A record is the file of notes on one agent. All checkouts of a project share it.
-type record struct{ host.Stored[notes] }
+// A release or a rollback never depends on it: where it cannot be read or written,
+// the notes last for one command, and problem says why.
+type record struct {
+	notes
+	file    host.Stored[notes]
+	problem error
+}
 
-func recordOf(stateDir, apiURL, agentID string) record {
+func openRecord(stateDir, apiURL, agentID string) *record {
 	sum := sha256.Sum256([]byte(apiURL + "\n" + agentID))
 	path := filepath.Join(stateDir, "deploys", fmt.Sprintf("%x.json", sum[:12]))
-	return record{host.Stored[notes]{Path: path, Version: recordVersion}}
+	r := &record{file: host.Stored[notes]{Path: path, Version: recordVersion}}
+	r.load()
+	return r
 }
+
+func (r *record) load() {
+	if !filepath.IsAbs(r.file.Path) { // without a home, it would be a file of the project's
+		r.problem = fault.New(fault.NoHome, "the environment names no home folder").Try("Set HOME or XDG_STATE_HOME.")
+		return
+	}
+	if r.notes, r.problem = r.file.Load(); errors.Is(r.problem, fs.ErrNotExist) {
+		r.problem = nil
+	}
+}
+
+// update changes the notes, both here and in the file.
+func (r *record) update(ctx context.Context, change func(*notes)) {
+	change(&r.notes)
+	r.problem = cmp.Or(r.problem, r.file.Update(ctx, func(n *notes) {
+		change(n)
+		n.Releases, n.Builds, n.Local = bounded(n.Releases), bounded(n.Builds), bounded(n.Local)
+		for i := range n.Builds[:max(len(n.Builds)-maxOutlines, 0)] {
+			n.Builds[i].Outline = nil
+		}
+	}))
+}
+
+// warnings says so if the record could not be used.
+func (r *record) warnings() []string {
+	if r.problem == nil {
+		return nil
+	}
+	return []string{"The record of releases cannot be used, so a later rollback may have to guess: " + r.problem.Error()}
+}
+
+func bounded[T any](list []T) []T { return list[max(len(list)-maxNotes, 0):] }
 
 // notes are a record's content, oldest first.
 type notes struct {
@@ -51,67 +93,39 @@ type noted struct {
 	Release
 	Stage stage     `json:"stage"`
 	At    time.Time `json:"at"`
+	// Check is how its last check came out, if it had one.
+	Check Result `json:"check,omitempty"`
 }
 
-// A build ties a pushed version to the code that it was made from.
-type build struct {
-	Target
-	Fingerprint string `json:"fingerprint"`
-}
-
-// A localVersion is one that a folder has had. lua.skill.yaml forgets it: a push sets
-// all other versions there back to the live ones, and a promote brings none forward.
+// A localVersion is one that was staged from a folder, and so is no one else's work there.
 type localVersion struct {
 	Target
 	Dir string `json:"dir"`
 }
 
-func (r record) read() (notes, error) {
-	n, err := r.Load()
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return n, err
-}
-
-func (r record) update(ctx context.Context, change func(*notes)) error {
-	return r.Update(ctx, func(n *notes) {
-		change(n)
-		n.Releases, n.Builds, n.Local = bounded(n.Releases), bounded(n.Builds), bounded(n.Local)
-	})
-}
-
-func bounded[T any](list []T) []T { return list[max(len(list)-maxNotes, 0):] }
-
-// noteLocal notes that a folder has these versions.
-func (r record) noteLocal(ctx context.Context, dir string, versions ...Target) error {
-	return r.update(ctx, func(n *notes) {
-		for _, t := range versions {
-			entry := localVersion{t, dir}
-			n.Local = append(slices.DeleteFunc(n.Local, func(other localVersion) bool { return other == entry }), entry)
-		}
-	})
-}
-
 // note adds the releases that change something.
-func (r record) note(ctx context.Context, s stage, at time.Time, releases []Release) error {
-	return r.update(ctx, func(n *notes) {
+func (r *record) note(ctx context.Context, s stage, at time.Time, releases []Release) {
+	if len(changesOf(releases)) == 0 {
+		return
+	}
+	r.update(ctx, func(n *notes) {
 		for _, release := range releases {
 			if release.From != release.To {
-				n.Releases = append(n.Releases, noted{release, s, at})
+				n.Releases = append(n.Releases, noted{Release: release, Stage: s, At: at})
 			}
 		}
 	})
 }
 
-// markSeen notes that releases are live, and when their command began, if that is known.
-func (r record) markSeen(ctx context.Context, releases []Release, began time.Time) error {
-	return r.update(ctx, func(n *notes) {
+// markSeen notes that releases are live, how their check came out, and when their command began, if that is known.
+func (r *record) markSeen(ctx context.Context, releases []Release, check Result, began time.Time) {
+	r.update(ctx, func(n *notes) {
+		left := slices.Clone(releases)
 		for i, note := range slices.Backward(n.Releases) {
 			isNoted := func(release Release) bool { return release.Change == note.Change }
-			if slices.ContainsFunc(releases, isNoted) {
-				n.Releases[i].Stage, n.Releases[i].At = seen, cmp.Or(began, note.At)
-				releases = slices.DeleteFunc(slices.Clone(releases), isNoted)
+			if slices.ContainsFunc(left, isNoted) {
+				n.Releases[i] = noted{note.Release, seen, cmp.Or(began, note.At), check}
+				left = slices.DeleteFunc(left, isNoted)
 			}
 		}
 	})
@@ -134,12 +148,12 @@ func (n notes) leadingTo(t Target) (noted, bool) {
 	})
 }
 
-// fingerprint returns what a pushed version was built from, or "" if it was not pushed by Prepare.
-func (n notes) fingerprint(kind project.Kind, name, version string) string {
+// build returns what a pushed version was made from, if that was noted.
+func (n notes) build(t Target) (build, bool) {
 	for _, b := range slices.Backward(n.Builds) {
-		if b.Target == (Target{kind, name, version}) {
-			return b.Fingerprint
+		if b.Target == t {
+			return b, true
 		}
 	}
-	return ""
+	return build{Target: t}, false
 }

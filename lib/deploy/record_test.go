@@ -15,9 +15,10 @@ func TestARecordOfTheFirstReleaseOpensWhole(t *testing.T) {
 	stored, err := os.ReadFile("testdata/record-0.1.0.json")
 	w.must(err)
 	r := w.agent().record
-	w.must(host.WriteFile(r.Path, stored, host.Private))
-	w.must(r.update(t.Context(), func(*notes) {}))
-	rewritten, err := os.ReadFile(r.Path)
+	w.must(host.WriteFile(r.file.Path, stored, host.Private))
+	r.update(t.Context(), func(*notes) {})
+	w.must(r.problem)
+	rewritten, err := os.ReadFile(r.file.Path)
 	w.must(err)
 	equal(t, string(stored), string(rewritten))
 

@@ -1,214 +1,220 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/platform"
-	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
-// maxLookBack bounds how many agent versions are searched for a primitive's earlier version.
-const maxLookBack = 20
-
-const guessNote = "This machine has no record of the release, so the earlier version is taken from the platform's history. Check that it is the one you want."
+const guessNote = "This machine has no record of the release, so the earlier version is taken from the platform's history. " +
+	"Check that it is the one you want."
 
 // Rollback plans the way back to what was live before. It stages nothing. With
 // the zero target it undoes the last release, whatever that was.
 func (a *Agent) Rollback(ctx context.Context, t Target) (Plan, error) {
 	if t.Version != "" { // the user says where to go back to
-		return a.Prepare(ctx, t, "")
+		return a.prepareExisting(ctx, t, offered)
 	}
-	n, err := a.record.read()
+	t.Kind = cmp.Or(t.Kind, All)
+	t, err := a.named(t)
 	if err != nil {
 		return Plan{}, err
 	}
-	var done []Release
-	var guessed bool
-	if t.Kind == "" || t.Kind == All {
-		done, guessed, err = a.lastReleases(ctx, n)
-	} else if t, err = a.named(t); err == nil {
-		done = make([]Release, 1)
-		done[0], guessed, err = a.lastRelease(ctx, n, t)
+	s, _ := a.newSurvey(ctx) // without Git, the review says less
+	p := newPreparation(s, t)
+	p.now = a.read(ctx, All)
+	done, guessed := make([]Release, 1), false
+	if t.Kind == All {
+		done, guessed, err = a.lastReleases(ctx, p.now)
+	} else {
+		done[0], guessed, err = a.lastRelease(ctx, p.now, t)
 	}
 	if err != nil {
 		return Plan{}, err
 	}
-
-	var back []Release
-	for _, r := range done {
-		if len(backwards(r)) == 0 {
-			return Plan{}, fmt.Errorf("the %s is live at %s, and no version of it was live before. Fix it and deploy again", r.label(), r.show(r.To))
-		}
+	back, lost, err := a.wayBack(ctx, p.now, done)
+	if err != nil {
+		return Plan{}, err
 	}
-	for _, target := range backwards(done...) {
-		release, err := a.resolveOne(ctx, target)
-		if err != nil {
-			return Plan{}, err
-		}
-		back = append(back, release)
+	if len(changesOf(back)) == 0 {
+		return Plan{}, fault.New(NoWayBack, "the %s is live at %s, and no version of it was live before",
+			done[0].label(), done[0].show(done[0].To)).Try("Fix it and deploy again, or name a version with --version.")
 	}
-	if t.Kind == "" {
-		t.Kind = All
+	for _, c := range lost {
+		p.note("No line undoes this change, so it stays: %s.", c)
 	}
-	plan := a.newPlan(ctx)
-	plan.set(back, t)
 	if guessed {
-		plan.note(guessNote)
+		p.note(guessNote)
 	}
-	return *plan, a.record.note(ctx, offered, time.Now(), back)
+	return p.finish(ctx, back, offered)
 }
 
-// live returns what is live of one thing, as a target.
-func (a *Agent) live(ctx context.Context, t Target) (Target, error) {
-	if t.Kind == AgentVersion {
-		versions, err := a.agentVersions(ctx)
-		if t.Version = ""; versions.live() != 0 {
-			t.Version = strconv.Itoa(versions.live())
-		}
-		return t, err
+// lastReleases returns the newest release that is live: several, if one line made them.
+func (a *Agent) lastReleases(ctx context.Context, now production) (done []Release, guessed bool, err error) {
+	if err := cmp.Or(now.AgentVersions.Err, now.Primitives[project.Skill].Err); err != nil {
+		return nil, false, err
 	}
-	release, err := a.resolveOne(ctx, t)
-	if errors.Is(err, errNoSuchVersion) {
-		err = nil
-	}
-	return Target{release.Kind, release.Name, release.From}, err
-}
-
-// lastReleases returns the newest recorded releases that are live: several, if one line made them.
-func (a *Agent) lastReleases(ctx context.Context, n notes) (done []Release, guessed bool, err error) {
 	var when time.Time
-	var seen []Change
-	for _, r := range slices.Backward(n.Releases) {
+	for _, r := range slices.Backward(a.record.Releases) {
 		if len(done) > 0 && !r.At.Equal(when) {
 			break
 		}
-		if slices.Contains(seen, r.Change) {
-			continue
-		}
-		seen = append(seen, r.Change)
-		live, err := a.live(ctx, r.forward())
-		if err != nil && fault.CodeOf(err) != exchange.NotFound {
-			return nil, false, err
-		}
-		if live == r.forward() {
+		if now.holds(r.Release) && !slices.ContainsFunc(done, func(d Release) bool { return d.Change == r.Change }) {
 			done, when = append(done, r.Release), r.At
 		}
 	}
-	versions, err := a.agentVersions(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	t := Target{Kind: AgentVersion}
-	switch {
-	// An agent version from well after the recorded release is someone else's, and later.
-	case len(done) > 0 && !versions.releasedAfter(when.Add(releaseTakes)):
+	last := now.lastPushed()
+	_, noted := a.record.leadingTo(last)
+	active := Target{AgentVersion, "", now.live(Target{Kind: AgentVersion})}
+	// What was made after the recorded release, and is live, is someone else's later release.
+	overtaken := !noted && now.created(last).After(when) || now.created(active).After(when.Add(releaseTakes))
+	if len(done) > 0 && !overtaken {
 		return done, false, nil
-	case versions.live() == 0:
-		if t, err = a.lastPushed(ctx); err != nil {
+	}
+	if active.Version != "" {
+		// A skill that has left its pin was deployed after the last promote.
+		strays, err := a.carried(ctx, now, number(active.Version))
+		if err != nil {
 			return nil, false, err
 		}
+		last = active
+		if i := slices.IndexFunc(strays, func(c Change) bool { return c.Kind == project.Skill && c.From != "" }); i >= 0 {
+			last = strays[i].backward()
+		}
 	}
-	release, guessed, err := a.lastRelease(ctx, n, t)
+	if last.Kind == "" {
+		return nil, false, fault.New(NoWayBack, "nothing of this project is live, so there is nothing to roll back")
+	}
+	release, guessed, err := a.lastRelease(ctx, now, last)
 	return []Release{release}, guessed, err
-}
-
-// lastPushed returns the project's primitive whose live version was pushed last.
-func (a *Agent) lastPushed(ctx context.Context) (Target, error) {
-	remote := catalog(a.client.Status(ctx, a.project.AgentID, tracked).Primitives)
-	var lastPushed Target
-	var pushed time.Time
-	for _, p := range a.project.Primitives {
-		d, err := remote.find(p)
-		if err != nil {
-			return Target{}, err
-		}
-		if live, ok := d.Versions.Value.Active(); ok && !live.CreatedAt.Before(pushed) {
-			lastPushed, pushed = Target{Kind: p.Kind, Name: p.Name}, live.CreatedAt
-		}
-	}
-	if lastPushed.Kind == "" {
-		return Target{}, errors.New("nothing of this project is live, so there is nothing to roll back")
-	}
-	return lastPushed, nil
 }
 
 // releaseTakes is ample time for a direct deploy to make the agent version that goes with it.
 const releaseTakes = 10 * time.Minute
 
-func (vs agentVersions) releasedAfter(t time.Time) bool {
-	return slices.ContainsFunc(vs, func(v platform.AgentVersion) bool { return v.Active() && v.CreatedAt.After(t) })
+// liveVersions returns the live version of each primitive that a person has deployed.
+func (p production) liveVersions() (targets []Target) {
+	for _, kind := range tracked {
+		for _, d := range p.Primitives[kind].Value {
+			if live := p.live(Target{Kind: kind, Name: d.Name}); live != "" && !d.Dynamic {
+				targets = append(targets, Target{kind, d.Name, live})
+			}
+		}
+	}
+	return targets
+}
+
+// lastPushed returns the live version that was pushed last.
+func (p production) lastPushed() (last Target) {
+	for _, t := range p.liveVersions() {
+		if !p.created(t).Before(p.created(last)) {
+			last = t
+		}
+	}
+	return last
 }
 
 // lastRelease returns the release that made one thing what it is now: from the
 // record, or else guessed from the platform's history.
-func (a *Agent) lastRelease(ctx context.Context, n notes, t Target) (release Release, guessed bool, err error) {
-	if t.Kind == project.WebApp || t.Kind == project.Voice { // they move with the agent version
+func (a *Agent) lastRelease(ctx context.Context, now production, t Target) (release Release, guessed bool, err error) {
+	if t.Kind == project.MCP {
+		t.Version = Enabled
+	} else if !isSwitch(t.Version) {
+		t.Version = "latest"
+	}
+	if !a.canDeploy(ctx, t) { // it moves with the agent version
 		t = Target{Kind: AgentVersion}
 	}
-	live, err := a.live(ctx, t)
-	if err != nil {
+	t.Name = a.remoteName(now, t.Kind, t.Name)
+	if _, err := now.versions(t.Kind, t.Name); err != nil {
 		return Release{}, false, err
 	}
-	change := Change{Kind: live.Kind, Name: live.Name, To: live.Version}
-	if live.Version == "" || live.Version == disabled {
-		return Release{}, false, fmt.Errorf("no %s is live, so there is nothing to roll back", change.label())
+	c := Change{Kind: t.Kind, Name: t.Name, To: now.live(t)}
+	// Switching off is how a first release is rolled back, so that may be the thing's last release.
+	lastSwitch, _ := a.record.last(func(r noted) bool {
+		return r.Kind == c.Kind && r.Name == c.Name && now.holds(r.Release)
+	})
+	switch {
+	case lastSwitch.isSwitch():
+		return lastSwitch.Release, false, nil
+	case c.To == unknown:
+		return Release{}, false, fault.New(NoWayBack, "the platform does not say which version of the %s is live", c.label()).
+			Try("Name the one to go back to with --version.")
+	case c.To == "" || c.To == Disabled:
+		return Release{}, false, fault.New(NoWayBack, "no %s is live, so there is nothing to roll back", c.label())
+	case c.To == Enabled:
+		return Release{Change: Change{c.Kind, c.Name, Disabled, Enabled}}, false, nil
 	}
-	if r, found := n.leadingTo(live); found {
-		if r.same(change) {
+	if r, found := a.record.leadingTo(c.forward()); found {
+		// One that came with an agent version is undone whole while all of that is still live.
+		if now.holds(r.Release) && (r.same(c) || r.From != "") {
 			return r.Release, false, nil
 		}
-		// It came with an agent version, which is undone whole while it is still the live one.
-		whole, err := a.live(ctx, r.forward())
-		if err != nil || whole == r.forward() && r.From != "" {
-			return r.Release, false, err
+		if i := slices.IndexFunc(r.Carries, c.same); i >= 0 && r.Carries[i].From != "" {
+			return Release{Change: r.Carries[i]}, false, nil
 		}
-		if carried := r.Carries[slices.IndexFunc(r.Carries, change.same)]; carried.From != "" {
-			return Release{Change: carried}, false, nil
+		if r.same(c) {
+			r.Carries = slices.DeleteFunc(slices.Clone(r.Carries), func(c Change) bool { return !now.holds(Release{Change: c}) })
+			return r.Release, false, nil
 		}
 	}
-	change.From, err = a.earlier(ctx, live)
-	return Release{Change: change}, t.Kind != project.MCP, err
+	if c.Kind == AgentVersion {
+		release, err = a.guessPromote(ctx, now)
+		return release, true, err
+	}
+	c.From, err = a.guessEarlier(ctx, now, c.forward())
+	return Release{Change: c}, true, err
 }
 
-// earlier reads from the platform what was probably live before. Agent versions
-// say which of them ever were; without those, it is the version pushed before.
-func (a *Agent) earlier(ctx context.Context, live Target) (string, error) {
-	if live.Version == Enabled {
-		return disabled, nil
+// guessPromote returns the promote that probably made the active agent version live.
+func (a *Agent) guessPromote(ctx context.Context, now production) (Release, error) {
+	active := now.activeVersion()
+	r := Release{Change: Change{Kind: AgentVersion, To: itoa(active)}}
+	before := now.before(active)
+	if before == 0 {
+		return r, nil
 	}
-	versions, err := a.agentVersions(ctx)
-	if err != nil {
-		return "", err
+	r.From = itoa(before)
+	back, err := a.carried(ctx, now, before)
+	for _, c := range back {
+		r.Carries = append(r.Carries, c.reversed())
 	}
-	current := versions.live()
-	versions = slices.DeleteFunc(versions, func(v platform.AgentVersion) bool {
-		return v.Version >= current || v.Status == "staged" || v.Status == "deleted"
-	})
-	for _, v := range versions[:min(len(versions), maxLookBack)] {
-		if live.Kind == AgentVersion {
-			return strconv.Itoa(v.Version), nil
+	return r, err
+}
+
+// before returns the agent version that was live when another was made, or 0. Without a
+// stamp to say so, it is the highest below it that has been live.
+func (p production) before(version int) int {
+	for _, v := range p.AgentVersions.Value {
+		if s, _, stamped := stampOf(v); v.Version == version && stamped {
+			return s.after
 		}
-		changes, err := a.between(ctx, v.Version, current)
-		if err != nil {
-			return "", err
-		}
-		if i := slices.IndexFunc(changes, func(c Change) bool { return c.forward() == live }); i >= 0 {
-			return changes[i].From, nil
+		if v.Version < version && v.WasLive() {
+			return v.Version
 		}
 	}
-	if live.Kind == AgentVersion {
-		return "", nil
+	return 0
+}
+
+// guessEarlier reads from the platform what was probably live before. Agent versions
+// say what has been; without those, it is the version pushed before.
+func (a *Agent) guessEarlier(ctx context.Context, now production, live Target) (string, error) {
+	version := now.activeVersion()
+	for reads := 0; version != 0 && reads < maxLookBack && live.Kind != Persona; reads++ {
+		held, err := a.snapshot(ctx, version)
+		if pin := now.pinned(held, live.Kind, live.Name); err != nil || pin != live.Version {
+			return pin, err
+		}
+		version = now.before(version)
 	}
-	_, history, err := a.history(ctx, live)
-	history = slices.DeleteFunc(newestFirst(history), func(v platform.Version) bool { return v.Status == "draft" })
-	if i := slices.IndexFunc(history, func(v platform.Version) bool { return v.Version == live.Version }); i >= 0 && i+1 < len(history) {
+	history, err := now.versions(live.Kind, live.Name)
+	history = slices.DeleteFunc(history, func(v platform.Version) bool { return v.Status == "draft" })
+	if i := slices.IndexFunc(history, func(v platform.Version) bool { return v.Active }); i >= 0 && i+1 < len(history) {
 		return history[i+1].Version, err
 	}
 	return "", err

@@ -76,16 +76,17 @@ func TestRollbackWithNowhereToGo(t *testing.T) {
 }
 
 func TestARecordIsForOneAgentOnOnePlatform(t *testing.T) {
-	paths := []string{recordOf("s", "u", "a").Path, recordOf("s", "u", "b").Path, recordOf("s", "v", "a").Path}
+	paths := []string{openRecord("s", "u", "a").file.Path, openRecord("s", "u", "b").file.Path, openRecord("s", "v", "a").file.Path}
 	slices.Sort(paths)
 	equal(t, 3, len(slices.Compact(paths)))
 }
 
 func TestARecordIsBoundedAndSafeInParallel(t *testing.T) {
-	r := recordOf(t.TempDir(), "u", "a")
+	dir := t.TempDir()
 	add := func(n int) {
-		if err := r.note(t.Context(), intended, time.Now(), slices.Repeat([]Release{{Change: Change{To: "1"}}}, n)); err != nil {
-			t.Error(err)
+		r := openRecord(dir, "u", "a")
+		if r.note(t.Context(), intended, time.Now(), slices.Repeat([]Release{{Change: Change{To: "1"}}}, n)); r.problem != nil {
+			t.Error(r.problem)
 		}
 	}
 	var writers sync.WaitGroup
@@ -93,20 +94,18 @@ func TestARecordIsBoundedAndSafeInParallel(t *testing.T) {
 		writers.Go(func() { add(1) })
 	}
 	writers.Wait()
-	n, _ := r.read()
-	equal(t, 8, len(n.Releases))
+	equal(t, 8, len(openRecord(dir, "u", "a").Releases))
 	add(maxNotes)
-	n, _ = r.read()
-	equal(t, maxNotes, len(n.Releases))
+	equal(t, maxNotes, len(openRecord(dir, "u", "a").Releases))
 }
 
 func TestAnUnreadableRecordIsNamed(t *testing.T) {
 	for content, cause := range map[string]string{`{"version":2}`: "format version 2", `{"version":1,`: "is damaged"} {
-		r := recordOf(t.TempDir(), "u", "a")
-		if err := host.WriteFile(r.Path, []byte(content), host.Private); err != nil {
+		r := openRecord(t.TempDir(), "u", "a")
+		if err := host.WriteFile(r.file.Path, []byte(content), host.Private); err != nil {
 			t.Fatal(err)
 		}
-		_, err := r.read()
-		refusedFor(t, err, cause)
+		r.load()
+		refusedFor(t, r.problem, cause)
 	}
 }

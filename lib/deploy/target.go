@@ -19,17 +19,27 @@ const (
 	All          project.Kind = "all"
 )
 
-// published are the kinds that `lua deploy all` puts live, the persona aside.
-var published = []project.Kind{
-	project.Skill, project.Webhook, project.Trigger, project.Job, project.Preprocessor, project.Postprocessor,
-}
+// model is the kind of a change to the agent's model, which a promote may carry.
+const model project.Kind = "model"
 
-// tracked are the kinds whose versions the platform lists, and a line can pin.
-var tracked = append(slices.Clone(published), project.Workflow)
+var (
+	// published are the kinds that `lua deploy all` puts live, the persona aside.
+	published = []project.Kind{
+		project.Skill, project.Webhook, project.Trigger, project.Job, project.Preprocessor, project.Postprocessor,
+	}
+	// tracked are the kinds whose versions the platform lists, and a line can pin.
+	tracked = append(slices.Clone(published), project.Workflow)
+	// listed are all the kinds that are read from the platform.
+	listed = append(slices.Clone(tracked), project.MCP, project.Voice)
+	// unlisted are the later kinds whose routes are not known. Only the active agent version tells what is live of them.
+	unlisted = []project.Kind{project.WebApp, project.Decision}
+	// pushedLive are the kinds that have no staged state.
+	pushedLive = []project.Kind{project.Device, project.DeviceTrigger, project.Browser}
+)
 
 // Kinds lists all that can be released.
 func Kinds() []project.Kind {
-	return append(slices.Clone(tracked), project.MCP, project.Voice, project.WebApp, Persona, AgentVersion, All)
+	return slices.Concat(listed, unlisted, []project.Kind{Persona, AgentVersion, All})
 }
 
 // A Target is what a command line asks to be live.
@@ -40,12 +50,15 @@ type Target struct {
 	Version string `json:"version,omitempty"`
 }
 
-// Words that stand in a version's place: for what is only switched on or off,
-// and for what the platform does not tell.
+// isWhole reports whether the target is the whole agent.
+func (t Target) isWhole() bool { return t.Kind == All || t.Kind == AgentVersion }
+
+// Words that stand in a version's place.
 const (
 	Enabled  = "enabled"
-	disabled = "disabled"
-	unknown  = "unknown"
+	Disabled = "disabled"
+	unknown  = "unknown" // the platform does not tell
+	unpushed = "new"     // the project's files, which have no version yet
 )
 
 // ParseTarget reads the words KIND [NAME] and a version, which may be empty. For
@@ -57,10 +70,10 @@ func ParseTarget(kind, name, version string) (Target, error) {
 		t.Kind = AgentVersion
 	case "web-app", "app":
 		t.Kind = project.WebApp
-	case project.Device, project.DeviceTrigger:
-		return t, fmt.Errorf("a %s has no staged state, so it is pushed rather than deployed: use `lua push %[1]s --ci --force --name NAME`", t.Kind)
 	}
 	switch numbered := t.Kind == AgentVersion || t.Kind == Persona; {
+	case slices.Contains(pushedLive, t.Kind):
+		return t, fmt.Errorf("a %s has no staged state, so it is pushed rather than deployed: use `%s`", t.Kind, pushLine(t.Kind, "NAME"))
 	case !slices.Contains(Kinds(), t.Kind):
 		return t, fmt.Errorf("%q is not a kind: use one of %s", kind, join(Kinds(), ", "))
 	case t.Kind == All && name+version != "":
@@ -69,6 +82,8 @@ func ParseTarget(kind, name, version string) (Target, error) {
 		return t, errors.New("an MCP server has no versions: leave out --version")
 	case t.Kind == project.Voice && version != "":
 		return t, errors.New("a voice goes live with an agent version: name that, as in `agent-version 3`")
+	case isSwitch(version) && (Target{t.Kind, name, version}).line() == "":
+		return t, fmt.Errorf("a %s cannot be switched on or off", t.Kind)
 	case numbered && name != "" && version != "":
 		return t, fmt.Errorf("%s takes no name, and one version's number", t.Kind)
 	case numbered && strings.EqualFold(name+version, "latest"):
@@ -88,39 +103,51 @@ func number(version string) int {
 	return max(n, 0)
 }
 
+// itoa is the inverse of number.
+func itoa(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}
+
 const prefix = toolcall.Prefix + " "
 
-// line returns the one lua-cli command that makes an exact target live.
+// line returns the one lua-cli command that makes an exact target live, or "" if there is none.
 func (t Target) line() string {
 	switch {
-	case t.Version == disabled:
-		return t.switchOff()
+	case isSwitch(t.Version):
+		return t.switchLine()
 	case t.Kind == AgentVersion:
 		return prefix + lua("version", "promote", t.Version)
 	case t.Kind == Persona:
 		return prefix + lua("deploy", "persona", "--ci", "--set-version", t.Version, "--force")
-	case t.Kind == project.MCP:
-		return prefix + lua("mcp", "activate", t.Name)
-	case t.Kind == project.Workflow && t.Version == Enabled:
-		return prefix + lua("workflows", "activate", t.Name)
 	case t.Kind == project.Workflow:
 		return prefix + lua("workflows", "deploy", t.Name, "-v", t.Version)
+	case t.Kind == project.Decision: // the gate asks for it without the prefix
+		return lua("decisions", "publish", t.Name, t.Version, "--force")
+	case t.Kind == project.WebApp || slices.Contains(published, t.Kind):
+		return prefix + lua("deploy", string(t.Kind), "--ci", "--name", t.Name, "--set-version", t.Version, "--force")
 	}
-	return prefix + lua("deploy", string(t.Kind), "--ci", "--name", t.Name, "--set-version", t.Version, "--force")
+	return ""
 }
 
-// switchOff returns the command that takes a primitive out of service, or "" if
-// lua-cli has none short of deleting it. The gate asks for these without the prefix.
-func (t Target) switchOff() string {
+// switchLine returns the command that switches a primitive on or off. The gate asks
+// for these without the prefix, but for switching on an MCP server or a workflow.
+func (t Target) switchLine() string {
+	verb, lead := "deactivate", ""
+	if t.Version == Enabled {
+		verb, lead = "activate", prefix
+	}
 	switch t.Kind {
 	case project.MCP:
-		return lua("mcp", "deactivate", t.Name)
+		return lead + lua("mcp", verb, t.Name)
 	case project.Workflow:
-		return lua("workflows", "deactivate", t.Name)
+		return lead + lua("workflows", verb, t.Name)
 	case project.Trigger:
-		return lua("triggers", "deactivate", "--ci", "--trigger", t.Name)
+		return lua("triggers", verb, "--ci", "--trigger", t.Name)
 	case project.Webhook, project.Job, project.Preprocessor, project.Postprocessor:
-		return lua(string(t.Kind)+"s", "deactivate", "--ci", "--"+string(t.Kind)+"-name", t.Name)
+		return lua(string(t.Kind)+"s", verb, "--ci", "--"+string(t.Kind)+"-name", t.Name)
 	}
 	return ""
 }

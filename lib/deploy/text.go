@@ -3,8 +3,10 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"lua-agent-builder/lib/deploy/review"
 	"lua-agent-builder/lib/text"
 )
 
@@ -16,6 +18,8 @@ func (c Change) label() string {
 	}
 	return printable(kind + " " + c.Name)
 }
+
+func (t Target) label() string { return Change{Kind: t.Kind, Name: t.Name}.label() }
 
 // show writes a version as lua-cli does.
 func (c Change) show(version string) string {
@@ -32,8 +36,7 @@ func (c Change) String() string {
 	return fmt.Sprintf("%s: %s → %s", c.label(), cmp.Or(c.show(c.From), "not live"), cmp.Or(c.show(c.To), "removed"))
 }
 
-// isSwitch reports whether the change turns something on or off, and names no version.
-func (c Change) isSwitch() bool { return c.To == Enabled || c.To == disabled }
+func orNone(version string) string { return cmp.Or(version, "none") }
 
 // reached says that the change has been made, and missing that it has not.
 func (c Change) reached() string {
@@ -47,72 +50,140 @@ func (c Change) missing() string {
 	if c.isSwitch() {
 		return c.label() + " is not " + c.To
 	}
-	return fmt.Sprintf("%s %s is not live: production still has %s", c.label(), c.show(c.To), cmp.Or(c.show(c.From), "none"))
+	return fmt.Sprintf("%s %s is not live: production still has %s", c.label(), c.show(c.To), orNone(c.show(c.From)))
 }
 
 func (p Pending) String() string {
 	c := Change{Kind: p.Kind, Name: p.Name}
 	facts := []string{"not live"}
-	if p.Live != "" {
+	if p.Live == unknown {
+		facts[0] = "the live version is not known"
+	} else if p.Live != "" {
 		facts[0] = c.show(p.Live) + " is live"
 	}
 	if p.Staged != "" {
 		facts = append(facts, c.show(p.Staged)+" is staged")
 	}
-	if p.Edited {
+	switch p.State {
+	case StateEdited:
 		facts = append(facts, "has edits that are not pushed")
+	case StateUnknown:
+		facts = append(facts, "unknown whether that is this code")
 	}
 	return c.label() + ": " + strings.Join(facts, ", ")
 }
 
+func (c Check) String() string { return string(c.Result) + ": " + c.Detail }
+
+func (i Identity) heading() string { return "Agent: " + i.String() + "\n" }
+
 func (o Overview) String() string {
-	page := "Agent: " + o.Agent.String() + "\n" + section("Ahead of production:", o.Ahead) + section("Notes:", o.Notes)
+	page := o.Agent.heading() + review.Plain(review.NewSection("Ahead of production", o.Ahead), review.NewSection("Notes", o.Notes))
 	if len(o.Ahead) == 0 {
 		return page + "\nNothing is ahead of production.\n"
 	}
-	return page + "\nPrepare one with `lua-builder deploy prepare KIND [NAME]`, or everything with `lua-builder deploy prepare all`.\n"
+	return page + "\nPrepare one with `lua-builder deploy prepare KIND [NAME]`, " +
+		"or everything with `lua-builder deploy prepare all`.\n"
 }
 
-func (p Plan) String() string {
-	page := "Agent: " + p.Agent.String() + "\n" +
-		section("Will change:", p.Changes) +
-		section("Other work that changes with it:", p.Carried) +
-		section("Notes:", p.Notes) +
-		section("First run, through the gate:", p.Steps)
+// commands is a section of lines to run, which must stay exactly as they are.
+func commands(title string, lines ...string) review.Section {
+	s := review.Section{Title: title}
+	for _, line := range lines {
+		if line != "" {
+			s.Rows = append(s.Rows, text.Printable(line))
+		}
+	}
+	return s
+}
+
+// markdown is a page for a pull request.
+func markdown(title string, agent Identity, sections []review.Section, ending string) string {
+	return "## " + title + "\n" + review.Markdown(review.NewSection("Agent", []Identity{agent})) + review.Markdown(sections...) + ending
+}
+
+func (p Plan) sections() []review.Section {
+	return slices.Concat(
+		[]review.Section{review.NewSection("Will change", p.Changes), review.NewSection("Other work that changes with it", p.Carried)},
+		p.Review.Sections(),
+		[]review.Section{
+			review.NewSection("Checks", p.Checks), review.NewSection("Notes", p.Notes),
+			commands("First run, through the gate", p.Steps...), commands("To make this live", p.Command), commands("To undo it", p.Rollback),
+		})
+}
+
+func (p Plan) ending() string {
 	if p.Command == "" {
-		return page + "\nThere is nothing to release.\n"
+		return "\nThere is nothing to release.\n"
 	}
-	page += section("To make this live:", []string{p.Command})
-	if p.Rollback != "" {
-		page += section("To undo it:", []string{p.Rollback})
+	return ""
+}
+
+func (p Plan) String() string { return p.Agent.heading() + review.Plain(p.sections()...) + p.ending() }
+
+// Markdown is the plan for a pull request.
+func (p Plan) Markdown() string { return markdown("Release", p.Agent, p.sections(), p.ending()) }
+
+func (c Comparison) sections() []review.Section {
+	changes, notes := review.NewSection("Would change", c.Changes), review.NewSection("Notes", c.Notes)
+	return slices.Concat([]review.Section{changes}, c.Review.Sections(), []review.Section{notes})
+}
+
+func (c Comparison) ending() string {
+	if len(c.Changes)+len(c.Review.Unknown) == 0 {
+		return "\nThis is what is live.\n"
 	}
-	return page
+	return ""
+}
+
+func (c Comparison) String() string {
+	return c.Agent.heading() + review.Plain(c.sections()...) + c.ending()
+}
+
+// Markdown is the comparison for a pull request.
+func (c Comparison) Markdown() string {
+	return markdown("Difference from production", c.Agent, c.sections(), c.ending())
+}
+
+func (h History) String() string {
+	page := h.Agent.heading()
+	for _, r := range h.Releases {
+		page += review.Plain(review.NewSection(r.title(), r.Changes))
+	}
+	if len(h.Releases) == 0 {
+		page += "\nNo release is known.\n"
+	}
+	return page + review.Plain(review.NewSection("Notes", h.Notes))
+}
+
+func (r Past) title() string {
+	when := r.Time.UTC().Format("2006-01-02 15:04 UTC")
+	if r.Time.IsZero() {
+		when = "At an unknown time"
+	} else if r.Source != "record" {
+		when = "Made " + when
+	}
+	facts := []string{when, short(r.Commit), r.Message, "check " + string(r.Check)}
+	if r.Rollback {
+		facts = append(facts, "a rollback")
+	}
+	if r.RolledBack {
+		facts = append(facts, "rolled back")
+	}
+	return printable(strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
 }
 
 func (r Report) String() string {
-	var page strings.Builder
 	verdict := "FAILED"
 	if r.OK {
 		verdict = "passed"
 	}
-	fmt.Fprintf(&page, "Deploy check %s on %s\n", verdict, r.Agent)
-	for _, c := range r.Checks {
-		fmt.Fprintf(&page, "  %s: %s\n", c.Result, c.Detail)
-	}
-	if r.Rollback != "" {
-		page.WriteString(section("To roll back to what was live before:", []string{r.Rollback}))
-	}
+	page := fmt.Sprintf("Deploy check %s on %s\n  %s\n", verdict, r.Agent, join(r.Checks, "\n  ")) +
+		review.Plain(commands("To roll back to what was live before", r.Rollback))
 	if r.Guessed {
-		page.WriteString(guessNote + "\n")
+		page += guessNote + "\n"
 	}
-	return page.String()
-}
-
-func section[T any](title string, rows []T) string {
-	if len(rows) == 0 {
-		return ""
-	}
-	return "\n" + title + "\n  " + join(rows, "\n  ") + "\n"
+	return page
 }
 
 func join[T any](items []T, separator string) string {

@@ -2,14 +2,9 @@ package deploy
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"lua-agent-builder/lib/fault"
-	"lua-agent-builder/lib/platform/exchange"
 	"lua-agent-builder/lib/project"
 )
 
@@ -20,7 +15,7 @@ const (
 	looks = 3
 )
 
-// A Report is the outcome of checking a release.
+// A Report is the outcome of checking a release: what is "live", the "ping", and "errors".
 type Report struct {
 	Agent  Identity `json:"agent"`
 	OK     bool     `json:"ok"`
@@ -31,107 +26,99 @@ type Report struct {
 	Guessed bool `json:"guessed"`
 }
 
-// A Check is one finding: on what is "live", on the "ping", or on "errors".
-type Check struct {
-	Name   string `json:"name"`
-	Result Result `json:"result"`
-	Detail string `json:"detail"`
-}
-
-// A Result is how a check came out.
-type Result string
-
-// The results.
-const (
-	Passed  Result = "passed"
-	Failed  Result = "failed"
-	Skipped Result = "skipped"
-)
-
 // Verify checks the release of one target, at any time after it. Without a
 // version, it checks the one that was last meant to go live.
 func (a *Agent) Verify(ctx context.Context, t Target) (Report, error) {
-	n, err := a.record.read()
+	t, err := a.named(t)
 	if err != nil {
 		return Report{}, err
 	}
-	if t, err = a.named(t); err != nil {
-		return Report{}, err
+	now := a.read(ctx, All)
+	if t.Version != "" {
+		return a.check(ctx, now, []Target{t}, time.Time{}), nil
 	}
-	targets := []Target{t}
-	if t.Version == "" {
-		if targets, err = a.expected(ctx, n, t); err != nil {
-			return Report{}, err
-		}
+	if now.AgentVersions.Err != nil {
+		return Report{}, now.AgentVersions.Err
 	}
-	return a.check(ctx, n, targets, time.Time{}), nil
+	return a.check(ctx, now, a.expected(now, t), time.Time{}), nil
 }
 
 // Smoke checks what a command that began at a given time has just made live.
 // With no targets it checks only that the agent is well.
 func (a *Agent) Smoke(ctx context.Context, targets []Target, began time.Time) Report {
-	n, _ := a.record.read() // without the record, the platform's history will do
-	if len(targets) == 0 {  // a push of the agent's settings may have served a new persona
-		if r, err := a.resolveOne(ctx, Target{Kind: Persona}); err == nil && r.From == r.To && r.created.After(began) {
-			targets = []Target{r.forward()}
-		}
+	now := a.read(ctx, All)
+	// A push of the agent's settings may have served a new persona.
+	if persona := (Target{Persona, "", now.live(Target{Kind: Persona})}); len(targets) == 0 && now.created(persona).After(began) {
+		targets = []Target{persona}
 	}
-	return a.check(ctx, n, targets, began)
+	return a.check(ctx, now, targets, began)
 }
 
 // expected works out which versions should be live.
-func (a *Agent) expected(ctx context.Context, n notes, t Target) ([]Target, error) {
-	versions, err := a.agentVersions(ctx)
-	if err != nil {
-		return nil, err
+func (a *Agent) expected(now production, t Target) (targets []Target) {
+	byPromote := now.versioned() && (t.Kind == All || t.Kind == project.Voice)
+	if byPromote {
+		targets = append(targets, a.expectedOne(now, Target{Kind: AgentVersion}))
 	}
-	switch {
-	case len(versions) > 0 && (t.Kind == All || t.Kind == project.Voice || t.Kind == project.WebApp):
-		t = Target{Kind: AgentVersion}
-	case t.Kind == All:
-		var targets []Target
-		for _, p := range a.project.Primitives {
-			if slices.Contains(tracked, p.Kind) {
-				targets = append(targets, a.expectedOne(ctx, n, Target{Kind: p.Kind, Name: p.Name}))
-			}
+	if t.Kind != All && !byPromote {
+		return []Target{a.expectedOne(now, t)}
+	}
+	for _, p := range a.project.Primitives {
+		t := Target{Kind: p.Kind, Name: p.Name}
+		last, _, _ := a.lastNote(now, t)
+		if slices.Contains(tracked, p.Kind) && (!byPromote || last.Kind == p.Kind) {
+			targets = append(targets, a.expectedOne(now, t))
 		}
-		return targets, nil
 	}
-	return []Target{a.expectedOne(ctx, n, t)}, nil
+	return targets
 }
 
-// expectedOne goes by the last note on a thing, unless a version was pushed since.
-// Then it goes by lua.skill.yaml, where a push and a direct deploy leave theirs.
-func (a *Agent) expectedOne(ctx context.Context, n notes, t Target) Target {
-	newest, err := a.resolveOne(ctx, t)
-	if err != nil {
-		return t // the check will say why
-	}
-	var change Change
-	last, found := n.last(func(r noted) bool {
-		i := slices.IndexFunc(r.changes(), newest.same)
+// lastNote returns the newest release of a thing that was meant, and its change to it. A rollback was meant once it is taken.
+func (a *Agent) lastNote(now production, t Target) (last noted, change Change, found bool) {
+	name := a.remoteName(now, t.Kind, t.Name)
+	last, found = a.record.last(func(r noted) bool {
+		i := slices.IndexFunc(r.changes(), func(c Change) bool {
+			return c.Kind == t.Kind && c.Name == name && (c.To != Enabled || c.Kind == project.MCP)
+		})
 		if i < 0 {
 			return false
 		}
 		change = r.changes()[i]
-		return r.Stage != offered || change.To == newest.From
+		isLive := now.live(change.forward()) == change.To
+		return isLive || r.Stage != offered && change.To != Disabled
 	})
-	local, listed := a.project.Primitive(t.Kind, t.Name)
-	undoneByHand := listed && last.Stage == seen && last.Kind != AgentVersion && local.Version == last.From && newest.From == last.From
-	switch {
-	case !found, last.At.Before(newest.created), undoneByHand:
-		t.Version = local.Version
-		return t
-	case change.To == newest.From:
-		return change.forward()
+	return last, change, found
+}
+
+// expectedOne goes by the last note on a thing, unless a version was pushed since.
+// Then it goes by lua.skill.yaml, where a push and a direct deploy leave theirs.
+func (a *Agent) expectedOne(now production, t Target) Target {
+	newest, err := a.change(now, t)
+	if err != nil {
+		return t // the check will say why
 	}
-	return last.forward()
+	last, change, found := a.lastNote(now, t)
+	local, listed := a.project.Primitive(t.Kind, t.Name)
+	undoneByHand := listed && last.Stage == seen && last.Kind != AgentVersion &&
+		local.Version == last.From && newest.From == last.From
+	switch {
+	case found && !last.At.Before(now.created(newest.forward())) && !undoneByHand:
+		if now.live(change.forward()) == change.To && change.To != "" || now.holds(Release{Change: last.Change}) && change.To != "" {
+			return change.forward()
+		}
+		return last.forward()
+	case slices.Contains(unlisted, t.Kind) && local.Version == "":
+		t.Version = newest.From
+	default:
+		t.Version = local.Version
+	}
+	return t
 }
 
 // An inspection is one run of the checks.
 type inspection struct {
 	*Agent
-	notes  notes
+	now    production
 	report Report
 	// Each target is missed, or was reached by a release that is known or guessed.
 	missed, known, guessed []Release
@@ -141,75 +128,105 @@ type inspection struct {
 }
 
 // check runs the checks. began is when the command started, if that is known.
-func (a *Agent) check(ctx context.Context, n notes, targets []Target, began time.Time) Report {
-	in := inspection{Agent: a, notes: n, report: Report{Agent: a.Identify(ctx)}, changed: len(targets) == 0, since: time.Now().Add(-recent)}
+func (a *Agent) check(ctx context.Context, now production, targets []Target, began time.Time) Report {
+	for look := 1; look < looks && a.isPending(now, targets); look++ {
+		a.pause(ctx)
+		now = a.read(ctx, All)
+	}
+	in := inspection{Agent: a, now: now, changed: len(targets) == 0, since: time.Now().Add(-recent)}
+	in.report.Agent = a.identity(now)
 	for _, t := range targets {
 		in.confirm(ctx, t)
 	}
-	// The report matters more than these notes, so their errors are dropped.
 	if !began.IsZero() {
 		in.since = began
-		_ = a.record.note(ctx, attempted, began, in.missed)
+		a.record.note(ctx, attempted, began, in.missed)
 	}
-	_ = a.record.markSeen(ctx, in.known, began)
 	if in.changed {
 		in.report.Checks = append(in.report.Checks, a.health(ctx, in.since)...)
 	}
-	in.report.OK = !slices.ContainsFunc(in.report.Checks, func(c Check) bool { return c.Result == Failed })
-	if !in.report.OK { // a release that did not go live needs no rollback
-		in.report.Rollback = oneLine(backwards(slices.Concat(in.known, in.guessed)...))
-		in.report.Guessed = len(backwards(in.guessed...)) > 0
+	result := Passed
+	if in.report.OK = !slices.ContainsFunc(in.report.Checks, hasFailed); !in.report.OK {
+		// Only what went live needs a way back. If none is found, the failure is still reported.
+		back, _, _ := a.wayBack(ctx, now, slices.Concat(in.known, in.guessed))
+		result, in.report.Rollback = Failed, oneLine(back)
+		in.report.Guessed = in.report.Rollback != "" && len(in.guessed) > 0
 	}
+	// The checks may have used up the time, and their result must still be noted.
+	a.record.markSeen(context.WithoutCancel(ctx), in.known, result, began)
 	return in.report
+}
+
+// isPending reports whether the platform may only need a moment to show a target as live.
+func (a *Agent) isPending(now production, targets []Target) bool {
+	return slices.ContainsFunc(targets, func(t Target) bool {
+		return slices.ContainsFunc(a.expand(t), func(t Target) bool {
+			c, err := a.change(now, t)
+			return err == nil && c.From != c.To && c.From != unknown
+		})
+	})
+}
+
+func (in *inspection) add(result Result, format string, args ...any) {
+	in.report.Checks = append(in.report.Checks, finding("live", result, format, args...))
 }
 
 // confirm checks that one target is live.
 func (in *inspection) confirm(ctx context.Context, t Target) {
-	add := func(result Result, format string, args ...any) {
-		in.report.Checks = append(in.report.Checks, finding("live", result, format, args...))
-	}
-	found, err := in.await(ctx, t)
-	switch {
-	case errors.Is(err, errUnlisted):
-		add(Skipped, "%s: %v", t.Kind, err)
-		in.changed = true
-		return
-	case err != nil:
-		add(Failed, "not confirmed as live: %v", err)
-		in.changed = in.changed || !errors.Is(err, errNoSuchVersion) && fault.CodeOf(err) != exchange.NotFound
-		return
+	found, err := in.resolve(ctx, in.now, t)
+	if err != nil {
+		in.add(Failed, "not confirmed as live: %v", err)
+		in.changed = in.changed || !isMissing(err)
 	}
 	for _, r := range found {
-		if r.From != r.To {
-			add(Failed, "%s", r.missing())
+		switch off := in.now.switchedOff([]Release{r}); {
+		case r.From == unknown || r.To == "latest":
+			in.add(Skipped, "%s: the platform does not list the versions of this kind", r.label())
+			in.changed = true
+			continue
+		case r.From != r.To:
+			in.add(Failed, "%s", r.missing())
 			in.missed = append(in.missed, r)
 			continue
-		}
-		add(Passed, "%s", r.reached())
-		noted, _ := in.notes.leadingTo(r.forward())
-		in.changed, in.since = true, slices.MaxFunc([]time.Time{in.since, noted.At, r.created}, time.Time.Compare)
-		switch release, guessed, err := in.lastRelease(ctx, in.notes, r.forward()); {
-		case err != nil: // what it replaced is not to be had, which fails no check
-		case guessed:
-			in.guessed = append(in.guessed, release)
+		case len(off) > 0:
+			in.add(Failed, "%s %s is deployed, but switched off. To switch it on: %s", r.label(), r.show(r.To), off[0].forward().line())
 		default:
-			in.known = append(in.known, release)
+			in.add(Passed, "%s", r.reached())
 		}
+		if r.Kind == AgentVersion {
+			in.comparePins(ctx, r)
+		}
+		in.noteRelease(ctx, r.forward())
 	}
 }
 
-func finding(name string, result Result, format string, args ...any) Check {
-	return Check{name, result, strings.TrimSuffix(fmt.Sprintf(format, args...), ".")}
+// comparePins warns where production is not what the active agent version says.
+func (in *inspection) comparePins(ctx context.Context, r Release) {
+	strays, err := in.carried(ctx, in.now, number(r.To))
+	if err != nil {
+		in.add(Unknown, "what it holds could not be compared with production: %v", err)
+	}
+	for _, c := range strays {
+		in.add(Warning, "it holds %s of the %s, and production has %s", orNone(c.show(c.To)), c.label(), orNone(c.show(c.From)))
+	}
+	noted, _ := in.record.leadingTo(r.forward())
+	for _, on := range in.now.switchedOff([]Release{noted.Release}) {
+		in.add(Warning, "the %s is switched off", on.label())
+	}
 }
 
-// await resolves a target, giving the platform a moment to show it as live.
-func (a *Agent) await(ctx context.Context, t Target) ([]Release, error) {
-	for look := 1; ; look++ {
-		releases, err := a.resolve(ctx, t)
-		if err != nil || look == looks || !slices.ContainsFunc(releases, func(r Release) bool { return r.From != r.To }) {
-			return releases, err
-		}
-		a.pause(ctx)
+// noteRelease finds the release that made a target live, and when that was at the earliest.
+func (in *inspection) noteRelease(ctx context.Context, t Target) {
+	noted, _ := in.record.leadingTo(t)
+	in.changed, in.since = true, slices.MaxFunc([]time.Time{in.since, noted.At, in.now.created(t)}, time.Time.Compare)
+	release, guessed, err := in.lastRelease(ctx, in.now, t)
+	isListed := func(r Release) bool { return r.Change == release.Change }
+	switch {
+	case err != nil, slices.ContainsFunc(slices.Concat(in.known, in.guessed), isListed):
+	case guessed:
+		in.guessed = append(in.guessed, release)
+	default:
+		in.known = append(in.known, release)
 	}
 }
 

@@ -3,9 +3,11 @@ package deploy
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"lua-agent-builder/lib/deploy/review"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/platform"
 	"lua-agent-builder/lib/project"
@@ -136,7 +138,7 @@ func TestCompareErrors(t *testing.T) {
 func TestPreview(t *testing.T) {
 	const agent = "Agent: Sample Shop (baseAgent_sample)\n  "
 	w := newWorld(t).versioned()
-	w.push("payments")
+	w.prepare(project.Webhook, "")
 	w.prepare(project.Skill, "")
 	w.local = append(w.local, project.Primitive{Kind: project.Skill, Name: "harmless", ID: "skills-greeter"})
 	w.save()
@@ -152,6 +154,9 @@ func TestPreview(t *testing.T) {
 	} {
 		got, err := w.agent().Preview(t.Context(), []Target{target})
 		w.must(err)
+		if strings.Contains(want, "→") { // no one knows the code of 1.0.0
+			want += "\n  " + review.NotAllKnown
+		}
 		equal(t, agent+want, got)
 	}
 }

@@ -8,10 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project/nearby"
+	"lua-agent-builder/lib/text"
 )
 
 // ConfigFile is the file that makes a folder a project.
@@ -130,4 +133,23 @@ func (p Project) Primitive(kind Kind, name string) (Primitive, bool) {
 		}
 	}
 	return Primitive{}, false
+}
+
+// Choices names the projects under a folder that is in none, and says how to work on one. It is "" if there are none.
+func Choices(dir string) string {
+	const shown = 20
+	found := nearby.Projects(dir)
+	if len(found) == 0 {
+		return ""
+	}
+	var names []string
+	for _, folder := range found[:min(len(found), shown)] {
+		name, _ := host.Within(dir, folder)
+		names = append(names, strconv.Quote(filepath.ToSlash(name)))
+	}
+	if more := len(found) - shown; more > 0 {
+		names = append(names, strconv.Itoa(more)+" more")
+	}
+	return "This folder holds " + text.Count(len(found), "Lua project") + ": " + strings.Join(names, ", ") +
+		". Work on one with `lua-builder -C DIR …` and `cd DIR && lua …`."
 }

@@ -29,7 +29,7 @@ func Preview(ctx context.Context, environ host.Env, call toolcall.Call, record t
 	ctx, cancel := context.WithTimeout(ctx, previewLimit)
 	defer cancel()
 	var parts []string
-	for _, s := range sitesOf(environ, call, record, isGated) {
+	for _, s := range sitesOf(environ, call, record, isInLine) {
 		text, err := s.preview(ctx)
 		switch {
 		case err != nil && ctx.Err() != nil:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/deploy/review"
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/toolcall"
@@ -21,6 +22,7 @@ const (
 	confirmed = "LUA_DEPLOY_CONFIRMED=1 "
 	greeter   = "lua deploy skill --name greeter --set-version 1.0.1 --force"
 	shop      = "Agent: Sample Shop (baseAgent_sample)\n  "
+	unknown   = "\n  " + review.NotAllKnown
 	missing   = "The preview is missing: "
 )
 
@@ -42,6 +44,7 @@ func newMachine(t *testing.T) machine {
 		m.EditAgent(id, func(a *fakeplatform.Agent) {
 			a.Add(fakeplatform.Skills, "greeter", "1.0.0", "1.0.1").Live = "1.0.0"
 			a.Add(fakeplatform.Workflows, "refund", "2.0.0").Disabled = true
+			a.Add(fakeplatform.Jobs, "sweep", "1.0.0").Live = "1.0.0"
 			a.MCPServers = []*fakeplatform.MCPServer{{ID: "m", Name: "docs"}}
 		})
 		m.write(t, folder+"/lua.skill.yaml", "agent: {agentId: "+id+"}\nskills: [{name: greeter, skillId: skills-greeter}]\n")
@@ -72,15 +75,17 @@ func (m machine) preview(t *testing.T, command string) string {
 func TestPreviewFollowsTheCommand(t *testing.T) {
 	m := newMachine(t)
 	m.write(t, "shop/ship.sh", "cd ../other && heylua skills publish --skill-name greeter --skill-version latest\n")
-	const change, other = "skill greeter: 1.0.0 → 1.0.1", "Agent: Other Shop (other)\n  "
+	const step = "skill greeter: 1.0.0 → 1.0.1"
+	const change, other = step + unknown, "Agent: Other Shop (other)\n  "
 	for command, want := range map[string]string{
 		confirmed + greeter:                                                   shop + change,
 		"cd ../other && " + confirmed + greeter:                               other + change,
 		confirmed + "sh ship.sh":                                              other + change,
 		confirmed + greeter + "; cd ../other; " + confirmed + greeter:         shop + change + "\n" + other + change,
-		confirmed + greeter + " && " + confirmed + "lua mcp on docs":          shop + change + "\n  mcp docs: disabled → enabled",
+		confirmed + greeter + " && " + confirmed + "lua mcp on docs":          shop + step + "\n  mcp docs: disabled → enabled" + unknown,
+		confirmed + greeter + " && lua jobs off --job-name sweep":             shop + step + "\n  job sweep: enabled → disabled" + unknown,
 		confirmed + "lua workflows activate refund":                           shop + "workflow refund: disabled → enabled",
-		confirmed + "lua workflows deploy refund":                             shop + "workflow refund: not live → 2.0.0",
+		confirmed + "lua workflows deploy refund":                             shop + "workflow refund: not live → 2.0.0" + unknown,
 		confirmed + "lua deploy all --force":                                  shop + change,
 		confirmed + `LUA_API_KEY="$(pass lua)" ` + greeter:                    shop + change,
 		`cd "$(mktemp -d)" && ` + confirmed + greeter:                         missing + "its folder is only known when the command runs.",
@@ -109,7 +114,7 @@ func TestPreviewSendsTheUsersKeyToNoHostThatTheCommandChose(t *testing.T) {
 	second.AcceptKey("its-own-key")
 	second.Edit(func(a *fakeplatform.Agent) { a.Add(fakeplatform.Skills, "greeter", "1.0.1") })
 	got := m.preview(t, confirmed+"LUA_API_URL="+second.URL+" LUA_API_KEY=its-own-key "+greeter)
-	if want := shop + "skill greeter: not live → 1.0.1\n  on another host than usual: " + second.URL; got != want {
+	if want := shop + "skill greeter: not live → 1.0.1" + unknown + "\n  on another host than usual: " + second.URL; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -119,7 +124,7 @@ func TestPreviewUsesTheKeyThatAScriptLoads(t *testing.T) {
 	m.environ = append(m.environ, "LUA_API_KEY=of-another-account")
 	m.write(t, "shop/prod.env", "LUA_API_KEY="+fakeplatform.APIKey+"\n")
 	m.write(t, "shop/ship.sh", "set -a\n. ./prod.env\n"+greeter+"\n")
-	if got, want := m.preview(t, confirmed+"sh ship.sh"), shop+"skill greeter: 1.0.0 → 1.0.1"; got != want {
+	if got, want := m.preview(t, confirmed+"sh ship.sh"), shop+"skill greeter: 1.0.0 → 1.0.1"+unknown; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -37,6 +37,16 @@ var (
 
 func isGated(run toolcall.Run) bool { return run.Known && run.Class == luacli.Gated.String() }
 
+// switches are the verbs that turn a primitive on or off, and what they leave it.
+var switches = map[string]string{"activate": deploy.Enabled, "deactivate": deploy.Disabled}
+
+// isInLine reports a run that a plan's line may hold.
+func isInLine(run toolcall.Run) bool {
+	group, action, _ := strings.Cut(run.Verb, " ")
+	isSwitch := switches[action] != "" && (group == "mcp" || slices.Contains(deploy.Kinds(), project.Kind(run.Kind)))
+	return isGated(run) || run.Known && (isSwitch || run.Verb == "decisions publish")
+}
+
 // sitesOf groups the runs that are wanted by their site.
 func sitesOf(environ host.Env, call toolcall.Call, record toolcall.Record, wanted func(toolcall.Run) bool) []site {
 	var sites []site
@@ -111,13 +121,13 @@ func checkHost(own, commands []string, dir, command string) (otherHost string, e
 
 func targetOf(run toolcall.Run) (deploy.Target, error) {
 	t := deploy.Target{Kind: project.Kind(run.Kind), Name: run.Name.Text, Version: run.Version.Text}
-	switch {
-	case !isGated(run):
+	switch group, action, _ := strings.Cut(run.Verb, " "); {
+	case !isInLine(run):
 		return t, errNoVersions
-	case run.Verb == "mcp activate":
-		t.Kind = project.MCP
-	case run.Verb == "workflows activate" && run.Version == toolcall.Value{}:
-		t.Version = deploy.Enabled
+	case group == "mcp":
+		t.Kind, t.Version = project.MCP, switches[action]
+	case switches[action] != "" && run.Version == toolcall.Value{}:
+		t.Version = switches[action]
 	case t.Kind == project.Agent:
 		t.Kind = deploy.AgentVersion
 	case t.Kind == deploy.Persona:
