@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/sjson"
 
 	"lua-agent-builder/lib/deploy"
 )
@@ -151,7 +152,7 @@ func showText[T fmt.Stringer](a *App, result T, err error) error {
 }
 
 func markdownFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("markdown", false, "print the review for a pull request")
+	return cmd.Flags().Bool("markdown", false, "print the review for a pull request; with --json, add it as a field")
 }
 
 type reviewed interface {
@@ -163,5 +164,9 @@ func showReview(a *App, result reviewed, markdown bool, err error) error {
 	if err != nil || !markdown {
 		return showText(a, result, err)
 	}
-	return show(a, result, func(w io.Writer) { fmt.Fprint(w, result.Markdown()) })
+	if err := show(a, result, func(w io.Writer) { fmt.Fprint(w, result.Markdown()) }); err != nil || !a.json {
+		return err
+	}
+	a.result, err = sjson.SetBytes(a.result, "markdown", result.Markdown())
+	return err
 }

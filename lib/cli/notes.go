@@ -10,7 +10,9 @@ import (
 
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/notes"
+	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -23,6 +25,9 @@ func (a *App) noteHook(name string, write func(*App, hook.Payload) string) *cobr
 }
 
 func sessionStart(a *App, p hook.Payload) string {
+	if _, err := project.Find(p.Dir); err == nil {
+		luaexec.SweepLeftovers(context.Background())
+	}
 	return notes.Session{Dir: p.Dir, Environ: a.Environ, Headless: a.Environ.Headless()}.Start()
 }
 

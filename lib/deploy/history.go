@@ -38,7 +38,7 @@ type Past struct {
 
 // History lists the newest releases: from this machine's record, and from the platform for those made elsewhere.
 func (a *Agent) History(ctx context.Context, limit int) (History, error) {
-	now := a.read(ctx, All)
+	now := a.read(ctx)
 	if now.AgentVersions.Err != nil {
 		return History{}, now.AgentVersions.Err
 	}

@@ -97,7 +97,7 @@ func (a *Agent) prepareExisting(ctx context.Context, t Target, s stage) (Plan, e
 	}
 	survey, _ := a.newSurvey(ctx) // without Git, the review says less
 	p := newPreparation(survey, t)
-	p.now = a.read(ctx, All)
+	p.now = a.read(ctx)
 	releases, err := a.resolveLine(ctx, p.now, t)
 	if err != nil {
 		return Plan{}, err

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"lua-agent-builder/lib/project"
 )
 
 // previewLines leaves one of the dialog's twelve lines for the gate's own sentence.
@@ -17,11 +15,7 @@ const previewLines = 11
 // Preview says, in the platform's own words, what the targets of one command would
 // change, and adds the gist of the review. It notes what is live now, which a rollback will need.
 func (a *Agent) Preview(ctx context.Context, targets []Target) (string, error) {
-	kinds := make([]project.Kind, len(targets))
-	for i, t := range targets {
-		kinds[i] = t.Kind
-	}
-	now := a.read(ctx, kinds...)
+	now := a.readFor(ctx, targets)
 	var rows []string
 	var releases []Release
 	for _, t := range targets {

@@ -28,15 +28,29 @@ type production struct {
 	assumed []Change
 }
 
-// read asks the platform for what targets of these kinds need.
-func (a *Agent) read(ctx context.Context, kinds ...project.Kind) production {
-	has := func(kind project.Kind) bool { return slices.Contains(kinds, kind) }
-	whole := has(All) || has(AgentVersion) || has(project.Voice) || slices.ContainsFunc(unlisted, has)
-	lists := slices.DeleteFunc(slices.Clone(listed), func(kind project.Kind) bool { return !whole && !has(kind) })
+// read asks the platform for all that is live, and for every version.
+func (a *Agent) read(ctx context.Context) production {
+	return a.readFor(ctx, []Target{{Kind: All}})
+}
+
+// readFor reads only what some targets need, so that a preview is quick.
+func (a *Agent) readFor(ctx context.Context, targets []Target) production {
+	has := func(kind project.Kind) bool {
+		return slices.ContainsFunc(targets, func(t Target) bool { return t.Kind == kind })
+	}
+	lists := slices.DeleteFunc(slices.Clone(listed), func(kind project.Kind) bool {
+		return !has(All) && !has(AgentVersion) && !has(kind)
+	})
+	inFull := func(p platform.Primitive) bool {
+		return has(All) || slices.ContainsFunc(targets, func(t Target) bool {
+			local, _ := a.project.Primitive(t.Kind, t.Name)
+			return t.Kind == p.Kind && (t.Name == "" || t.Name == p.Name || local.ID == p.ID)
+		})
+	}
 	var p production
 	var settings sync.WaitGroup
 	settings.Go(func() { p.settings.Value, p.settings.Err = a.client.Settings(ctx, a.project.AgentID) })
-	p.Status = a.client.Status(ctx, a.project.AgentID, lists)
+	p.Status = a.client.StatusOf(ctx, a.project.AgentID, lists, inFull)
 	settings.Wait()
 	slices.SortFunc(p.AgentVersions.Value, func(a, b platform.AgentVersion) int { return b.Version - a.Version })
 	if active := p.activeVersion(); active != 0 && (has(All) || slices.ContainsFunc(unlisted, has)) {

@@ -27,7 +27,7 @@ func (a *Agent) Rollback(ctx context.Context, t Target) (Plan, error) {
 	}
 	s, _ := a.newSurvey(ctx) // without Git, the review says less
 	p := newPreparation(s, t)
-	p.now = a.read(ctx, All)
+	p.now = a.read(ctx)
 	done, guessed := make([]Release, 1), false
 	if t.Kind == All {
 		done, guessed, err = a.lastReleases(ctx, p.now)

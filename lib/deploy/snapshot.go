@@ -192,6 +192,6 @@ func (p *preparation) takeSnapshot(ctx context.Context, persona int) ([]Release,
 		return nil, err
 	}
 	// With no changes since the newest version lua-cli creates none, and that one will do.
-	p.now = p.read(ctx, All)
+	p.now = p.read(ctx)
 	return p.resolve(ctx, p.now, Target{Kind: AgentVersion, Version: wordAfter(out.Stdout, "Created v")})
 }

@@ -60,7 +60,7 @@ func onlyWebApps(releases []Release) error {
 
 // deployEach returns one pinned command for each version, where `lua deploy all` would take whatever is newest by then.
 func (p *preparation) deployEach(ctx context.Context, staged ...Target) ([]Release, error) {
-	p.now = p.read(ctx, All)
+	p.now = p.read(ctx)
 	releases, err := p.resolveLine(ctx, p.now, staged...)
 	for _, on := range p.now.switchedOff(releases) {
 		// A first release is rolled back by switching it off, so the next one must switch it on.

@@ -38,7 +38,7 @@ func (s *survey) compile(ctx context.Context) (err error) {
 	}
 	s.hasCompiled = true
 	s.tell("Comparing with production.")
-	s.now = s.read(ctx, All)
+	s.now = s.read(ctx)
 	return s.now.AgentVersions.Err
 }
 

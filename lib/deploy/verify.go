@@ -33,7 +33,7 @@ func (a *Agent) Verify(ctx context.Context, t Target) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	now := a.read(ctx, All)
+	now := a.read(ctx)
 	if t.Version != "" {
 		return a.check(ctx, now, []Target{t}, time.Time{}), nil
 	}
@@ -46,7 +46,7 @@ func (a *Agent) Verify(ctx context.Context, t Target) (Report, error) {
 // Smoke checks what a command that began at a given time has just made live.
 // With no targets it checks only that the agent is well.
 func (a *Agent) Smoke(ctx context.Context, targets []Target, began time.Time) Report {
-	now := a.read(ctx, All)
+	now := a.read(ctx)
 	// A push of the agent's settings may have served a new persona.
 	if persona := (Target{Persona, "", now.live(Target{Kind: Persona})}); len(targets) == 0 && now.created(persona).After(began) {
 		targets = []Target{persona}
@@ -131,7 +131,7 @@ type inspection struct {
 func (a *Agent) check(ctx context.Context, now production, targets []Target, began time.Time) Report {
 	for look := 1; look < looks && a.isPending(now, targets); look++ {
 		a.pause(ctx)
-		now = a.read(ctx, All)
+		now = a.read(ctx)
 	}
 	in := inspection{Agent: a, now: now, changed: len(targets) == 0, since: time.Now().Add(-recent)}
 	in.report.Agent = a.identity(now)

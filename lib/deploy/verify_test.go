@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -158,5 +159,24 @@ func TestPreview(t *testing.T) {
 			want += "\n  " + review.NotAllKnown
 		}
 		equal(t, agent+want, got)
+	}
+}
+
+func TestThePreviewOfALargeAgentIsShortAndTakesFewRequests(t *testing.T) {
+	w := newWorld(t).versioned()
+	w.Edit(func(a *fakeplatform.Agent) {
+		for i := range 100 {
+			a.Add(fakeplatform.Jobs, fmt.Sprint("job", i), "1.0.0").Live = "1.0.0"
+		}
+	})
+	got, err := w.agent().Preview(t.Context(), []Target{{Kind: AgentVersion, Version: "1"}})
+	w.must(err)
+	equal(t, false, strings.Contains(got, "job"))
+
+	before := len(w.versioned().Requests())
+	got, err = w.agent().Preview(t.Context(), []Target{{Kind: AgentVersion, Version: "1"}})
+	w.must(err)
+	if requests := len(w.Requests()) - before; requests > 15 || strings.Count(got, "\n") >= previewLines || !strings.Contains(got, "and 92 more") {
+		t.Errorf("%d requests gave:\n%s", requests, got)
 	}
 }

@@ -32,6 +32,12 @@ type Deployment struct {
 // given kinds with its versions, several requests at a time. What is left when
 // ctx ends fails with a Timeout.
 func (c *Client) Status(ctx context.Context, agentID string, kinds []project.Kind) Status {
+	return c.StatusOf(ctx, agentID, kinds, func(Primitive) bool { return true })
+}
+
+// StatusOf is Status in fewer requests. Of a primitive that is not wanted in full,
+// it gives only the live version, if the list names that.
+func (c *Client) StatusOf(ctx context.Context, agentID string, kinds []project.Kind, inFull func(Primitive) bool) Status {
 	var status Status
 	lists := make([]Reading[[]Primitive], len(kinds))
 	reads := []func(){
@@ -49,6 +55,10 @@ func (c *Client) Status(ctx context.Context, agentID string, kinds []project.Kin
 		deployments := make([]Deployment, len(list.Value))
 		for j, p := range list.Value {
 			deployments[j].Primitive = p
+			if p.ActiveVersion != "" && !inFull(p) {
+				deployments[j].Versions.Value = Versions{{Version: p.ActiveVersion, ID: p.ActiveVersionID, Active: true}}
+				continue
+			}
 			all = append(all, &deployments[j])
 		}
 		status.Primitives[kinds[i]] = reading(deployments, list.Err)

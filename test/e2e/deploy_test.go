@@ -46,6 +46,7 @@ func TestDeployFromAnEditToLiveAndBack(t *testing.T) {
 			if c.versioned {
 				r.Platform.Edit(func(a *fakeplatform.Agent) { a.SnapshotLive("first") })
 			}
+			r.Commit("Start")
 			r.Replace(rig.ToolFile, "Greets a customer", "Welcomes a customer")
 			r.Commit("Welcome customers")
 			var live []string
@@ -71,9 +72,14 @@ func TestDeployFromAnEditToLiveAndBack(t *testing.T) {
 			if diff := cmp.Diff([]string{"1.0.0", "1.0.1", "1.0.0"}, live); diff != "" {
 				t.Errorf("live versions (-want +got):\n%s", diff)
 			}
-			wantText(t, "the first dialog", dialogs[0].Reason, fakeplatform.AgentName, "skill greeter: 1.0.0 → 1.0.1")
-			wantText(t, "the second dialog", dialogs[1].Reason, fakeplatform.AgentName, "skill greeter: 1.0.1 → 1.0.0")
+			wantText(t, "the first dialog", dialogs[0].Reason, fakeplatform.AgentName, "skill greeter: 1.0.0 → 1.0.1",
+				"1 commit: Welcome customers", "description changed: greet")
+			wantText(t, "the second dialog", dialogs[1].Reason, fakeplatform.AgentName, "skill greeter: 1.0.1 → 1.0.0",
+				"undoes 1 commit: Welcome customers")
 			for _, dialog := range dialogs {
+				if lines := strings.Count(dialog.Reason, "\n") + 1; lines > 12 {
+					t.Errorf("the dialog has %d lines:\n%s", lines, dialog.Reason)
+				}
 				wantText(t, "what the model read", dialog.Output, "Deploy check passed", "answered a ping")
 			}
 			if releases := r.Platform.Releases(); len(releases) != 2 {
@@ -216,4 +222,45 @@ func TestDeployByAScriptThatIsThenRemovedIsChecked(t *testing.T) {
 	r.Write("rel.sh", "lua deploy skill --ci --name greeter --set-version 1.0.1 --force\n")
 	got := r.Claude(rig.Session{Calls: []rig.Call{rig.Bash("LUA_DEPLOY_CONFIRMED=1 sh rel.sh && rm rel.sh").Yes()}})
 	wantText(t, "what the model read", got.Calls[0].Output, "Deploy check passed", "skill greeter 1.0.1 is live")
+}
+
+const twoSkills = `import { LuaAgent, LuaSkill } from 'lua-cli';
+import GreetTool from './GreetTool';
+
+const greeter = new LuaSkill({ name: 'greeter', description: 'Greets', context: 'Call greet.', tools: [new GreetTool()] });
+const orders = new LuaSkill({ name: 'orders', description: 'Orders', context: 'Be exact.', tools: [] });
+export const agent = new LuaAgent({ name: 'Sample Shop', persona: '` + rig.Persona + `', skills: [greeter, orders] });
+`
+
+func TestAHotfixShipsWithoutTheBuildThatWasRolledBack(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write("src/index.ts", twoSkills)
+	r.Write("lua.skill.yaml", r.Read("lua.skill.yaml")+"  - {name: orders, version: 1.0.0, skillId: skills-orders}\n")
+	r.Platform.Edit(func(a *fakeplatform.Agent) {
+		a.Add(fakeplatform.Skills, "orders", "1.0.0").Live = "1.0.0"
+		a.SnapshotLive("first")
+	})
+	r.Commit("Start")
+	send := func(args ...string) string {
+		plan := r.Builder(append(args, "--json")...).OK().Stdout
+		r.Run("sh", "-c", printedCommand(plan)).OK()
+		return plan
+	}
+	r.Replace(rig.ToolFile, "Greets a customer", "Insults a customer")
+	r.Commit("Insult customers")
+	send("deploy", "prepare", "skill", "greeter")
+	send("deploy", "rollback")
+	r.Run("git", "revert", "--no-edit", "HEAD").OK()
+	r.Replace("src/index.ts", "Be exact.", "Be quick.")
+	r.Commit("Hurry")
+
+	wantText(t, "the hotfix's plan", send("deploy", "prepare", "skill", "orders"), "greeter 1.0.1 would have gone live too")
+	r.Platform.Edit(func(a *fakeplatform.Agent) {
+		greeter := a.Find(fakeplatform.Skills, rig.Skill)
+		newest := greeter.Versions[len(greeter.Versions)-1]
+		if greeter.Live != newest.Number || !strings.Contains(newest.Pushed, "Greets a") || a.Find(fakeplatform.Skills, "orders").Live != "1.0.1" {
+			t.Errorf("greeter %s is live, and its newest push is %s", greeter.Live, newest.Pushed)
+		}
+	})
 }
