@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/project"
 )
@@ -64,9 +65,6 @@ func showChat(a *App, result chatResult) error {
 	for _, warning := range result.Warnings {
 		a.progress("Warning: " + warning)
 	}
-	if len(result.Warnings) > 0 {
-		a.progress("That code took no part in this reply. If it is new, it is registered now: send the message again.")
-	}
 	if result.Blocked {
 		a.progress("A preprocessor blocked the message.")
 	}
@@ -75,6 +73,10 @@ func showChat(a *App, result chatResult) error {
 			fmt.Fprintln(w, result.Text)
 		}
 	})
+	if err == nil && len(result.Warnings) > 0 {
+		return fault.New("NOT_UPLOADED", "some of the project's code did not reach the sandbox, so this reply is not from it").
+			Try("If it is new, it is registered now: send the message again.")
+	}
 	if err == nil && result.Text == "" && !result.Blocked {
 		return errors.New("the agent's reply was empty: look for the cause with `lua logs --ci --type agent_error --limit 5 --json`")
 	}

@@ -59,9 +59,6 @@ func register() Call {
 	return Call{words: []string{"sync"}, options: []string{"--check"}, limit: buildLimit, uses: build}
 }
 
-// Features prints the agent's features, as text.
-func Features() Call { return Call{words: []string{"features", "list"}, limit: readLimit} }
-
 // Stageable reports whether pushing a kind leaves production as it is. A device,
 // an MCP server, a browser and the agent's own settings change at once.
 func Stageable(kind project.Kind) bool {

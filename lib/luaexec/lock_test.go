@@ -14,7 +14,7 @@ func TestACallWaitsForTheLockThatItNeeds(t *testing.T) {
 	calls := map[resource][]Call{
 		build:   {Compile(), Stage("skill", "a"), Backup(), Snapshot("m", "", 0), Test("tool", "t", nil)},
 		sandbox: {inSandbox.call("--message", "hi"), Burst(inSandbox, []string{"a", "b"}, 0)},
-		0:       {Version(), Features(), production.call("--message", "hi")},
+		0:       {Version(), ClearThread("qa-1"), production.call("--message", "hi")},
 	}
 	for _, taken := range []resource{build, sandbox} {
 		holder, unlock, err := r.lock(t.Context(), taken)

@@ -44,7 +44,7 @@ func TestOnlyAllowlistedVariablesPassAndHostsArePinned(t *testing.T) {
 	r.Environ = append(r.Environ, "GITHUB_TOKEN=gh", "NODE_OPTIONS=-x", "DOTENV_CONFIG_OVERRIDE=1", "LANG=C")
 	write(t, r.Dir+"/.env", "LUA_API_URL=http://elsewhere.invalid\n")
 	for call, want := range map[*Call]string{
-		new(Features()):             "|||/dev/null|C|https://api.heylua.ai|[REDACTED]\n",
+		new(ClearThread("qa-1")):    "|||/dev/null|C|https://api.heylua.ai|[REDACTED]\n",
 		new(Test("tool", "t", nil)): "gh|-x|||C|https://api.heylua.ai|[REDACTED]\n",
 	} {
 		if out, err := r.Run(t.Context(), *call); err != nil || out.Stdout != want {
@@ -55,13 +55,13 @@ func TestOnlyAllowlistedVariablesPassAndHostsArePinned(t *testing.T) {
 
 func TestFailuresAreTyped(t *testing.T) {
 	for script, want := range map[string]ExitError{
-		`printf '\r\033[Kworking\r\033[K✖ auth: rejected\n' >&2; exit 9`:  {"lua features list", ExitAuth, "auth: rejected"},
-		`echo '{"success":false,"error":{"message":"down"}}'; exit 11`:    {"lua features list", ExitUnavailable, "down"},
-		`printf 'noise\n❌ failed:\n a.ts:1\n✖ no\n\n  ╭─╮\n' >&2; exit 1`: {"lua features list", ExitFailed, "failed:\n a.ts:1\nno"},
-		`echo "key $LUA_API_KEY refused" >&2; exit 10`:                    {"lua features list", ExitForbidden, "key [REDACTED] refused"},
-		`kill -9 $$`: {"lua features list", -1, ""},
+		`printf '\r\033[Kworking\r\033[K✖ auth: rejected\n' >&2; exit 9`:  {"lua chat clear", ExitAuth, "auth: rejected"},
+		`echo '{"success":false,"error":{"message":"down"}}'; exit 11`:    {"lua chat clear", ExitUnavailable, "down"},
+		`printf 'noise\n❌ failed:\n a.ts:1\n✖ no\n\n  ╭─╮\n' >&2; exit 1`: {"lua chat clear", ExitFailed, "failed:\n a.ts:1\nno"},
+		`echo "key $LUA_API_KEY refused" >&2; exit 10`:                    {"lua chat clear", ExitForbidden, "key [REDACTED] refused"},
+		`kill -9 $$`: {"lua chat clear", -1, ""},
 	} {
-		_, err := standIn(t, script).Run(t.Context(), Features())
+		_, err := standIn(t, script).Run(t.Context(), ClearThread("qa-1"))
 		got, _ := errors.AsType[*ExitError](err)
 		if diff := cmp.Diff(&want, got); diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", script, err, diff)
@@ -72,8 +72,8 @@ func TestFailuresAreTyped(t *testing.T) {
 func TestOnlyCompileWorksSignedOut(t *testing.T) {
 	r := standIn(t, "echo ran")
 	r.Environ = append(r.Environ, "HOME="+t.TempDir())
-	if out, err := r.Run(t.Context(), Features()); CodeOf(err) != ExitAuth || !cmp.Equal(out, Output{}) {
-		t.Errorf("features: %v, %v", out, err)
+	if out, err := r.Run(t.Context(), ClearThread("qa-1")); CodeOf(err) != ExitAuth || !cmp.Equal(out, Output{}) {
+		t.Errorf("chat clear: %v, %v", out, err)
 	}
 	if out, err := r.Run(t.Context(), Compile()); err != nil || out.Stdout != "ran\n" {
 		t.Errorf("compile: %v, %v", out, err)
@@ -85,7 +85,7 @@ func TestNoProcessOutlivesACall(t *testing.T) {
 	const child = `(while :; do touch beat; sleep 0.02; done) >/dev/null 2>&1 & until [ -e beat ]; do sleep 0.02; done; `
 	for script, want := range map[string]error{child + "wait": ErrTimeout, child + "exit 0": nil} {
 		r := standIn(t, script)
-		call := Features()
+		call := ClearThread("qa-1")
 		if want != nil {
 			call.limit = time.Second
 		}
@@ -104,13 +104,13 @@ func TestNoProcessOutlivesACall(t *testing.T) {
 func TestACancelledCallIsNoTimeout(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := standIn(t, "sleep 60").Run(ctx, Features()); !errors.Is(err, context.Canceled) {
+	if _, err := standIn(t, "sleep 60").Run(ctx, ClearThread("qa-1")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEndlessOutputIsStopped(t *testing.T) {
-	_, err := standIn(t, "yes").Run(t.Context(), Features())
+	_, err := standIn(t, "yes").Run(t.Context(), ClearThread("qa-1"))
 	if err == nil || !strings.Contains(err.Error(), "more than 16 MB") {
 		t.Errorf("got %v", err)
 	}
