@@ -210,12 +210,15 @@ func (j *Judgement) Transfer(c *shell.Command) (sources, targets []shell.Word) {
 
 func (a arguments) transfer() (sources, targets []shell.Word) {
 	const valued = "--exclude --include --filter -e --mode -m -o -g -S"
-	a.args = slices.Clone(a.args)
-	for i := len(a.args) - 2; i >= 0; i-- {
+	var kept []shell.Word
+	for i := 0; i < len(a.args); i++ {
 		if text.Listed(valued, a.args[i].Text("…")) {
-			a.args = slices.Delete(a.args, i, i+2)
+			i++
+		} else {
+			kept = append(kept, a.args[i])
 		}
 	}
+	a.args = kept
 	if sources = a.operands(); len(sources) == 0 {
 		return nil, nil
 	}
