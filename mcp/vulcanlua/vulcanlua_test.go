@@ -124,6 +124,7 @@ func TestReports(t *testing.T) {
 			"## Returned Values\n1. table\n'''json\n{\n  \"f\": \"<function>\",\n  \"id\": 9007199254740992,\n  \"n\": null,\n  \"s\": \"\uFFFD\",\n  \"t\": \"<cycle>\"\n}\n'''\n\n" +
 			"## Notes\n- A whole number in the data was rounded, since it is beyond 2^53. " +
 			"Pass such an ID as a string, or decode the text with {big = \"string\"}.\n" +
+			"- A whole number of 2^53 or more was used, so its last digits may be wrong. require(\"bigint\") is exact.\n" +
 			"- NaN or an infinity was written as null, since JSON has neither.\n- Bytes that are not UTF-8 were written as U+FFFD.\n",
 		"print('so far')\n\nerror('third line')": failed + "'''text\ncode:3: third line\n'''\n\n## Printed Output\n'''text\nso far\n'''\n",
 		"\nerror({code = 7})":                    failed + "'''text\n{\n  \"code\": 7\n}\nstack traceback:\n\tcode:2: in main chunk\n'''\n",

@@ -62,8 +62,30 @@ func TestWhatIsNotExactIsNoted(t *testing.T) {
 		`return require("lyaml").load("--- 1\n--- 2")`:     "lyaml.load returned the first",
 		`print("\255") return "\255"`:                      bridge.NotUTF8,
 
-		`return 2^53, 1e300, 9007199254740992, tonumber("1e30") > 0, (2^53 - 1) % 10`: none,
-		`local max = math.max local _ENV = nil return max(1, 2)`:                      none,
+		`return 2^53 + 1`:                      inexact,
+		`return "user:" .. 2^53 + 2`:           inexact,
+		`print(3^40)`:                          inexact,
+		`io.write(3^40)`:                       inexact,
+		`return table.concat{3^40}`:            inexact,
+		`return ("%.0f"):format(3^90)`:         inexact,
+		`return ("%.17g"):format(3^40)`:        inexact,
+		`return math.fmod(3^40, 7)`:            inexact,
+		`return (1 - 2^53) % 1000000007`:       inexact,
+		`return require("cjson").encode(2^53)`: inexact,
+		`local f = io.tmpfile() f:write("9007199254740993") f:seek("set") f:read("*n")`: inexact,
+
+		`return bit.band(2166136261 * 16777619, 255)`:           "The bit library got a number past 2^51",
+		`local seen = {} seen[require("bigint")(1)] = true`:     "A bigint was a table's key",
+		`require("cjson").encode(1767225600.123456)`:            "cjson.encode rounded",
+		`require("csv").decode("1,5;2,5")`:                      "The CSV's separator was taken to be ','",
+		`require("csv").decode("Report\na;b", {header = true})`: "The CSV's separator was taken to be ','",
+		`require("lyaml").load("a: 1\na: 2")`:                   "A YAML mapping has a key twice",
+		`require("lyaml").load("a: !Ref b")`:                    "lyaml.load dropped a tag",
+		`require("regex").gsub("a", "(a)", "$1")`:               "In regex.gsub's replacement",
+
+		`require("lyaml").load("a: &a {x: !!str 1}\nb: {<<: *a, x: 2}")`:                            none,
+		`return 2^53 - 1, 1e300 .. "", 9007199254740992 > 0, tonumber("1e30") > 0, (2^53 - 1) % 10`: none,
+		`local max = math.max local _ENV = nil return max(1, 2)`:                                    none,
 	} {
 		got := r.code(t, code)
 		if len(got.Notes) != min(len(want), 1) || !strings.HasPrefix(strings.Join(got.Notes, ""), want) || got.Status != bridge.Succeeded {

@@ -98,11 +98,13 @@ func TestIntegersAgreeWithLua54(t *testing.T) {
 func TestBigint(t *testing.T) {
 	const past = ` would not be exact: numbers are 64-bit floats, which lose digits past 2^53; use require("bigint")`
 	givesWith(t, "bigint", map[string]string{
-		`return bigint(2) ^ 100, bigint.powmod(2, 1000000, 1000000007), bigint(3):powmod(-1, 7)`:                        "1267650600228229401496703205376\t235042059\t5",
-		`local f = bigint.new(1) for i = 2, 25 do f = f * i end return f, f / 25, f:sqrt()`:                             "15511210043330985984000000\t620448401733239439360000\t3938427356614",
-		`return bigint("ff", 16), bigint(" 0x10 "), bigint("010"), bigint(255):tostring(2)`:                             "255\t16\t10\t11111111",
-		`return bigint(1) << 64, bigint(-5) >> 1, bigint.gcd(12, 18), bigint(-3):abs():tonumber(), tonumber(bigint(4))`: "18446744073709551616\t-3\t6\t3\t4",
-		`local n = bigint(2) return n == 2, n ~= 2.5, n < math.huge, n == 0/0, n == "2", n == io.stdin`:                 "true\ttrue\ttrue\tfalse\tfalse\tfalse",
+		`return bigint(2) ^ 100, bigint.powmod(2, 1000000, 1000000007), bigint(3):powmod(-1, 7)`:                         "1267650600228229401496703205376\t235042059\t5",
+		`local f = bigint.new(1) for i = 2, 25 do f = f * i end return f, f / 25, f:sqrt()`:                              "15511210043330985984000000\t620448401733239439360000\t3938427356614",
+		`return bigint("ff", 16), bigint(" 0x10 "), bigint("010"), bigint(255):tostring(2)`:                              "255\t16\t10\t11111111",
+		`return bigint(1) << 64, bigint(-5) >> 1, bigint.gcd(12, 18), bigint(-3):abs():tonumber(), tonumber(bigint(4))`:  "18446744073709551616\t-3\t6\t3\t4",
+		`local n = bigint(2) return n == 2, n ~= 2.5, n < math.huge, n == 0/0, n == "2", n == io.stdin`:                  "true\ttrue\ttrue\tfalse\tfalse\tfalse",
+		`local s = "-" .. ("0"):rep(3000) .. ("1234567"):rep(999) return ("%i"):format(bigint(s)) == "-" .. s:sub(3002)`: "true",
+		`return (pcall(bigint, ("1"):rep(2000) .. "-" .. ("1"):rep(1999)))`:                                              "false",
 
 		`return bigint(2^60)`:                      "code:1: 1.1529215046068e+18 may have been rounded already, as it is not below 2^53: write it as a string",
 		`return bigint(1) + 0.5`:                   "code:1: a bigint is a whole number, and 0.5 is not",
@@ -137,13 +139,56 @@ func TestCSV(t *testing.T) {
 		`return json(csv.encode{{1, 'a"b', nil, true}, {0.1 + 0.2, 2^53}})`:                         `"1,\"a\"\"b\",,true\n0.30000000000000004,9007199254740992\n"`,
 		`return json(csv.encode{{b = 1}, {a = 2}})`:                                                 `"a,b\n,1\n2,\n"`,
 		`return json(csv.encode({{a = 1, b = 2}}, {columns = {"b", "a"}, separator = "\t"}))`:       `"b\ta\n2\t1\n"`,
+		`return json(csv.encode({{1, 2}, {b = 3}}, {columns = {"a", "b"}}))`:                        `"a,b\n1,2\n,3\n"`,
+		`return json(csv.decode(csv.encode{{a = ""}, {a = 1}}, {header = true}))`:                   `[{"a":""},{"a":"1"}]`,
+		`return json(csv.decode(",a\n0,1", {header = true}))`:                                       `[{"":"0","a":"1"}]`,
+		`return json{csv.decode("a, b\n,"), csv.decode(("a;b"):gsub(";", ","))}`:                    `[[["a"," b"],["",""]],[["a","b"]]]`,
 
-		`csv.decode("a,b\n1", {header = true})`: "code:1: invalid CSV: record on line 2: wrong number of fields",
+		`csv.decode("Report,\na,b\n1,2", {header = true})`: "code:1: invalid CSV: field 2 of line 2 has no name in the header; " +
+			"if a title stands above the header, remove it, or read the text without header",
+		`csv.decode("a,b\n1", {header = true})`: "code:1: invalid CSV: line 2 has 1 of the header's 2 fields",
 		`csv.decode("a,a", {header = true})`:    "code:1: invalid CSV: the header has the column 'a' twice; read it without header",
 		`csv.decode('"a')`:                      `code:1: invalid CSV: parse error on line 1, column 3: extraneous or missing " in quoted-field`,
 		`csv.decode("a", {headers = true})`:     "code:1: bad argument #2 to 'decode' (unknown option 'headers'; there are only header, separator)",
 		`csv.encode{{{}}}`:                      "code:1: CSV has no form for a table",
 		`csv.encode{a = 1}`:                     "code:1: bad argument #1 to 'encode' (a list of tables expected)",
+	})
+}
+
+func TestCSVIsReadAsPeopleSaveIt(t *testing.T) {
+	for name, saved := range map[string]string{
+		"CR":                  "a,b\r1,\"x;\ny\"\r",
+		"semicolons":          "a;b\r\n1;\"x;\ny\"\r\n",
+		"tabs":                "a\tb\n1\t\"x;\ny\"",
+		"Excel's first line":  "sep=:\r\na:b\r\n1:\"x;\ny\"",
+		"spaces":              "a , b \n1, \"x;\ny\"",
+		"empty rows":          " \n,\na,b\n,\n1,\"x;\ny\"\n  \n,\n",
+		"columns without use": "a,,b,,\n1,,\"x;\ny\",\n",
+		"a last separator":    "a,b\n1,\"x;\ny\",\n",
+		"UTF-16":              "\xff\xfe" + strings.Join(strings.Split("a\tb\r\n1\t\"x;\ny\"", ""), "\x00") + "\x00",
+	} {
+		got := newRunner(t, map[string]string{"t.csv": saved}).
+			code(t, `print(vulcan.json.encode(require("csv").decode(vulcan.fs.read("t.csv"), {header = true})))`)
+		if want := `[{"a":"1","b":"x;\ny"}]` + "\n"; got.Printed.Text != want || len(got.Notes) > 0 {
+			t.Errorf("%s: got %q, the error %q and the notes %q, want %q", name, got.Printed.Text, got.Error.Text, got.Notes, want)
+		}
+	}
+}
+
+func TestYAMLKeepsItsValues(t *testing.T) {
+	givesWith(t, "lyaml", map[string]string{
+		`return lyaml.load("# about\r\n%YAML 1.2\r\n---\r\na: 1").a`:                 "1",
+		`return (select(2, pcall(lyaml.load, "a:\n\tb: 1")):match("line 2.*a tab"))`: "line 2: found character that cannot start any token, such as a tab",
+		`return lyaml.load("0x20000000000001", {big = "bigint"})`:                    "9007199254740993",
+		`return json(lyaml.load(lyaml.dump{{"\ta\nb", "\n\ta"}}))`:                   `["\ta\nb","\n\ta"]`,
+		`return json(lyaml.dump{{"22:22", "12e03456"}})`:                             `"---\n- \"22:22\"\n- \"12e03456\"\n...\n"`,
+	})
+}
+
+func TestJSONTakesWhatLibrariesPass(t *testing.T) {
+	givesWith(t, "cjson", map[string]string{
+		`return vulcan.json.decode(assert("1", "why")), cjson.decode((" 2"):gsub(" ", ""))`:                  "1\t2",
+		`cjson.decode_array_with_array_mt(true) return cjson.encode(setmetatable({}, cjson.empty_array_mt))`: "[]",
 	})
 }
 
@@ -157,6 +202,7 @@ func TestRegex(t *testing.T) {
 		`return regex.gsub("1 2 3", [[\d]], function(n) return n * 2 end, 2)`:                                    "2 4 3\t2",
 		`return json{regex.split("a, b,,c,", [[,\s*]]), regex.split("añ", ""), regex.split("", ",")}`:            `[["a","b","","c",""],["a","ñ"],[""]]`,
 		`return regex.escape("1.5+"), regex.match(("a"):rep(1e4), "(a*)*b")`:                                     "1\\.5\\+\tnil",
+		`return regex.find("foobar bar", [[\bbar]], 4), regex.match("ab", "^b", 2)`:                              "8\tb",
 		`regex.match("a", "(?=a)")`: "code:1: error parsing regexp: invalid or unsupported Perl syntax: `(?=`",
 	})
 }

@@ -38,8 +38,12 @@ func (t *task) vulcanTable(context lua.LValue, io *vm.Table) *vm.Table {
 
 // explain returns what may have caused a script's error, if that is particular to a task, and otherwise "".
 func explain(source, failure string) string {
-	if strings.Contains(failure, "userdata") && !strings.Contains(source, "bigint") {
-		return "if that is a null from JSON, compare it with vulcan.json.null"
+	if strings.Contains(failure, "userdata") {
+		advice := "if that is a null from JSON, compare it with vulcan.json.null"
+		if strings.Contains(source, "bigint") {
+			advice += "; if it is a bigint, use tostring(n) or n:tonumber()"
+		}
+		return advice
 	}
 	for name, instead := range map[string]string{
 		"runtime.log":      "use print",

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"lua-agent-builder/lib/bridge/files"
+	"lua-agent-builder/lib/lua/modules"
 	"lua-agent-builder/lib/lua/vm"
 )
 
@@ -41,7 +42,7 @@ func withEncoding(i int, do vm.Func) vm.Func {
 }
 
 func (f fileSystem) readText(c vm.Call) int {
-	return c.ReturnString(strings.TrimPrefix(f.read(c), byteOrderMark))
+	return c.ReturnString(modules.WithoutMark(f.read(c)))
 }
 
 func (f fileSystem) appendText(c vm.Call) int {

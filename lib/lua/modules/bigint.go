@@ -71,12 +71,30 @@ func wholeArgument(c vm.Call, i int) *big.Int {
 }
 
 func parseWhole(c vm.Call, numeral string, base int) *big.Int {
-	fitBits(c, float64(len(numeral)))
-	n, ok := new(big.Int).SetString(numeral, base)
+	fitBits(c, float64(len(numeral)-1)*math.Log2(float64(max(base, 2))))
+	n, ok := parseDigits(numeral, base)
 	if !ok {
 		c.Fail("'%.40s' is not a whole number", numeral)
 	}
 	return n
+}
+
+// parseDigits reads a long numeral in halves, since SetString's time grows with the square of its length.
+func parseDigits(numeral string, base int) (*big.Int, bool) {
+	const short = 2000
+	if len(numeral) <= short || base == 0 {
+		return new(big.Int).SetString(numeral, base)
+	}
+	head, tail := numeral[:len(numeral)/2], numeral[len(numeral)/2:]
+	high, highOK := parseDigits(head, base)
+	low, lowOK := parseDigits(tail, base)
+	if !highOK || !lowOK || tail[0] == '-' || tail[0] == '+' {
+		return nil, false
+	} else if head[0] == '-' {
+		low.Neg(low)
+	}
+	scale := new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(len(tail))), nil)
+	return high.Add(high.Mul(high, scale), low), true
 }
 
 func baseArgument(c vm.Call) int {
@@ -171,7 +189,7 @@ func bigintText(c vm.Call) int { return c.ReturnString(wholeArgument(c, 1).Text(
 func concatenate(c vm.Call) int {
 	pieces := c.Rest(1)
 	for i, piece := range pieces {
-		if _, isText := vm.ToString(piece); !isText {
+		if _, isText := c.ToString(piece); !isText {
 			pieces[i] = lua.LString(wholeArgument(c, i+1).String())
 		}
 	}

@@ -1,9 +1,8 @@
 package modules
 
 import (
+	"cmp"
 	"encoding/csv"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -35,10 +34,11 @@ func csvModule() *vm.Table {
 	}.Table()
 }
 
+// separator returns the option of that name, or 0.
 func separator(c vm.Call, options *vm.Table) rune {
 	given := options.Field("separator")
 	if given == lua.LNil {
-		return ','
+		return 0
 	}
 	r, size := utf8.DecodeRuneInString(given.String())
 	if size != len(given.String()) || r == utf8.RuneError {
@@ -47,52 +47,7 @@ func separator(c vm.Call, options *vm.Table) rune {
 	return r
 }
 
-type csvReader struct {
-	*csv.Reader
-	// header has the names of the columns, if rows are records.
-	header []lua.LValue
-}
-
-func readCSV(c vm.Call) *csvReader {
-	given := options(c, "header", "separator")
-	r := &csvReader{Reader: csv.NewReader(strings.NewReader(strings.TrimPrefix(c.String(1), "\uFEFF")))}
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator(c, given), -1, true
-	if !lua.LVAsBool(given.Field("header")) {
-		return r
-	}
-	if names := r.next(c); names != nil {
-		r.header, r.FieldsPerRecord = names.Items(), names.Len()
-	}
-	seen := vm.Record()
-	for _, name := range r.header {
-		if seen.Get(name) != lua.LNil {
-			c.Fail("invalid CSV: the header has the column '%.40s' twice; read it without header", name.String())
-		}
-		seen.Set(name, lua.LTrue)
-	}
-	return r
-}
-
-// next returns a row, or nil at the end.
-func (r *csvReader) next(c vm.Call) *vm.Table {
-	fields, err := r.Read()
-	if errors.Is(err, io.EOF) {
-		return nil
-	} else if err != nil {
-		c.Fail("invalid CSV: %v", err)
-	}
-	row := vm.NewTable(len(fields)-len(r.header), len(r.header))
-	for i, field := range fields {
-		if r.header != nil {
-			row.Set(r.header[i], lua.LString(field))
-		} else {
-			row.SetAt(i+1, lua.LString(field))
-		}
-	}
-	return row
-}
-
-// encodeCSV writes lists as they are, and records under a header.
+// encodeCSV writes a list as it is, and a record in the order of the columns.
 func encodeCSV(c vm.Call) int {
 	given := options(c, "columns", "separator")
 	rows, isList := asArray(c.Table(1))
@@ -101,7 +56,7 @@ func encodeCSV(c vm.Call) int {
 	}
 	var text strings.Builder
 	writer := csv.NewWriter(&text)
-	writer.Comma = separator(c, given)
+	writer.Comma = cmp.Or(separator(c, given), ',')
 	write := func(values []lua.LValue) {
 		fields, length := make([]string, len(values)), text.Len()
 		for i, value := range values {
@@ -109,6 +64,10 @@ func encodeCSV(c vm.Call) int {
 			length += len(fields[i])
 		}
 		c.Fit(length)
+		if len(fields) == 1 && fields[0] == "" { // as an empty line, no reader would see it
+			writer.Flush()
+			text.WriteString(`""`)
+		}
 		c.Check(writer.Write(fields))
 	}
 	columns := csvColumns(c, given.Field("columns"), rows)
@@ -116,8 +75,8 @@ func encodeCSV(c vm.Call) int {
 		write(columns)
 	}
 	for _, row := range rows {
-		values, _ := asArray(vm.AsTable(row))
-		if columns != nil {
+		values, isList := asArray(vm.AsTable(row))
+		if columns != nil && (!isList || len(values) == 0 || columns[0].Type() != lua.LTString) {
 			values = make([]lua.LValue, len(columns))
 			for i, name := range columns {
 				values[i] = vm.AsTable(row).Get(name)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -26,7 +25,7 @@ const roundedNote = `A whole number in the data was rounded, since it is beyond 
 // JSON returns a library whose objects have nil for a null, and whose encoder drops nothing.
 func JSON() *vm.Table {
 	return vm.Funcs{
-		"decode": func(c vm.Call) int { return checked(c)(decoderOf(c, options(c, "big")).json(c.String(1))) },
+		"decode": func(c vm.Call) int { return checked(c)(jsonDecoderOf(c).json(c.String(1))) },
 		"encode": func(c vm.Call) int {
 			document, err := EncodeJSON(c, c.Arg(1), vm.MaxString)
 			return checked(c)(lua.LString(document), err)
@@ -64,8 +63,16 @@ func decoderOf(c vm.Call, options *vm.Table) decoder {
 	return decoder{c: c}
 }
 
+// jsonDecoderOf ignores a second argument that is no table, such as the other result of gsub or assert.
+func jsonDecoderOf(c vm.Call) decoder {
+	if vm.AsTable(c.Arg(2)) == nil {
+		return decoder{c: c}
+	}
+	return decoderOf(c, options(c, "big"))
+}
+
 func (d decoder) json(document string) (lua.LValue, error) {
-	document = strings.TrimPrefix(document, "\uFEFF")
+	document = WithoutMark(document)
 	if raw := []byte(document); !json.Valid(raw) {
 		err := json.Unmarshal(raw, new(json.RawMessage))
 		if invalid, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -121,8 +128,7 @@ func (d decoder) number(numeral string, n float64) (lua.LValue, error) {
 	case isBig && d.big == "string":
 		return lua.LString(numeral), nil
 	case isBig && d.big == "bigint":
-		whole, _ := new(big.Int).SetString(numeral, 10) // it has only a sign and digits
-		return newBigint(d.c, whole), nil
+		return newBigint(d.c, parseWhole(d.c, numeral, 10)), nil
 	case math.IsInf(n, 0):
 		return nil, fmt.Errorf("the number %.40s is too large", numeral)
 	case number.IsRounded(numeral, n):

@@ -92,7 +92,7 @@ func (e *encoder) number(n float64) error {
 		e.c.Note(notFiniteNote)
 		return e.value(Null)
 	case e.cjson != nil:
-		e.out = e.cjson.appendNumber(e.out, n)
+		e.out = e.cjson.appendNumber(e.c, e.out, n)
 	default:
 		e.out = appendNumber(e.c, e.out, n)
 	}
@@ -116,8 +116,8 @@ func appendNumber(c vm.Call, out []byte, n float64) []byte {
 		return number.Append(out, n)
 	case size < 1e-6 || size >= 1e21:
 		return strconv.AppendFloat(out, n, 'g', -1, 64)
-	case size > number.MaxWhole: // which looks more exact than it is
-		c.Note(vm.Inexact)
+	case size >= number.MaxWhole: // which looks more exact than it is
+		c.NoteDigits(n)
 		return strconv.AppendFloat(out, n, 'f', 0, 64)
 	}
 	return strconv.AppendFloat(out, n, 'f', -1, 64)

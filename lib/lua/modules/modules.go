@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"lua-agent-builder/lib/lua/stdlib"
 	"lua-agent-builder/lib/lua/vm"
@@ -31,7 +33,7 @@ func All() []stdlib.Module {
 // options returns the second argument, which may be left out. An unknown key is an error,
 // since a misspelt option would otherwise change the result unseen.
 func options(c vm.Call, names ...string) *vm.Table {
-	if !c.Has(2) {
+	if !c.Has(2) || c.Arg(2).Type() == lua.LTNumber { // gsub's count, in decode(text:gsub(...))
 		return vm.Record()
 	}
 	for key := range c.Table(2).All() {
@@ -40,6 +42,15 @@ func options(c vm.Call, names ...string) *vm.Table {
 		}
 	}
 	return c.Table(2)
+}
+
+// WithoutMark returns text in the encoding that its byte order mark names as UTF-8, and other text as it is.
+func WithoutMark(text string) string {
+	if text == "" || text[0] < 0xEF { // no mark starts so, and a copy is saved
+		return text
+	}
+	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text) // it replaces what is invalid
+	return text
 }
 
 type null struct{ vm.Userdata }

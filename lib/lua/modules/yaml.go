@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,8 +12,15 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"go.yaml.in/yaml/v3"
 
-	"lua-agent-builder/lib/lua/number"
 	"lua-agent-builder/lib/lua/vm"
+	"lua-agent-builder/lib/text"
+)
+
+var (
+	versionDirective = text.Pattern(`\A((?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+)1\.2`)
+	// needsQuotes matches text that our encoder would leave bare, though some reader takes it for
+	// something else, and text whose leading tab it would write as indentation.
+	needsQuotes = text.Pattern(`^(?i:y|n|yes|no|on|off|<<|=|[-+]?\d[\d_]*((:[0-5]?\d)+(\.\d*)?|e\d+))$|^\s*\t`)
 )
 
 // yamlModule has lyaml's interface, but reads YAML 1.2, in which `no` is text and 010 is ten.
@@ -22,13 +30,16 @@ func yamlModule() *vm.Table {
 
 func loadYAML(c vm.Call) int {
 	given := options(c, "all", "big")
-	stream, documents := yaml.NewDecoder(strings.NewReader(c.String(1))), vm.List()
+	source := versionDirective().ReplaceAllString(WithoutMark(c.String(1)), "${1}1.1") // the parser refuses any other
+	stream, documents := yaml.NewDecoder(strings.NewReader(source)), vm.List()
 	loader := yamlLoader{decoderOf(c, given), map[*yaml.Node]*vm.Table{}}
 	for {
 		var document yaml.Node
 		err := stream.Decode(&document)
 		if errors.Is(err, io.EOF) {
 			break
+		} else if err != nil && strings.HasSuffix(err.Error(), "cannot start any token") {
+			c.Fail("%v, such as a tab in the indentation, or the ` of a Markdown fence", err)
 		}
 		c.Check(err)
 		documents.SetAt(documents.Len()+1, loader.value(document.Content[0], 0))
@@ -48,6 +59,9 @@ type yamlLoader struct {
 }
 
 func (l yamlLoader) value(node *yaml.Node, depth int) lua.LValue {
+	if strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
+		l.c.Note("lyaml.load dropped a tag such as !Ref, and kept only the value after it.")
+	}
 	switch {
 	case node.Kind == yaml.AliasNode:
 		return l.value(node.Alias, depth)
@@ -65,16 +79,24 @@ func (l yamlLoader) value(node *yaml.Node, depth int) lua.LValue {
 	if node.Anchor != "" {
 		l.anchored[node] = t
 	}
+	var merged []*yaml.Node
 	for i, child := range node.Content {
 		switch {
 		case node.Kind == yaml.SequenceNode:
 			t.SetAt(i+1, l.value(child, depth+1))
 		case i%2 == 0: // a key
 		case node.Content[i-1].Tag == "!!merge":
-			l.merge(t, l.value(child, depth+1), child.Line)
+			merged = append(merged, child)
 		default:
-			l.c.RawSet(t, l.value(node.Content[i-1], depth+1), l.value(child, depth+1))
+			key := l.value(node.Content[i-1], depth+1)
+			if t.Get(key) != lua.LNil {
+				l.c.Note("A YAML mapping has a key twice, and lyaml.load kept only the last value.")
+			}
+			l.c.RawSet(t, key, l.value(child, depth+1))
 		}
+	}
+	for _, child := range merged {
+		l.merge(t, l.value(child, depth+1), child.Line)
 	}
 	return t
 }
@@ -109,11 +131,13 @@ func (l yamlLoader) scalar(node *yaml.Node) lua.LValue {
 	case "!!int", "!!float":
 		numeral := strings.ReplaceAll(node.Value, "_", "")
 		n, err := strconv.ParseFloat(numeral, 64)
-		if err != nil { // .inf, or another base
-			if n = decodeScalar[float64](l.c, node); number.IsRounded(numeral, n) {
-				l.c.Note(vm.Inexact)
+		if err != nil {
+			n = decodeScalar[float64](l.c, node)
+			whole, inOtherBase := new(big.Int).SetString(numeral, 0)
+			if !inOtherBase { // .inf or .nan
+				return lua.LNumber(n)
 			}
-			return lua.LNumber(n)
+			numeral = whole.String()
 		}
 		value, err := l.number(numeral, n)
 		l.c.Check(err)
@@ -133,16 +157,16 @@ func dumpYAML(c vm.Call) int {
 	if !isList {
 		c.BadArg(1, "a list of documents expected: write lyaml.dump({value})")
 	}
-	var text strings.Builder
+	var out strings.Builder
 	for _, document := range documents {
-		text.WriteString("---\n")
-		stream := yaml.NewEncoder(&text)
+		out.WriteString("---\n")
+		stream := yaml.NewEncoder(&out)
 		stream.SetIndent(2)
-		c.Check(errors.Join(stream.Encode((&yamlDumper{c: c, size: text.Len()}).node(document)), stream.Close()))
-		text.WriteString("...\n")
-		c.Fit(text.Len())
+		c.Check(errors.Join(stream.Encode((&yamlDumper{c: c, size: out.Len()}).node(document)), stream.Close()))
+		out.WriteString("...\n")
+		c.Fit(out.Len())
 	}
-	return c.ReturnString(text.String())
+	return c.ReturnString(out.String())
 }
 
 type yamlDumper struct {
@@ -165,8 +189,8 @@ func (d *yamlDumper) node(value lua.LValue) *yaml.Node {
 		}
 	case lua.LString:
 		node.SetString(string(value))
-		if slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "<<"}, strings.ToLower(node.Value)) {
-			node.Style = yaml.DoubleQuotedStyle // for readers of YAML 1.1
+		if needsQuotes().MatchString(node.Value) {
+			node.Style = yaml.DoubleQuotedStyle
 		}
 	case *vm.Table:
 		return d.table(value)

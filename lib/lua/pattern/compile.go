@@ -8,7 +8,6 @@ package pattern
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -56,7 +55,7 @@ type Pattern struct {
 	first *set
 	fault error
 	// expression stands for all of that in a pattern that Regexp made.
-	expression *regexp.Regexp
+	expression *expression
 }
 
 // IsPlain tells whether a pattern has no special character.

@@ -21,7 +21,8 @@ type Search struct {
 	// Err is the pattern's fault, once a match has reached it.
 	Err     error
 	pattern *Pattern
-	matches regexpMatches
+	// hasMatched tells whether Whole is a regular expression's earlier match.
+	hasMatched bool
 }
 
 // In starts a search.

@@ -2,7 +2,6 @@ package stdlib
 
 import (
 	"io"
-	"math"
 	"runtime"
 
 	lua "github.com/yuin/gopher-lua"
@@ -58,7 +57,7 @@ func assert(c vm.Call) int {
 	if lua.LVAsBool(c.Any(1)) {
 		return c.Count()
 	}
-	if _, isText := vm.ToString(c.Arg(2)); !isText && c.Has(2) {
+	if _, isText := c.ToString(c.Arg(2)); !isText && c.Has(2) {
 		vm.Raise(c.Arg(2))
 	}
 	c.Fail("%s", c.OptString(2, "assertion failed!"))
@@ -67,7 +66,7 @@ func assert(c vm.Call) int {
 
 func raise(c vm.Call) int {
 	value := c.Arg(1)
-	if text, ok := vm.ToString(value); ok && c.OptInt(2, 1) > 0 {
+	if text, ok := c.ToString(value); ok && c.OptInt(2, 1) > 0 {
 		value = lua.LString(c.Caller(c.OptInt(2, 1)).Position() + text)
 	}
 	vm.Raise(value)
@@ -157,7 +156,7 @@ func setMetatable(c vm.Call) int {
 
 func toNumber(c vm.Call) int {
 	value := c.Any(1)
-	if isBigNumber(value) {
+	if vm.IsBigNumber(value) {
 		value = lua.LString(value.String())
 	}
 	n, ok := c.ToNumber(value)
@@ -165,9 +164,8 @@ func toNumber(c vm.Call) int {
 		if base < 2 || base > 36 {
 			c.BadArg(2, "base out of range")
 		}
-		if n, ok = number.ParseBase(c.String(1), base); ok && math.Abs(n) > number.MaxWhole {
-			c.Note(vm.Inexact)
-		}
+		n, ok = number.ParseBase(c.String(1), base)
+		c.NoteInexact(n)
 	}
 	if !ok {
 		return c.Return(lua.LNil)

@@ -30,7 +30,13 @@ func bitLibrary() *vm.Table {
 
 // word returns an argument, rounded, modulo 2^32. Adding 1.5 * 2^52 leaves
 // that in the low bits of the float, which is how LuaJIT defines it.
-func word(c vm.Call, i int) uint32 { return uint32(math.Float64bits(c.Number(i) + 0x1.8p52)) }
+func word(c vm.Call, i int) uint32 {
+	n := c.Number(i)
+	if math.Abs(n) > 1<<51 {
+		c.Note(`The bit library got a number past 2^51, so its result may be wrong. require("bigint") is exact.`)
+	}
+	return uint32(math.Float64bits(n + 0x1.8p52))
+}
 
 func returnWord(c vm.Call, w uint32) int { return c.ReturnInt(int(int32(w))) }
 

@@ -48,7 +48,7 @@ func traceback(c vm.Call) int {
 	if _, ok := c.Arg(1).(*vm.Coroutine); ok {
 		c.Drop(1)
 	}
-	message, ok := vm.ToString(c.Arg(1))
+	message, ok := c.ToString(c.Arg(1))
 	if ok {
 		message += "\n"
 	} else if c.Has(1) {

@@ -134,7 +134,7 @@ func (l *streams) lines(c vm.Call) int {
 // choose makes io.input or io.output.
 func (l *streams) choose(current **stream, mode string) vm.Func {
 	return func(c vm.Call) int {
-		if path, ok := vm.ToString(c.Arg(1)); ok {
+		if path, ok := c.ToString(c.Arg(1)); ok {
 			*current = l.mustOpen(c, path, mode)
 		} else if c.Has(1) {
 			*current = streamOf(c)

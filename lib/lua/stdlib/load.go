@@ -42,7 +42,7 @@ func compiled(c vm.Call, function *lua.LFunction, err error, environment int) in
 }
 
 func (l loader) load(c vm.Call) int {
-	source, isText := vm.ToString(c.Arg(1))
+	source, isText := c.ToString(c.Arg(1))
 	name := source
 	if !isText {
 		source, name = readPieces(c, c.Function(1)), "=(load)"
@@ -62,7 +62,7 @@ func readPieces(c vm.Call, reader *lua.LFunction) string {
 	var source strings.Builder
 	for source.Len() <= syntax.MaxSource {
 		value := c.Invoke(reader)
-		piece, ok := vm.ToString(value)
+		piece, ok := c.ToString(value)
 		if !ok && value != lua.LNil {
 			c.Fail("reader function must return a string")
 		}

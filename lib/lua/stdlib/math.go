@@ -17,7 +17,7 @@ func mathLibrary() *vm.Table {
 		"sin": unary(number.Sin), "cos": unary(number.Cos), "tan": unary(number.Tan),
 		"asin": unary(number.Asin), "acos": unary(number.Acos), "atan2": binary(number.Atan2),
 		"sinh": unary(math.Sinh), "cosh": unary(math.Cosh), "tanh": unary(math.Tanh),
-		"exp": unary(number.Exp), "log10": unary(number.Log10), "pow": binary(number.Pow), "fmod": binary(math.Mod),
+		"exp": unary(number.Exp), "log10": unary(number.Log10), "pow": binary(number.Pow),
 
 		"atan":  either(func(y float64) float64 { return number.Atan2(y, 1) }, number.Atan2),
 		"log":   either(number.Log, number.LogBase),
@@ -26,6 +26,7 @@ func mathLibrary() *vm.Table {
 		"max":   extreme(func(a, b float64) bool { return a > b }),
 		"min":   extreme(func(a, b float64) bool { return a < b }),
 		"ldexp": func(c vm.Call) int { return c.Return(lua.LNumber(math.Ldexp(c.Number(1), c.Int(2)))) },
+		"fmod":  func(c vm.Call) int { c.NoteInexact(c.Number(1)); return binary(math.Mod)(c) },
 		"frexp": frexp,
 		"modf":  modf,
 

@@ -81,7 +81,7 @@ func (p *packages) find(c vm.Call, name string) lua.LValue {
 		if found.Type() == lua.LTFunction {
 			return found
 		}
-		places, _ := vm.ToString(found)
+		places, _ := c.ToString(found)
 		tried.WriteString(places)
 	}
 	c.Fail("module '%s' not found:%s", name, &tried)
@@ -94,7 +94,7 @@ func (p *packages) findPreloaded(c vm.Call) int {
 
 func (p *packages) findFile(c vm.Call) int {
 	var tried strings.Builder
-	templates, _ := vm.ToString(p.library.Field("path"))
+	templates, _ := c.ToString(p.library.Field("path"))
 	for template := range strings.FieldsFuncSeq(templates, func(r rune) bool { return r == ';' }) {
 		path := strings.ReplaceAll(template, "?", strings.ReplaceAll(c.String(1), ".", "/"))
 		switch source, err := p.files.Read(path, syntax.MaxSource); {

@@ -9,6 +9,7 @@ import (
 
 	"lua-agent-builder/lib/lua/pattern"
 	"lua-agent-builder/lib/lua/vm"
+	"lua-agent-builder/lib/text"
 )
 
 // patterns is the functions that search, for Lua's patterns or for regular expressions.
@@ -47,9 +48,9 @@ func (p patterns) compile(c vm.Call, anchors bool) *pattern.Pattern {
 			clear(p.latest)
 		}
 		if p.isRegexp {
-			expression, err := regexp.Compile(key.text)
+			var err error
+			compiled, err = pattern.Regexp(key.text)
 			c.Check(err)
-			compiled = pattern.Regexp(expression)
 		} else {
 			compiled = pattern.Compile(key.text, anchors)
 		}
@@ -142,10 +143,17 @@ func (p patterns) split(c vm.Call) int {
 	return c.Return(parts)
 }
 
+// foreignGroup matches how other languages name a group in a replacement.
+var foreignGroup = text.Pattern(`[$\\][1-9]|\$\{\w+\}`)
+
 func (p patterns) gsub(c vm.Call) int {
 	s, compiled, most := c.String(1), p.compile(c, true), c.OptInt(4, math.MaxInt)
 	if compiled.Anchored {
 		most = min(most, 1)
+	}
+	template, _ := c.Arg(3).(lua.LString)
+	if p.isRegexp && compiled.Captures > 0 && foreignGroup().MatchString(string(template)) {
+		c.Note(`In regex.gsub's replacement, $1 and \1 are plain text. Write %1 for a group.`)
 	}
 	search := compiled.In(s)
 	var out strings.Builder
@@ -170,7 +178,7 @@ func (p patterns) gsub(c vm.Call) int {
 // replacer returns a function that writes what the third argument makes of the latest match.
 func replacer(c vm.Call, search *pattern.Search, out *strings.Builder) func() {
 	write := func(value lua.LValue) {
-		text, ok := vm.ToString(value)
+		text, ok := c.ToString(value)
 		if lua.LVIsFalse(value) {
 			text = search.Text(search.Whole)
 		} else if !ok {
@@ -190,7 +198,7 @@ func replacer(c vm.Call, search *pattern.Search, out *strings.Builder) func() {
 			write(c.Invoke(with, captures...))
 		}
 	}
-	template, ok := vm.ToString(c.Arg(3))
+	template, ok := c.ToString(c.Arg(3))
 	if !ok {
 		c.BadArg(3, "string/function/table expected")
 	}
@@ -213,7 +221,7 @@ func expand(c vm.Call, template string, search *pattern.Search, out *strings.Bui
 		case int(rest[0]-'0') > max(len(search.Captures), 1):
 			c.Fail("invalid capture index")
 		default:
-			text, _ := vm.ToString(capture(c, search, int(rest[0]-'1')))
+			text, _ := c.ToString(capture(c, search, int(rest[0]-'1')))
 			out.WriteString(text)
 		}
 		c.Fit(out.Len())

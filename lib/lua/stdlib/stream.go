@@ -164,7 +164,7 @@ func (s *stream) readOne(c vm.Call, format readFormat) (lua.LValue, error) {
 	}
 	switch format.letter {
 	case 'n':
-		return s.readNumber()
+		return s.readNumber(c)
 	case 'l', 'L':
 		return s.readLine(c, format.letter == 'L')
 	}
@@ -193,7 +193,7 @@ func (s *stream) readLine(c vm.Call, keepEnd bool) (lua.LValue, error) {
 }
 
 // readNumber takes the longest numeral that comes next, after any space.
-func (s *stream) readNumber() (lua.LValue, error) {
+func (s *stream) readNumber(c vm.Call) (lua.LValue, error) {
 	const longest = 200
 	for {
 		ahead, _ := s.reader.Peek(longest) // fewer bytes will do, and none is the end
@@ -205,7 +205,7 @@ func (s *stream) readNumber() (lua.LValue, error) {
 			ahead = ahead[:end]
 		}
 		for ; len(ahead) > 0; ahead = ahead[:len(ahead)-1] {
-			if n, ok := number.Parse(string(ahead)); ok {
+			if n, ok := c.ToNumber(lua.LString(ahead)); ok {
 				_, err := s.reader.Discard(len(ahead))
 				return lua.LNumber(n), err
 			}

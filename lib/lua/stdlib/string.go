@@ -95,12 +95,6 @@ func reverse(c vm.Call) int {
 	return c.ReturnString(string(s))
 }
 
-// isBigNumber tells whether a value is a userdata that formats itself as a whole number.
-func isBigNumber(value lua.LValue) bool {
-	_, formats := value.(fmt.Formatter)
-	return formats && value.Type() == lua.LTUserData
-}
-
 func format(c vm.Call) int {
 	out := make([]byte, 0, 128)
 	for rest, i := c.String(1), 1; ; {
@@ -117,8 +111,8 @@ func format(c vm.Call) int {
 		spec, following, err := parseSpec(after)
 		c.Check(err)
 		i, rest = i+1, following
-		if isBigNumber(c.Arg(i)) && strings.IndexByte("doxX", spec.verb) >= 0 {
-			out = fmt.Appendf(out, "%"+after[:len(after)-len(rest)], c.Arg(i))
+		if vm.IsBigNumber(c.Arg(i)) && strings.IndexByte("dioxX", spec.verb) >= 0 {
+			out = fmt.Appendf(out, "%"+strings.Replace(after[:len(after)-len(rest)], "i", "d", 1), c.Arg(i))
 		} else {
 			out = appendArgument(out, c, i, spec)
 		}
@@ -137,7 +131,11 @@ func appendArgument(out []byte, c vm.Call, i int, spec printSpec) []byte {
 		}
 		return out
 	case 'a', 'A', 'e', 'E', 'f', 'F', 'g', 'G':
-		return spec.appendFloat(out, c.Number(i))
+		n := c.Number(i)
+		if spec.verb|0x20 == 'f' || spec.precision > 15 { // which show digits that a float may not hold
+			c.NoteInexact(n)
+		}
+		return spec.appendFloat(out, n)
 	case 'c':
 		return spec.appendText(out, string([]byte{byte(c.Int(i))}))
 	case 's':

@@ -37,8 +37,9 @@ func calculate(c Call, i instruction, _ *callFrame) int {
 	case lua.OP_DIV:
 		a /= b
 	case lua.OP_MOD:
-		if math.Abs(a) >= number.MaxWhole {
-			c.Note(Inexact) // no error, since libraries probe for this
+		if math.Abs(a) >= number.MaxWhole/2 { // no error, since libraries probe for this
+			c.NoteInexact(a)
+			c.NoteInexact(math.Floor(a/b) * b) // which Mod subtracts
 		}
 		a = number.Mod(a, b)
 	case lua.OP_POW:

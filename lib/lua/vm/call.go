@@ -99,7 +99,7 @@ func (c Call) OptInt(i, otherwise int) int {
 
 // String returns an argument as a string.
 func (c Call) String(i int) string {
-	s, ok := ToString(c.Arg(i))
+	s, ok := c.ToString(c.Arg(i))
 	if !ok {
 		c.Expected(i, "string")
 	}

@@ -112,10 +112,18 @@ func (c Call) assign(object, key, value lua.LValue) {
 
 // RawSet sets t[key] without metamethods.
 func (c Call) RawSet(t *Table, key, value lua.LValue) {
-	if n, ok := key.(lua.LNumber); ok && math.IsNaN(float64(n)) {
-		c.Fail("table index is NaN")
-	} else if IsNil(key) {
+	switch key := key.(type) {
+	case lua.LString:
+	case lua.LNumber:
+		if math.IsNaN(float64(key)) {
+			c.Fail("table index is NaN")
+		}
+	case *lua.LNilType:
 		c.Fail("table index is nil")
+	default:
+		if IsBigNumber(key) {
+			c.Note(keyNote)
+		}
 	}
 	t.Set(key, value)
 }

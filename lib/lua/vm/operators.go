@@ -163,7 +163,9 @@ func (c Call) Join(pieces []lua.LValue, separator string) lua.LValue {
 		if s, ok := piece.(lua.LString); ok {
 			text.WriteString(string(s))
 		} else {
-			text.Write(number.Append(digits[:0], float64(piece.(lua.LNumber))))
+			n := float64(piece.(lua.LNumber))
+			c.NoteDigits(n)
+			text.Write(number.Append(digits[:0], n))
 			c.Fit(text.Len())
 		}
 	}

@@ -24,6 +24,12 @@ func (*Userdata) Type() lua.LValueType { return lua.LTUserData }
 
 func (u *Userdata) metatable() *Table { return u.Metatable }
 
+// IsBigNumber tells whether a value is a userdata that formats itself as a whole number.
+func IsBigNumber(value lua.LValue) bool {
+	_, formats := value.(fmt.Formatter)
+	return formats && value.Type() == lua.LTUserData
+}
+
 // ToNumber converts a number or a numeral.
 func (c Call) ToNumber(value lua.LValue) (float64, bool) {
 	switch value := value.(type) {
@@ -40,11 +46,12 @@ func (c Call) ToNumber(value lua.LValue) (float64, bool) {
 }
 
 // ToString converts a string or a number.
-func ToString(value lua.LValue) (string, bool) {
+func (c Call) ToString(value lua.LValue) (string, bool) {
 	switch value := value.(type) {
 	case lua.LString:
 		return string(value), true
 	case lua.LNumber:
+		c.NoteDigits(float64(value))
 		return number.Format(float64(value)), true
 	}
 	return "", false
@@ -73,14 +80,14 @@ func (c Call) Meta(value lua.LValue, event string) lua.LValue {
 
 // Text returns what tostring does.
 func (c Call) Text(value lua.LValue) string {
-	if text, ok := ToString(value); ok {
+	if text, ok := c.ToString(value); ok {
 		return text
 	}
 	convert := c.Meta(value, "__tostring")
 	if IsNil(convert) {
 		return value.String()
 	}
-	text, ok := ToString(c.Invoke(convert, value))
+	text, ok := c.ToString(c.Invoke(convert, value))
 	if !ok {
 		c.Fail("'__tostring' must return a string")
 	}
