@@ -54,7 +54,7 @@ func (p Process) Guard(only ...policy.Rule) int {
 func (p Process) guard(judge func(policy.Request) Result, only []policy.Rule, exit func(status int)) {
 	p.decide(judge, func(call toolcall.Call, result Result) {
 		// A crash from here on must leave the verdict as it is, and ls unblocked.
-		answer := toolcall.Answer{Decision: result.Decision, Reason: "The gate stopped this call, and failed to say why."}
+		answer := toolcall.Answer{Decision: result.Decision, Reason: "The gate failed to give its reason."}
 		defer func() {
 			_ = recover()
 			exit(p.Client.Answer(answer, p.Stdout, p.Stderr))

@@ -152,7 +152,8 @@ func (d *decoder) fields(object gjson.Result, lists ...[]field) {
 // edit reads an object that may be an edit, with its other fields.
 func (d *decoder) edit(object gjson.Result, others []field) (e Edit) {
 	var all gjson.Result
-	d.fields(object, others, []field{{"old_string", &e.Old, nil}, {"new_string", &e.New, nil}, {"replace_all", nil, &all}})
+	own := []field{{"old_string", &e.Old, nil}, {"new_string", &e.New, nil}, {"replace_all", nil, &all}}
+	d.fields(object, others, own)
 	e.All = all.Bool()
 	return e
 }

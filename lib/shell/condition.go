@@ -77,7 +77,8 @@ func (w *walker) testCommand(args []Word) status {
 			return unsure
 		}
 	}
-	if i := slices.IndexFunc(args, Lit("-a").Equal); i > 1 && w.FilesStay && !slices.ContainsFunc(args, Lit("-o").Equal) {
+	i := slices.IndexFunc(args, Lit("-a").Equal)
+	if i > 1 && w.FilesStay && !slices.ContainsFunc(args, Lit("-o").Equal) {
 		return and(w.testCommand(args[:i]), w.testCommand(args[i+1:]))
 	}
 	switch {
