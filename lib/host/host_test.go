@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -142,4 +143,21 @@ func TestALockHasOneHolder(t *testing.T) {
 	unlock, err = host.Lock(t.Context(), path, 0)
 	must(t, err)
 	unlock()
+}
+
+func TestAResolverAgreesWithResolve(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("skipped: this test makes symbolic links")
+	}
+	dir := t.TempDir()
+	err := errors.Join(os.MkdirAll(dir+"/a/b", 0o755), os.Symlink("a/b", dir+"/link"), os.Symlink("new", dir+"/dangling"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var r host.Resolver
+	for _, name := range []string{"a/b", "link", "link/", "link/..", "link/../x", "link/./y/z", "dangling", "dangling/x", "a//b"} {
+		if want, err := host.Resolve(dir + "/" + name); err != nil || r.Resolved(dir+"/"+name) != want {
+			t.Errorf("%s: got %s, want %s, %v", name, r.Resolved(dir+"/"+name), want, err)
+		}
+	}
 }

@@ -85,3 +85,34 @@ func Repository(dir string) string {
 		}
 	}
 }
+
+// A Resolver resolves many paths, and looks at each folder once. It is for a
+// short job, in which links do not change. The zero value is ready to use.
+type Resolver struct{ targets map[string]string }
+
+// Resolved returns where a path leads. One that cannot be followed, as through a
+// loop or a closed folder, cannot be opened either, so its own text will do.
+func (r *Resolver) Resolved(path string) string {
+	target, known := r.targets[path]
+	if known {
+		return target
+	}
+	// Windows has other names for a file that is no link, such as PROGRA~1.
+	dir, name := filepath.Split(path)
+	if filepath.Separator == '/' && len(dir) > 1 && filepath.IsLocal(name) && len(path) < maxSteps {
+		target = filepath.Join(r.Resolved(strings.TrimSuffix(dir, "/")), name)
+		_, err := os.Readlink(target)
+		known = err != nil
+	}
+	if !known {
+		var err error
+		if target, err = Resolve(path); err != nil {
+			target = filepath.Clean(path)
+		}
+	}
+	if r.targets == nil {
+		r.targets = map[string]string{}
+	}
+	r.targets[path] = target
+	return target
+}

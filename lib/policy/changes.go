@@ -93,15 +93,6 @@ func (j *Judgement) ChangeAt(dir string, path shell.Word) Change {
 	return arguments{dir: dir, env: j.Environ}.change(path)
 }
 
-// Resolved returns where a path leads. One that cannot be followed, as through a
-// loop or a closed folder, cannot be opened either, so its own text will do.
-func Resolved(path string) string {
-	if target, err := host.Resolve(path); err == nil {
-		return target
-	}
-	return filepath.Clean(path)
-}
-
 // Inside reports whether a resolved path is a folder, or is in it, in any letter case.
 func Inside(folder, path string) bool {
 	_, inside := host.Within(strings.ToLower(folder), strings.ToLower(path))

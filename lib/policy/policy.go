@@ -96,6 +96,8 @@ type Judgement struct {
 	// not read freely. Findings must then repeat no argument.
 	Private bool
 
+	host.Resolver
+
 	sets     []RuleSet
 	verdict  Verdict
 	counts   map[Code]int

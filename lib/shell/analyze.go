@@ -167,7 +167,7 @@ func Analyze(command string, options Options) {
 	w := &walker{
 		Options: options, command: command, store: store{values: map[key][]value{}}, realFiles: newRealFiles(),
 		programs: map[string]Program{}, scripts: map[scriptKey]*script{},
-		named: map[string]bool{}, leads: map[string]bool{},
+		named: map[string]bool{}, leads: map[string]bool{}, assigned: map[string]map[string]bool{},
 	}
 	w.branch, w.jump, w.dialect = &branch{}, noJump, options.Dialect
 	w.store.set(dirKey, scalar(Lit(options.Dir)))
@@ -207,8 +207,11 @@ type walker struct {
 	scripts map[scriptKey]*script
 	// leads holds the answers of mayLeadOn.
 	leads map[string]bool
+	// assigned holds the answers of assignedIn.
+	assigned map[string]map[string]bool
 	// named holds what is done only once.
-	named map[string]bool
+	named        map[string]bool
+	namedInOrder []string
 }
 
 // A control is where the analysis stands among branches, jumps and calls.

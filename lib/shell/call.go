@@ -221,13 +221,9 @@ func (w *walker) functionBody(f *function) (result status) {
 		return w.statement(f.body)
 	}
 	w.onBudgetOf(f.source, func() {
-		if w.exactly(f.source.exactSteps(), func() { result = w.statement(f.body) }) {
-			return
-		}
-		if f.source.skimmed, result = true, unsure; w.isLongAndPlain(f.source.script) {
-			w.salvageWhole(f.source.Text)
-		} else {
-			w.skimming(func() { w.statement(f.body) })
+		if !w.exactly(w.exactSteps(f.source.script), func() { result = w.statement(f.body) }) {
+			w.skimOrSalvage([]*syntax.Stmt{f.body})
+			result = unsure
 		}
 	})
 	return result

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"lua-agent-builder/lib/host"
 )
 
 const shellEndings = ".sh .bash .zsh"
@@ -41,17 +43,19 @@ func (w *walker) candidates(path Word, endings string) []Word {
 	}
 	folder, name := filepath.Split(pattern)
 	anyHere := name == hole && under(dir, folder) == dir // as in a search of PATH
-	if len(found) > 0 || folder == "" || anyHere || strings.Contains(pattern[:1], hole) || isGlob(pattern) ||
-		w.isInstalled(under(dir, Word{text: folder}.Prefix())+"/.") {
+	_, inProject := host.Within(w.Dir, under(dir, Word{text: folder}.Prefix()))
+	nearby := inProject || !filepath.IsAbs(folder)
+	if len(found) > 0 || folder == "" || strings.HasPrefix(folder, hole) || anyHere || !nearby {
 		return found
 	}
 	patterns := []string{pattern}
 	if strings.HasPrefix(name, hole) && !strings.Contains(folder, hole) {
 		patterns = append(patterns, folder+hole+"/"+name) // as find prints them
 	}
+	asGlob := strings.NewReplacer(hole, "*", "[", `\[`, "*", `\*`, "?", `\?`)
 	for _, pattern := range patterns {
 		entries := maxEntries
-		for _, name := range w.matching(dir, strings.ReplaceAll(pattern, hole, "*"), &entries) {
+		for _, name := range w.matching(dir, asGlob.Replace(pattern), &entries) {
 			try(name)
 		}
 	}

@@ -31,6 +31,8 @@ type script struct {
 	parse.Script
 	// skimmed is set once it was too much work to follow exactly, and skimming while it is being skimmed.
 	skimmed, skimming bool
+	// matters is what the observer said of it, if it was asked.
+	matters status
 }
 
 type scriptKey struct {
@@ -61,7 +63,7 @@ func (w *walker) code(text Word, src source) status {
 	defer w.ascend()
 	if len(text.text) > MaxText {
 		w.gap("it is larger than 4 MB", text.text)
-		w.salvageWhole(text.Text(holeInCode))
+		w.salvageWhole(src.name, text.Text(holeInCode))
 		return unsure
 	}
 	saved := w.scope
@@ -115,7 +117,7 @@ func (w *walker) parsed(text string, src source) status {
 	} else {
 		w.gap("it is not valid shell syntax", script.Text)
 	}
-	w.salvageWhole(script.Rest) // the shell may well accept what the parser did not
+	w.salvageWhole(src.name, script.Rest) // the shell may well accept what the parser did not
 	return unsure
 }
 
@@ -123,7 +125,7 @@ func (w *walker) parsed(text string, src source) status {
 func (w *walker) onBudgetOf(src *source, follow func()) {
 	if reached := w.separately(share{allowed: maxTextSteps, size: len(src.Text), owner: src}, follow); reached != nil {
 		w.report(reached, src.Text)
-		w.salvageWhole(src.Text)
+		w.salvageWhole(src.name, src.Text)
 	}
 }
 

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,8 @@ func (w *walker) test(expr syntax.TestExpr) status {
 		case expr.Op == syntax.TsMatch || expr.Op == syntax.TsMatchShort:
 			subject := w.word(left)
 			return matches(w.pattern(right), subject)
+		case expr.Op == syntax.TsReMatch:
+			return w.matchesExpression(w.word(left), right)
 		case expr.Op == syntax.TsNoMatch:
 			subject := w.word(left)
 			return matches(w.pattern(right), subject).not()
@@ -158,6 +161,21 @@ func matches(pattern, subject Word) status {
 		return unsure
 	}
 	return statusOf(ok)
+}
+
+// matchesExpression decides =~, for an expression with no quote or escape, whose meaning depends on the shell.
+func (w *walker) matchesExpression(subject Word, written *syntax.Word) status {
+	const maxLength = 256
+	pattern := w.word(written)
+	if !subject.Known() || !pattern.Known() || len(pattern.text) > maxLength ||
+		strings.ContainsAny(w.source.of(written)+pattern.text, "\\'\"{") || strings.Contains(subject.text, "\n") {
+		return unsure
+	}
+	expression, err := regexp.CompilePOSIX(pattern.text)
+	if w.spend(len(subject.text) * len(pattern.text)); err != nil {
+		return unsure
+	}
+	return statusOf(expression.MatchString(subject.text))
 }
 
 // substitutes reports whether a node may hold a command of its own.

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 // realFiles is what the analysis has learnt of the real file system, which it asks once.
 type realFiles struct {
 	infos     map[string]fs.FileInfo
-	targets   map[string]string
+	links     host.Resolver
 	listings  map[string][]string
 	texts     map[string]Word
 	documents map[string]*document.Node
@@ -27,7 +26,7 @@ type realFiles struct {
 
 func newRealFiles() realFiles {
 	return realFiles{
-		infos: map[string]fs.FileInfo{}, targets: map[string]string{}, listings: map[string][]string{},
+		infos: map[string]fs.FileInfo{}, listings: map[string][]string{},
 		texts: map[string]Word{}, documents: map[string]*document.Node{},
 	}
 }
@@ -59,21 +58,6 @@ func (f *realFiles) isSpecial(path string) bool {
 // isSmall reports whether a file is of the size of a launcher script.
 func (f *realFiles) isSmall(path string) bool {
 	return f.isRegular(path) && f.stat(path).Size() <= 64<<10
-}
-
-// resolved returns where a path leads, or the path if that cannot be told.
-func (f *realFiles) resolved(path string) string {
-	target, ok := f.targets[path]
-	if ok {
-		return target
-	}
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink == 0 && filepath.Dir(path) != path {
-		target = filepath.Join(f.resolved(filepath.Dir(path)), filepath.Base(path)) // many files share a folder
-	} else if target, err = host.Resolve(path); err != nil {
-		target = path
-	}
-	f.targets[path] = target
-	return target
 }
 
 // listing returns the names in a folder, in order, or one more than a glob looks at.
@@ -148,12 +132,13 @@ func isBinary(head []byte) bool {
 		(bytes.ContainsFunc(line, isControl) || bytes.HasPrefix(line, []byte("\x89")))
 }
 
-// document reads YAML once, since that may take another process.
-func (w *walker) document(text string) (*document.Node, error) {
+// document reads a text once. JSON is YAML too, so both readers make the same of it.
+func (w *walker) document(text string, read document.Reader) (*document.Node, error) {
 	if root := w.documents[text]; root != nil {
 		return root, nil
 	}
-	root, err := w.YAML(text)
+	w.spend(len(text))
+	root, err := read(text)
 	w.documents[text] = root
 	return root, err
 }

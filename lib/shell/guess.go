@@ -40,7 +40,7 @@ func (w *walker) briefly(follow func()) bool {
 	}
 	steps, own, files := w.stepsTaken, w.ownSteps, w.filesRead
 	if w.guessing = (attempt{steps: exactSteps, from: steps, files: files}); w.guessedSteps > exactSteps {
-		w.guessing.steps /= 20
+		w.guessing.steps /= 8
 	}
 	defer func() {
 		if w.guessing, w.ownSteps = (attempt{}), own; w.filesRead == files {
@@ -57,10 +57,16 @@ func (w *walker) isNew(name string, words []Word) bool {
 		parts = append(parts, word.text, word.origin)
 	}
 	key := strings.Join(parts, "\x01")
-	if w.store.work += len(key) / bytesPerStep; w.named[key] {
+	w.store.work += len(key) / bytesPerStep
+	return w.isFirst(key)
+}
+
+// isFirst reports whether this is the first time that it is given a name, other than in work that a limit cut short.
+func (w *walker) isFirst(name string) bool {
+	if w.named[name] {
 		return false
 	}
-	w.named[key] = true
+	w.named[name], w.namedInOrder = true, append(w.namedInOrder, name)
 	return true
 }
 
@@ -94,7 +100,10 @@ func (w *walker) guessProgram(args []Word) {
 		command = slices.Concat(command, args[1:])
 		w.speculate(command, func() { w.startAny(command) })
 	}
-	if origin := args[0].Origin(); ProgramName(args[0]) == "" && w.isNew("$", args) {
+	if !w.isNew("$", args) {
+		return
+	}
+	if origin := args[0].Origin(); ProgramName(args[0]) == "" {
 		for _, line := range origin.Split("\n") {
 			if w.step(); w.mayLeadOn(line.text) {
 				try(Unquoted(line))

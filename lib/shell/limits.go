@@ -36,10 +36,13 @@ const (
 	MaxMatches = 1024
 	// maxRecursion is how often a function or script is followed into itself.
 	maxRecursion = 3
-	// exactSteps is what a statement at the top of a text may spend before it is skimmed instead, and
-	// exactLoopSteps the same for a loop. Each is renewed for as long as it leads to new files.
-	exactSteps     = 6000
-	exactLoopSteps = 2000
+	// exactSteps is what a statement at the top of a text may spend before it is skimmed
+	// instead, and a loop a third of it. Each is renewed for as long as it leads to new files.
+	exactSteps = 2500
+	// exactStepsWithCare takes its place in a text that matters, where a skim may raise a question.
+	exactStepsWithCare = 20_000
+	// stepsPerItem is added for each item of a loop that is inside no other.
+	stepsPerItem = 100
 )
 
 // bytesPerStep is how much text costs as much to make as a step.
@@ -55,7 +58,7 @@ type budget struct {
 
 // A share is the budget of the text in hand.
 type share struct {
-	ownSteps, allowed, bytesMade int
+	ownSteps, allowed, granted, bytesMade int
 	// size is that of the text, or of the largest file that it has read.
 	size int
 	// owner is the source whose budget this is, if it is shell text.
@@ -137,12 +140,17 @@ func (w *walker) spend(bytes int) {
 // of the given reach. Each value that it had given a variable stays possible.
 func (w *walker) catching(reach reach, follow func()) (reached *limit) {
 	scope, control, depth, streamDepth, mark := w.scope, w.control, w.depth, w.streamDepth, w.store.mark()
+	named := len(w.namedInOrder)
 	defer func() {
 		caught := recover()
 		if stop, ok := caught.(limit); ok && (stop.reach == reach || reach == endsAnalysis) {
 			w.scope, w.control, w.depth, w.streamDepth = scope, control, depth, streamDepth
 			w.store.weaken(min(mark, w.store.mark()))
 			w.store.work, reached = 0, &stop
+			for _, name := range w.namedInOrder[named:] {
+				delete(w.named, name)
+			}
+			w.namedInOrder = w.namedInOrder[:named]
 			w.printUnknown()
 		} else if caught != nil {
 			panic(caught)
@@ -155,17 +163,29 @@ func (w *walker) catching(reach reach, follow func()) (reached *limit) {
 // separately follows a text on a budget of its own, and returns the limit that it reached, if any.
 func (w *walker) separately(own share, follow func()) *limit {
 	outer, most := w.share, w.store.most
-	defer func() { w.share, w.store.most = outer, most }()
+	defer func() {
+		granted := w.granted
+		w.share, w.store.most = outer, most
+		w.grant(granted)
+	}()
 	w.share, w.store.most = own, MaxValues
 	return w.catching(endsText, follow)
 }
 
 // exactly follows something within so many steps, and reports whether they were enough.
 func (w *walker) exactly(steps int, follow func()) bool {
-	outer := w.attempt
-	defer func() { w.attempt = outer }()
+	outer, granted := w.attempt, w.granted
+	defer func() {
+		outer.from += w.granted - granted
+		w.attempt = outer
+	}()
 	w.attempt = attempt{steps: steps, from: w.stepsTaken, files: w.filesRead}
 	return w.catching(endsAttempt, follow) == nil
+}
+
+// grant adds to the steps of the attempts in hand.
+func (w *walker) grant(steps int) {
+	w.attempt.from, w.granted = w.attempt.from+steps, w.granted+steps
 }
 
 // report tells the observer of a limit that kept some texts from being followed.

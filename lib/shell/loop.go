@@ -17,7 +17,7 @@ func (w *walker) loop(loop syntax.Command, follow func()) {
 		w.skimLoop(loop)
 	case w.attempt.inLoop:
 		follow()
-	case !w.exactly(exactLoopSteps+len(w.source.of(loop))/2, func() {
+	case !w.exactly(w.exactSteps(w.source.script)/3+len(w.source.of(loop))/2, func() {
 		w.attempt.inLoop = true
 		follow()
 	}):
@@ -120,6 +120,9 @@ func (w *walker) forLoop(loop *syntax.ForClause) {
 	items := w.items(iter)
 	exact := !loop.Select && !slices.ContainsFunc(items, Word.Splits)
 	name := iter.Name.Value
+	if w.loops == 1 {
+		w.grant(len(items) * stepsPerItem)
+	}
 	w.landing(func() {
 		if !exact {
 			w.repeat(func() {

@@ -131,14 +131,15 @@ func (p *Process) From(file File) {
 	if texts := p.w.recipes; texts != nil && !slices.Contains(*texts, file.Text.text) {
 		*texts = append(*texts, file.Text.text)
 	}
+	if p.First("from " + file.Path) { // it may have been read long before, among many
+		p.w.grant(stepsPerItem)
+	}
 	p.w.size = max(p.w.size, len(file.Text.text))
 }
 
 // First reports whether this is the first time in the analysis that it is given a name.
 func (p *Process) First(name string) bool {
-	first := !p.w.named[name]
-	p.w.named[name] = true
-	return first
+	return p.w.isFirst(name)
 }
 
 // Output follows what the process starts, and returns what that prints.

@@ -19,13 +19,16 @@ func (p *Process) Read(path Word) (File, bool) { return p.w.runnable(path) }
 // YAML returns the document in a file. One that cannot be read is searched.
 func (p *Process) YAML(file File) (*document.Node, bool) {
 	if p.w.YAML != nil && file.Text.Known() && len(file.Text.text) <= MaxText {
-		if root, err := p.w.document(file.Text.text); err == nil {
+		if root, err := p.w.document(file.Text.text, p.w.YAML); err == nil {
 			return root, true
 		}
 	}
 	p.Search(file)
 	return nil, false
 }
+
+// JSON returns the document in a text.
+func (p *Process) JSON(text string) (*document.Node, error) { return p.w.document(text, document.JSON) }
 
 // Search follows, as guesses, the commands that a file seems to hold. It is for
 // a file that could not be followed, or in which a recipe was not found.

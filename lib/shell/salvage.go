@@ -8,18 +8,21 @@ import (
 
 // salvageWhole stands for the following of a text: what it may assign is
 // forgotten, and its lines and its arguments are tried.
-func (w *walker) salvageWhole(text string) {
+func (w *walker) salvageWhole(file, text string) {
 	defer w.unbounded()()
 	w.forgetAssigned(text)
+	w.store.work = 0
 	w.guess(func() {
+		w.via(file)
 		params := w.store.get(paramsKey)
 		for _, v := range params {
-			if len(v.words) > 0 && w.top != nil { // it may run them
-				w.startAny(append([]Word{unknownText()}, v.words...))
+			at := slices.IndexFunc(v.words, func(word Word) bool { return w.mayLeadOn(word.text) })
+			if at >= 0 && w.top != nil { // it may run them
+				w.speculate(v.words[at:], func() { w.startAny(Unquoted(Join(v.words[at:], " "))) })
 			}
 		}
 		w.store.set(paramsKey, array([]Word{anyWords(w.store.summary(params).first())}))
-		if w.isNew("salvage", Lits(text)) {
+		if w.isNew("salvage", []Word{{text: text}}) {
 			w.salvage(text)
 		}
 	})
@@ -148,17 +151,23 @@ func (w *walker) startsCommand(word string) bool {
 
 // forgetAssigned adds an unknown value to each variable that some text may have set.
 func (w *walker) forgetAssigned(text string) {
-	assigned := map[string]bool{}
-	for rest, more := text, true; more; {
-		var before string
-		if before, rest, more = strings.Cut(rest, "="); more {
-			assigned[before[len(strings.TrimRightFunc(before, isNameRune)):]] = true
-		}
-	}
+	assigned := w.assignedIn(text)
 	for k, values := range w.store.values {
 		isSet := slices.ContainsFunc(values, func(v value) bool { return v.state != inherited })
-		if isSet && (k.kind == variableKey && assigned[k.name] || k == dirKey && strings.Contains(text, "cd ")) {
+		if isSet && (k.kind == variableKey && assigned[k.name] || k == dirKey && assigned["PWD"]) {
 			w.store.set(k, w.widened(values)...)
 		}
 	}
+}
+
+// assignedIn returns the names that stand before an equals sign in a text, and PWD if it changes folder.
+func (w *walker) assignedIn(text string) map[string]bool {
+	if w.assigned[text] == nil {
+		names := map[string]bool{"PWD": strings.Contains(text, "cd ")}
+		for before := range strings.SplitSeq(text[:max(0, strings.LastIndexByte(text, '='))], "=") {
+			names[before[len(strings.TrimRightFunc(before, isNameRune)):]] = true
+		}
+		w.assigned[text] = names
+	}
+	return w.assigned[text]
 }

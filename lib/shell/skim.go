@@ -41,48 +41,59 @@ func (w *walker) topLevel(script *script) status {
 		w.printUnknown()
 		return unsure
 	}
-	result, plain := success, w.isLongAndPlain(script)
+	result := success
 	for i, stmt := range script.Stmts {
 		if w.halt != running {
 			break
 		}
-		from, size := int(stmt.Pos().Offset()), int(parse.End(stmt).Offset()-stmt.Pos().Offset())
-		if plain { // its length earns it nothing
-			from, size = 0, 0
+		steps := min(exactSteps, exactSteps*3/2+w.granted-w.ownSteps)
+		if w.matters(script) { // its length earns it more
+			from, to := int(stmt.Pos().Offset()), int(parse.End(stmt).Offset())
+			steps = min(w.exactSteps(script), 2*exactStepsWithCare+from/2+w.granted-w.ownSteps) + (to-from)/2
 		}
-		steps := min(script.exactSteps(), 2*exactSteps+from/2-w.ownSteps) + size/2
-		if steps > 0 && w.exactly(steps, func() { result = w.statement(stmt) }) {
-			continue
-		}
-		script.skimmed, script.skimming = true, true
-		defer func() { script.skimming = false }()
-		if !plain {
-			w.skimming(func() { w.list(script.Stmts[i:]) })
+		if steps <= 0 || !w.exactly(steps, func() { result = w.statement(stmt) }) {
+			script.skimming = true
+			defer func() { script.skimming = false }()
+			w.skimOrSalvage(script.Stmts[i:])
 			return unsure
 		}
-		for _, stmt := range script.Stmts[i:] {
-			if decl, ok := stmt.Cmd.(*syntax.FuncDecl); ok {
-				w.declareFunction(decl)
-			}
-		}
-		w.salvageWhole(script.Text)
-		return unsure
 	}
 	return result
 }
 
-// isLongAndPlain reports whether a script is too long to be worth a skim, given that nothing in it matters.
-func (w *walker) isLongAndPlain(s *script) bool {
-	const long = 8 << 10
-	return len(s.Text) > long && !w.Observer.Cares(s.Text)
+// skimOrSalvage skims statements of the source in hand, unless it is too long to be worth that and nothing in it matters.
+func (w *walker) skimOrSalvage(stmts []*syntax.Stmt) {
+	const long = 4 << 10
+	src := w.source
+	if src.skimmed = true; len(src.Text) <= long || w.matters(src.script) {
+		w.skimming(func() { w.list(stmts) })
+		return
+	}
+	for _, stmt := range stmts {
+		if decl, ok := stmt.Cmd.(*syntax.FuncDecl); ok {
+			w.declareFunction(decl)
+		}
+	}
+	w.salvageWhole(src.name, src.Text)
+}
+
+func (w *walker) matters(s *script) bool {
+	if s.matters == unsure {
+		s.matters = statusOf(w.Observer.Cares(s.Text))
+	}
+	return s.matters == success
 }
 
 // exactSteps returns the budget for a statement or a call. Where one was not enough, the next is small.
-func (s *script) exactSteps() int {
-	if s.skimmed {
-		return exactSteps / 10
+func (w *walker) exactSteps(s *script) int {
+	steps := exactSteps
+	if w.matters(s) {
+		steps = exactStepsWithCare
 	}
-	return exactSteps
+	if s.skimmed {
+		return steps / 10
+	}
+	return steps
 }
 
 // skimming skims the statements that follow leads to.

@@ -124,13 +124,13 @@ func firstLine(text string) string {
 
 // isInstalled reports whether a file belongs to installed software and not to the user.
 func (w *walker) isInstalled(path string) bool {
-	path = filepath.ToSlash(w.resolved(path))
+	path = filepath.ToSlash(w.links.Resolved(path))
 	for _, folder := range [...]string{"/node_modules/", "/site-packages/", "venv/bin/"} {
 		if strings.Contains(path, folder) {
 			return true
 		}
 	}
-	dir, hidden := filepath.ToSlash(w.resolved(w.Dir))+"/", filepath.ToSlash(w.Getenv("HOME"))+"/."
+	dir, hidden := filepath.ToSlash(w.links.Resolved(w.Dir))+"/", filepath.ToSlash(w.Getenv("HOME"))+"/."
 	for _, prefix := range [...]string{"/usr/src/", "/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/etc/", hidden} {
 		if rest, ok := strings.CutPrefix(path, prefix); ok {
 			top, _, _ := strings.Cut(rest, "/") // a project may lie in /opt/shop

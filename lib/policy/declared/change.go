@@ -80,9 +80,9 @@ func (s *Set) reaches(j *policy.Judgement, change policy.Change) bool {
 	if _, err := os.Lstat(host.Under(change.Path, settings.FileName)); err == nil {
 		return true
 	}
-	folder := policy.Resolved(change.Path)
+	folder := j.Resolved(change.Path)
 	return slices.ContainsFunc(files, func(file *settings.File) bool {
-		return policy.Inside(folder, policy.Resolved(file.Path))
+		return policy.Inside(folder, j.Resolved(file.Path))
 	})
 }
 

@@ -127,7 +127,7 @@ func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
 func (s *Set) consulted(j *policy.Judgement, path string) {
 	if secret.IsEnvName(filepath.Base(path)) {
 		j.Private, s.EnvFiles = true, append(s.EnvFiles, path)
-	} else if !j.Private && !policy.Inside(policy.Resolved(cmp.Or(j.ProjectDir, j.Dir)), policy.Resolved(path)) {
+	} else if !j.Private && !policy.Inside(j.Resolved(cmp.Or(j.ProjectDir, j.Dir)), j.Resolved(path)) {
 		j.Private = true
 	}
 }

@@ -26,9 +26,9 @@ func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.C
 		return
 	}
 	if s.own == nil {
-		s.own = []string{policy.Resolved(j.Environ.StateDir()), policy.Resolved(j.Environ.CacheDir())}
+		s.own = []string{j.Resolved(j.Environ.StateDir()), j.Resolved(j.Environ.CacheDir())}
 	}
-	path := policy.Resolved(change.Path)
+	path := j.Resolved(change.Path)
 	// "$BASE/.local/state/..." names the folder whatever the variable holds.
 	if !slices.ContainsFunc(s.own, func(folder string) bool { return policy.Inside(folder, path) }) &&
 		(change.Word.Known() || !strings.Contains(change.Word.Suffix(), "/state/"+release.Name)) {

@@ -21,7 +21,7 @@ func Reloading(session policy.Request, running func(time.Time) []toolcall.Call) 
 			continue
 		}
 		for _, call := range running(info.ModTime()) {
-			request, writer := session, &writerOf{path: policy.Resolved(path)}
+			request, writer := session, &writerOf{path: path}
 			request.Call = call
 			if policy.Judge(request, writer); writer.found {
 				why := "switches this plugin's hooks off, and was saved while a command of the model's ran. " +
@@ -46,8 +46,8 @@ func (w *writerOf) Unclaimed(_ *policy.Judgement, c *shell.Command) {
 	w.found = w.found || !waits
 }
 
-func (w *writerOf) Wrote(_ *policy.Judgement, path string, _ func() shell.Word) {
-	w.found = w.found || policy.Resolved(path) == w.path
+func (w *writerOf) Wrote(j *policy.Judgement, path string, _ func() shell.Word) {
+	w.found = w.found || j.Resolved(path) == j.Resolved(w.path)
 }
 
 // Opens counts a write to a path that is only known at run time.

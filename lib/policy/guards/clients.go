@@ -34,12 +34,12 @@ func otherClients(j *policy.Judgement) (paths []string) {
 		if _, err := os.Stat(own); err != nil {
 			continue
 		}
-		paths = append(paths, policy.Resolved(own))
+		paths = append(paths, j.Resolved(own))
 		for name := range strings.FieldsSeq(s.own) {
-			paths = append(paths, policy.Resolved(filepath.Join(j.Environ.ClientDir(s.client), name)))
+			paths = append(paths, j.Resolved(filepath.Join(j.Environ.ClientDir(s.client), name)))
 		}
 		for name := range strings.FieldsSeq(s.inProject) {
-			paths = append(paths, policy.Resolved(filepath.Join(j.Dir, name)), policy.Resolved(filepath.Join(j.ProjectDir, name)))
+			paths = append(paths, j.Resolved(filepath.Join(j.Dir, name)), j.Resolved(filepath.Join(j.ProjectDir, name)))
 		}
 	}
 	return paths

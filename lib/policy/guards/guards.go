@@ -144,10 +144,10 @@ func judgeClient(j *policy.Judgement, c *shell.Command, argv []shell.Word, route
 // judgeChange judges one path that is written, moved or removed.
 func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.Change) {
 	if s.config == "" {
-		s.plugin, s.config = policy.Resolved(j.PluginDir), policy.Resolved(configDir(j.Environ))
+		s.plugin, s.config = j.Resolved(j.PluginDir), j.Resolved(configDir(j.Environ))
 		s.others = otherClients(j)
 	}
-	path := policy.Resolved(change.Path)
+	path := j.Resolved(change.Path)
 	if s.isInstalled(j, path, change.Tree) || strings.Contains(change.Word.String(), "CLAUDE_PLUGIN_ROOT") {
 		why := "is part of " + release.Name + " as it is installed, and a change can switch it off, " + unguarded
 		j.Add(c, OffConfirm.On(j.Shown(change.Word), why).Try("Leave that to the user."))
@@ -156,7 +156,7 @@ func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.C
 		return
 	}
 	for _, file := range settingsFiles(j.Call, j.Environ) {
-		if policy.Inside(path, policy.Resolved(file)) && enablesPlugin(read(file)) {
+		if policy.Inside(path, j.Resolved(file)) && enablesPlugin(read(file)) {
 			j.Add(c, denied(file))
 		}
 	}
@@ -168,7 +168,7 @@ func (s *Set) isInstalled(j *policy.Judgement, path string, tree bool) bool {
 		filepath.Join(s.config, "plugins", "installed_plugins.json"), filepath.Join(s.config, "session-env"),
 	}
 	guarded = append(guarded, s.others...)
-	if j.PluginDir != "" && !policy.Inside(s.plugin, policy.Resolved(cmp.Or(j.ProjectDir, j.Dir))) {
+	if j.PluginDir != "" && !policy.Inside(s.plugin, j.Resolved(cmp.Or(j.ProjectDir, j.Dir))) {
 		guarded = append(guarded, s.plugin)
 	} else if j.PluginDir != "" { // the session is at work on the plugin itself, of which only these run
 		for part := range strings.FieldsSeq("hooks libexec bin .claude-plugin") {

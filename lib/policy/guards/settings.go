@@ -41,7 +41,7 @@ func settingsFiles(call toolcall.Call, env host.Env) []string {
 // isSettings reports whether a path is a settings file of any session, or leads to one.
 func isSettings(j *policy.Judgement, path string) bool {
 	const endings = "/.claude/settings.json /.claude/settings.local.json /managed-settings.json"
-	target := policy.Resolved(path)
+	target := j.Resolved(path)
 	if !strings.EqualFold(filepath.Ext(target), ".json") && !strings.EqualFold(filepath.Ext(path), ".json") {
 		return false
 	}
@@ -53,7 +53,7 @@ func isSettings(j *policy.Judgement, path string) bool {
 		}
 	}
 	return slices.ContainsFunc(settingsFiles(j.Call, j.Environ), func(file string) bool {
-		return policy.Resolved(file) == target
+		return j.Resolved(file) == target
 	})
 }
 

@@ -78,15 +78,21 @@ func (s *Set) isCLI(j *policy.Judgement, c *shell.Command) bool {
 }
 
 // mayBeCLI reports whether a program whose name is only known at run time is worth
-// taking for lua-cli. Outside a project, the word or the line must name it.
+// taking for lua-cli. Outside a project, the word or the line must name it. In a file,
+// where "$tool" "$file" is common, the word must name it or a verb must follow.
 func (s *Set) mayBeCLI(j *policy.Judgement, c *shell.Command) bool {
 	program := c.Args[0]
 	if c.Role != shell.Opaque || len(c.Args) == 1 || shell.ProgramName(program) != "" {
 		return false
 	}
 	dir, _ := c.Dir()
+	byWord := Terms.In(strings.ReplaceAll(program.String(), "_", " ") + " " + program.Origin().Text(" "))
+	identity := luacli.Identify(shell.Lit("lua"), c.Args[1:])
+	if c.InFile && (identity == luacli.Other || !byWord && (identity != luacli.CLI || !c.Args[1].Known())) {
+		return false
+	}
 	named := s.inProject(dir) || s.inProject(j.Dir) || j.LineHas("lua-cli's own names", Terms[:len(Terms)-1].In) ||
-		c.Args[1].Known() && Terms.In(strings.ReplaceAll(program.String(), "_", " ")+" "+program.Origin().Text(" "))
+		c.Args[1].Known() && byWord
 	return named && luacli.Check(c.Args[1:]) == nil
 }
 

@@ -50,8 +50,7 @@ func readJSON(p *process, path string) (settings, bool) {
 	if !ok {
 		return settings{}, false
 	}
-	p.Spend(len(file.Text.Prefix()))
-	root, err := document.JSON(document.WithoutComments(text(file.Text)))
+	root, err := p.JSON(document.WithoutComments(text(file.Text)))
 	if err != nil {
 		p.Search(file)
 	}

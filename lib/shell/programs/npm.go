@@ -201,9 +201,9 @@ func (c *managerCall) runScript(name word, args []word) (found bool) {
 	withHooks := c.Name != "npm" || !c.isOn("--ignore-scripts")
 	for _, m := range c.selected(needed) {
 		ran := m.run(c.process, c.Name, name, args, withHooks)
-		for _, script := range m.scriptNames() {
-			if pattern != nil && pattern.MatchString(script) {
-				ran = m.run(c.process, c.Name, lit(script), args, withHooks)
+		for _, script := range m.Get("scripts").Entries() {
+			if pattern != nil && pattern.MatchString(script.Key) {
+				ran = m.run(c.process, c.Name, lit(script.Key), args, withHooks)
 			}
 		}
 		if server := lit(filepath.Join(m.dir, "server.js")); !ran && name.Is("start") && c.Exists(server) {

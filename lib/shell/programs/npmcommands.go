@@ -22,7 +22,7 @@ var npmAliases = [...]struct{ command, names, shortest string }{
 	{"link", "ln", "lin"},
 	{"dedupe", "ddp", "ded"},
 	{"publish", "", "pu"},
-	{"version", "verison", "ve"},
+	{"version", "verison", "ve"}, //nolint:misspell // npm takes this spelling
 }
 
 // npmCommand returns the command that npm takes a word for, such as "run" for "runScript".

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/shell"
-	"lua-agent-builder/lib/shell/document"
 )
 
 // unknownInJSON stands for an unknown stretch while JSON is decoded.
@@ -17,8 +16,7 @@ type manifest struct {
 	settings
 	dir string
 	// data is its JSON, and added is text that the command line may have put into any script.
-	data  json.RawMessage
-	added string
+	data, added string
 }
 
 func readManifest(p *process, path word) (manifest, bool) {
@@ -31,22 +29,18 @@ func readManifest(p *process, path word) (manifest, bool) {
 	if origin := content.Origin(); !origin.Is("") { // a filter changed it
 		content, m.file.Guessed = origin, true
 	}
-	data := strings.TrimPrefix(content.Text(unknownInJSON), "\uFEFF")
-	p.Spend(len(data))
-	data = strings.TrimLeft(data, unknownInJSON+"\n")
-	decoder := json.NewDecoder(strings.NewReader(data))
-	err := decoder.Decode(&m.data)
-	if err == nil {
-		m.Node, err = document.JSON(string(m.data))
+	m.data = strings.TrimLeft(strings.TrimPrefix(content.Text(unknownInJSON), "\uFEFF"), unknownInJSON+"\n")
+	var first json.RawMessage
+	if m.file.Guessed && json.NewDecoder(strings.NewReader(m.data)).Decode(&first) == nil {
+		p.Spend(len(m.data))
+		_, rest, _ := strings.Cut(m.data, string(first))
+		m.data, m.added = string(first), strings.TrimSpace(rest)
 	}
-	if err != nil {
-		p.Gap(file.Name+" is not valid JSON", data)
-		return m, false
+	var err error
+	if m.Node, err = p.JSON(m.data); err != nil {
+		p.Gap(file.Name+" is not valid JSON", m.data)
 	}
-	if m.file.Guessed {
-		m.added = strings.TrimSpace(data[decoder.InputOffset():])
-	}
-	return m, true
+	return m, err == nil
 }
 
 // nearestManifest returns the package that the current folder is in.
@@ -119,7 +113,7 @@ func (m manifest) run(p *process, tool string, name word, args []word, withHooks
 // setScripts follows "npm pkg set scripts.NAME=CODE".
 func (m manifest) setScripts(p *process, assignments []word) {
 	fields, scripts := map[string]json.RawMessage{}, map[string]json.RawMessage{}
-	_ = json.Unmarshal(m.data, &fields) // one of another type is as good as none
+	_ = json.Unmarshal([]byte(m.data), &fields) // one of another type is as good as none
 	_ = json.Unmarshal(fields["scripts"], &scripts)
 	if fields == nil || scripts == nil { // JSON's null
 		fields, scripts = map[string]json.RawMessage{}, map[string]json.RawMessage{}

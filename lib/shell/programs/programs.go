@@ -101,6 +101,8 @@ func utility(name string) func(*process) {
 		return printPath
 	case "base64":
 		return decodeBase64
+	case "getopt":
+		return getopt
 	case "yes":
 		return yes
 	case "head", "tail", "grep", "egrep", "rg", "cut", "sort", "uniq", "tr", "tac", "envsubst", "jq", "dos2unix":

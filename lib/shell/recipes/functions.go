@@ -142,13 +142,13 @@ func (m *makefile) function(name, text string) string {
 		return ""
 	case "if":
 		condition := strings.TrimSpace(m.expand(args[0]))
-		if condition == "" || condition == Unknown && m.host.decide(args[0]) {
+		if condition == "" || condition == Unknown && !m.host.decide(args[0]) {
 			return m.expand(args[2])
 		}
 		return m.expand(args[1])
 	case "or":
 		for _, arg := range args {
-			if value := strings.TrimSpace(m.expand(arg)); value != "" && (value != Unknown || !m.host.decide(arg)) {
+			if value := strings.TrimSpace(m.expand(arg)); value != "" && (value != Unknown || m.host.decide(arg)) {
 				return value
 			}
 		}

@@ -57,6 +57,7 @@ func Just(host Host, call JustCall) {
 			}
 		}
 		eachReading(host, func(r *reading) {
+			r.matters = true // the files were read before, and a reading of them costs little
 			j := justRun{reading: r, call: call, root: root, values: map[*justVariable]string{}, done: map[string]bool{}}
 			j.run()
 		})

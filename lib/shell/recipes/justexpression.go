@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -217,7 +218,7 @@ func (s justScope) compute(e *expression) string {
 		return s.evaluate(e.args[0]) + "/" + s.evaluate(e.args[1])
 	case "&&", "||":
 		left := s.evaluate(e.args[0])
-		if empty := left == "" || left == Unknown && s.decide(e.args[0].text); empty == (e.op == "||") {
+		if empty := left == "" || left == Unknown && !s.decide(e.args[0].text); empty == (e.op == "||") {
 			return s.evaluate(e.args[1])
 		}
 		return left
@@ -268,11 +269,8 @@ func (s justScope) interpolate(text string) string {
 }
 
 func (s justScope) function(call *expression) string {
-	args := make([]string, len(call.args), len(call.args)+3)
-	for i, arg := range call.args {
-		args[i] = s.evaluate(arg)
-	}
-	padded := append(args, "", "", "")
+	args := s.evaluateAll(call.args)
+	padded := slices.Concat(args, []string{"", "", ""})
 	switch name := strings.Replace(call.text, "_directory", "_dir", 1); name {
 	case "env", "env_var", "env_var_or_default":
 		if value, ok := s.Getenv(padded[0]); ok {

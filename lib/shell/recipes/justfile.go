@@ -219,11 +219,11 @@ func filesNamed(host Host, dir string, names ...string) (paths []string) {
 }
 
 func (p *justParser) recipePath() string {
-	path := p.name()
+	path := []string{p.name()}
 	for p.take("::") {
-		path += "::" + p.name()
+		path = append(path, p.name())
 	}
-	return path
+	return strings.Join(path, "::")
 }
 
 func (p *justParser) recipe() {

@@ -32,6 +32,8 @@ type Host interface {
 	Getenv(name string) (string, bool)
 	// First reports whether this is the first time that it is given a name.
 	First(name string) bool
+	// Cares reports whether text may matter.
+	Cares(text string) bool
 	// Spend counts work and text against the caller's limits.
 	Spend(bytes int)
 	Run(Step)
@@ -62,8 +64,12 @@ type Step struct {
 const maxNesting = 64
 
 // maxQuestions is how many undecidable conditions are tried in every
-// combination. Further ones share their answers.
-const maxQuestions = 4
+// combination. Further ones share their answers. Where there are further ones
+// and no file names what matters, it is fewQuestions.
+const (
+	maxQuestions = 4
+	fewQuestions = 2
+)
 
 // A reading is one way in which the undecidable conditions of a file may go.
 // It is a Host that leaves out the steps that an earlier reading has run.
@@ -72,6 +78,9 @@ type reading struct {
 	// answers holds, bit by bit, how the conditions go, and questions holds those met so far.
 	answers   uint
 	questions []string
+	// bits is how many answers there are, and matters is set once a file names what does.
+	bits    int
+	matters bool
 	// ran holds the answers of the reading that first ran each step.
 	ran     map[string]uint
 	outputs map[string]string
@@ -81,29 +90,44 @@ type reading struct {
 
 // eachReading calls follow for every combination of the answers that it asks for.
 func eachReading(host Host, follow func(*reading)) {
-	r := reading{Host: host, ran: map[string]uint{}, outputs: map[string]string{}}
+	r := reading{Host: host, bits: maxQuestions, ran: map[string]uint{}, outputs: map[string]string{}}
 	for count := uint(1); r.answers < count; r.answers++ {
 		r.questions, r.lost = nil, nil
 		follow(&r)
-		count = max(count, 1<<min(len(r.questions), maxQuestions))
+		if r.answers == 0 && len(r.questions) > maxQuestions && !r.matters {
+			r.bits = fewQuestions
+		}
+		count = max(count, 1<<min(len(r.questions), r.bits))
 	}
 }
 
-// decide answers a condition that depends on what is not known.
+// decide answers a condition that depends on what is not known. In the first
+// reading each answer is no, which stands for an environment that sets nothing.
 func (r *reading) decide(question string) bool {
 	at := slices.Index(r.questions, question)
 	if at < 0 {
 		at, r.questions = len(r.questions), append(r.questions, question)
 	}
-	return r.answers>>(at%maxQuestions)&1 == 1
+	return r.answers>>(at%r.bits)&1 == 1
 }
 
 // equal compares two texts, either of which may be partly unknown.
 func (r *reading) equal(a, b, question string) bool {
 	if strings.Contains(a, Unknown) || strings.Contains(b, Unknown) {
-		return r.decide(question)
+		return (strings.ReplaceAll(a, Unknown, "") == strings.ReplaceAll(b, Unknown, "")) != r.decide(question)
 	}
 	return a == b
+}
+
+func (r *reading) Read(path string) (name, text string, ok bool) {
+	name, text, ok = r.Host.Read(path)
+	r.matters = r.matters || r.Cares(text)
+	return name, text, ok
+}
+
+func (r *reading) YAML(path string) (name string, root *document.Node, ok bool) {
+	r.Read(path)
+	return r.Host.YAML(path)
 }
 
 func (r *reading) Run(step Step) {

@@ -135,7 +135,8 @@ func joinPath(a, b value) value {
 
 // fill puts arguments in place of a format's marks.
 func fill(format, args value, mark, other string) value {
-	pieces := format.text().Edit(func(s string) string { return strings.ReplaceAll(s, other, mark) }).Split(mark)
+	marks := strings.NewReplacer(other, mark, "%r", "'%s'", "%q", "'%s'", "{!r}", "'{}'")
+	pieces := format.text().Edit(marks.Replace).Split(mark)
 	filled := pieces[:1:1]
 	for n, piece := range pieces[1:] {
 		arg := shell.Unknown("")
@@ -184,6 +185,8 @@ func (s *scanner) postfix(values []value, i, end int) ([]value, int) {
 				own = own[1:]
 			}
 			values, i = []value{{words: slices.Concat(own, s.args), list: true}}, i+2
+		case listed(quotingMethods, s.tokens[i+1].text):
+			values, i = s.quoted(values), i+2
 		case s.is(i+1, "execPath"):
 			values, i = one(shell.Lit("node")), i+2
 		case s.is(i+1, "executable"):
@@ -226,8 +229,15 @@ func (s *scanner) subscript(values []value, index span) []value {
 	return one(shell.Word{})
 }
 
-// quoters are the functions that make words of a shell from text.
-const quoters = "quote escape shellescape shellEscape shellQuote escapeshellarg quotemeta list2cmdline repr"
+// The functions and methods that make words of a shell from text.
+const (
+	quoters        = "quote escape shellescape shellEscape shellQuote escapeshellarg quotemeta list2cmdline repr"
+	quotingMethods = "shellescape shelljoin inspect"
+)
+
+func (s *scanner) quoted(values []value) []value {
+	return s.product(values, unknown(), func(v, _ value) value { return one(shell.Code(v.words))[0] })
+}
 
 // doubleQuoted writes text as JSON does, within which a shell still expands $.
 func doubleQuoted(text shell.Word) shell.Word {
@@ -247,9 +257,9 @@ func (s *scanner) method(receiver []value, i int) []value {
 			return value{words: v.text().Edit(strings.NewReplacer(`"`, "", "'", "").Replace).Fields(), list: true}
 		})
 	case listed(quoters, callee) && len(args) > 0 || callee == "join" && s.is(i-2, "shlex") && len(args) == 1:
-		return s.product(s.evaluate(args[0]), unknown(), func(v, _ value) value { return one(shell.Code(v.words))[0] })
-	case callee == "shellescape" || callee == "shelljoin":
-		return s.product(receiver, unknown(), func(v, _ value) value { return one(shell.Code(v.words))[0] })
+		return s.quoted(s.evaluate(args[0]))
+	case listed(quotingMethods, callee):
+		return s.quoted(receiver)
 	case listed("stringify dumps", callee) && len(args) > 0:
 		return s.product(s.evaluate(args[0]), unknown(), func(v, _ value) value { return one(doubleQuoted(v.text()))[0] })
 	case listed("join resolve Path", callee) && onModule && len(args) > 0:

@@ -233,6 +233,7 @@ func (s *scanner) interpolate(t token) []value {
 		}
 		values = s.product(values, one(literal(before)), concat)
 		inner := one(shell.Unknown(""))
+		expression, quotes := strings.CutSuffix(expression, "!r")
 		if tokens := tokenize(s.language, expression, s.spend); len(tokens) > 0 {
 			from := len(s.tokens)
 			for _, t := range tokens {
@@ -241,6 +242,9 @@ func (s *scanner) interpolate(t token) []value {
 			}
 			inner = s.evaluate(span{from, len(s.tokens)})
 			s.tokens = s.tokens[:from]
+		}
+		if quotes {
+			inner = s.quoted(inner)
 		}
 		values, rest = s.product(values, inner, concat), after
 	}
