@@ -74,11 +74,13 @@ func showChat(a *App, result chatResult) error {
 		}
 	})
 	if err == nil && len(result.Warnings) > 0 {
-		return fault.New("NOT_UPLOADED", "some of the project's code did not reach the sandbox, so this reply is not from it").
+		return fault.New("NOT_UPLOADED", "some of the project's code did not reach the sandbox, "+
+			"so this reply is not from it").
 			Try("If it is new, it is registered now: send the message again.")
 	}
 	if err == nil && result.Text == "" && !result.Blocked {
-		return errors.New("the agent's reply was empty: look for the cause with `lua logs --ci --type agent_error --limit 5 --json`")
+		return errors.New("the agent's reply was empty: look for the cause with " +
+			"`lua logs --ci --type agent_error --limit 5 --json`")
 	}
 	return err
 }

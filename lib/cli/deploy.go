@@ -28,7 +28,8 @@ func newPrepareCommand(a *App) *cobra.Command {
 			"  lua-builder deploy prepare agent-version 7",
 		Args: cobra.MaximumNArgs(2),
 	}
-	cmd.Flags().StringVarP(&message, "message", "m", "", "describe the agent version, if one is made (default: the commit)")
+	cmd.Flags().StringVarP(&message, "message", "m", "",
+		"describe the agent version, if one is made (default: the commit)")
 	markdown := markdownFlag(cmd)
 	return withAgent(a, cmd, "release this version, which the platform already has, and stage nothing",
 		func(ctx context.Context, agent *deploy.Agent, target deploy.Target) error {
@@ -116,8 +117,10 @@ func newRollbackCommand(a *App) *cobra.Command {
 		})
 }
 
+type deployWork func(context.Context, *deploy.Agent, deploy.Target) error
+
 // withAgent makes cmd read KIND, NAME and --version, sign in, and then do its work.
-func withAgent(a *App, cmd *cobra.Command, versionHelp string, work func(context.Context, *deploy.Agent, deploy.Target) error) *cobra.Command {
+func withAgent(a *App, cmd *cobra.Command, versionHelp string, work deployWork) *cobra.Command {
 	version := cmd.Flags().String("version", "", versionHelp)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		target, err := deployTarget(args, *version)

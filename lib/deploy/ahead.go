@@ -60,7 +60,8 @@ func (a *Agent) Ahead(ctx context.Context) (Overview, error) {
 		case p.Kind == project.MCP && !d.Enabled:
 			add(live, "", StateStaged)
 		case !luaexec.Stageable(p.Kind):
-			overview.Notes = append(overview.Notes, "The "+live.label()+" is not compared with production: "+howToRelease(live))
+			overview.Notes = append(overview.Notes,
+				"The "+live.label()+" is not compared with production: "+howToRelease(live))
 		case newest == "":
 			add(live, "", StateEdited)
 		case s.compare(ctx, live) != sameCode:

@@ -165,7 +165,7 @@ func (s *survey) buildOf(ctx context.Context, t Target) build {
 
 // origin returns a build with only its commit, if the platform or Git names one.
 func (s *survey) origin(ctx context.Context, t Target) build {
-	if commit := s.stampedCommit(ctx, t); commit != "" {
+	if commit := s.now.stampedCommit(t); commit != "" {
 		return build{Target: t, Commit: commit}
 	}
 	for _, config := range slices.Backward(s.configs(ctx)) {

@@ -71,7 +71,8 @@ func (p *preparation) checkExisting(ctx context.Context, changes []Change) []Che
 	}
 	checks := p.checkVariables(ctx, builds)
 	if suites, err := settings.ReleaseSuites(p.project.Dir); err != nil || len(suites) > 0 {
-		checks = append(checks, finding("suite", Unknown, "the release suites are checked only when a version is staged"))
+		checks = append(checks, finding("suite", Unknown,
+			"the release suites are checked only when a version is staged"))
 	}
 	return checks
 }
@@ -109,7 +110,8 @@ func (p *preparation) checkVariables(ctx context.Context, builds []build) []Chec
 		}
 	}
 	if slices.Sort(unseen); len(unseen) > 0 {
-		checks = append(checks, finding(name, Unknown, "the %s may read variables whose names are not known", abridge(unseen)))
+		checks = append(checks, finding(name, Unknown, "the %s may read variables whose names are not known",
+			abridge(unseen)))
 	}
 	if len(checks) == 0 {
 		checks = append(checks, finding(name, Passed, "production has every variable that the code reads"))
@@ -119,13 +121,16 @@ func (p *preparation) checkVariables(ctx context.Context, builds []build) []Chec
 
 // checkQA names the newest QA verdict, and whether it was for this code.
 func (p *preparation) checkQA(context.Context) []Check {
+	return []Check{qaFinding(qa.Caller{Env: p.environ, Dir: p.project.Dir}.Newest())}
+}
+
+func qaFinding(tested *qa.Tested, err error) Check {
 	const name = "qa"
-	tested, err := qa.Caller{Env: p.environ, Dir: p.project.Dir}.Newest()
 	switch {
 	case err != nil:
-		return []Check{finding(name, Unknown, "the newest QA run could not be read: %v", err)}
+		return finding(name, Unknown, "the newest QA run could not be read: %v", err)
 	case tested == nil:
-		return []Check{finding(name, Unknown, "this project has no QA run")}
+		return finding(name, Unknown, "this project has no QA run")
 	}
 	result, code := Unknown, "code that is not known"
 	switch {
@@ -136,8 +141,8 @@ func (p *preparation) checkQA(context.Context) []Check {
 	case tested.Code == qa.SameCode:
 		result, code = Warning, "this code"
 	}
-	return []Check{finding(name, result, "the newest QA run, %s, has the verdict %s, and was for %s",
-		printable(tested.Run), printable(tested.Verdict), code)}
+	return finding(name, result, "the newest QA run, %s, has the verdict %s, and was for %s",
+		printable(tested.Run), printable(tested.Verdict), code)
 }
 
 // checkSuites requires that each of the team's release suites has passed on this code.
@@ -157,7 +162,8 @@ func (p *preparation) checkSuites(context.Context) (checks []Check) {
 		case err != nil:
 			checks = append(checks, finding(name, Failed, "the release suite %s cannot be checked: %v", shown, err))
 		case why != "":
-			checks = append(checks, finding(name, Failed, "the release suite %s has not passed on this code: %s", shown, why))
+			checks = append(checks, finding(name, Failed, "the release suite %s has not passed on this code: %s",
+				shown, why))
 		default:
 			checks = append(checks, finding(name, Passed, "%s passed on this code", shown))
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/qa"
 	"lua-agent-builder/test/fakeplatform"
 )
 
@@ -28,9 +29,10 @@ func TestAReleaseSuiteThatHasNotPassedStopsAllButARollback(t *testing.T) {
 	w.write("qa/s.yaml", "version: 1\ntools: [{name: greet, input: {}}]\n")
 	w.write("other/"+project.ConfigFile, "agent: {agentId: other}")
 	for settings, cause := range map[string]string{
-		`{"version": 1, "release": {"suites": ["other/s.yaml", "qa/s.yaml"]}}`: "staged: the release suite qa/s.yaml has not passed",
-		`{"version": 1, "release": {"suites": ["qa/gone.yaml"]}}`:              "qa/gone.yaml cannot be checked",
-		`{"version": 1, "release": `:                                           "lua-builder.json",
+		`{"version": 1, "release": {"suites": ["other/s.yaml", "qa/s.yaml"]}}`: "staged: " +
+			"the release suite qa/s.yaml has not passed",
+		`{"version": 1, "release": {"suites": ["qa/gone.yaml"]}}`: "qa/gone.yaml cannot be checked",
+		`{"version": 1, "release": `:                              "lua-builder.json",
 	} {
 		w.write("lua-builder.json", settings)
 		w.commit("Require a suite").calls = nil
@@ -69,4 +71,17 @@ func TestAnUncommittedChangeToSharedCodeStopsARelease(t *testing.T) {
 	files, err := (repository{dir: w.dir, environ: w.environ}).filesAt(t.Context(), "HEAD", nil)
 	w.must(err)
 	equal(t, []string{project.ConfigFile, "src/greeter.ts"}, slices.Sorted(maps.Keys(files)))
+}
+
+func TestAQAVerdictPassesOnlyForThisCode(t *testing.T) {
+	const lead = "the newest QA run, r1, has the verdict V, and was for "
+	for tested, want := range map[qa.Tested]Check{
+		{Passed: true, Code: qa.SameCode}:    {"qa", Passed, lead + "this code"},
+		{Passed: false, Code: qa.SameCode}:   {"qa", Warning, lead + "this code"},
+		{Passed: true, Code: qa.OtherCode}:   {"qa", Warning, lead + "other code"},
+		{Passed: true, Code: qa.UnknownCode}: {"qa", Unknown, lead + "code that is not known"},
+	} {
+		tested.Run, tested.Verdict = "r1", "V"
+		equal(t, want, qaFinding(&tested, nil))
+	}
 }

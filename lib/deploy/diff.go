@@ -69,7 +69,8 @@ func (s *survey) driftNotes(ctx context.Context) []string {
 		for _, d := range s.now.Primitives[kind].Value {
 			live := s.liveTarget(kind, d.Name)
 			if _, own := s.current.build(kind, d.Name); !own && live.Version != "" && d.Enabled && !d.Dynamic {
-				notes = append(notes, "The "+live.label()+" is live, and is not in this project. A release leaves it live.")
+				notes = append(notes, "The "+live.label()+" is live, and is not in this project. "+
+					"A release leaves it live.")
 			}
 		}
 	}
@@ -97,7 +98,8 @@ func (s *survey) review(ctx context.Context, changes []Change) review.Review {
 	}
 	for _, span := range spans {
 		if err := s.reviewCommits(ctx, &r, span[0], span[1]); err != nil {
-			r.Unknown = append(r.Unknown, "the commits since "+short(span[0])+": this checkout lacks one, so fetch and try again")
+			r.Unknown = append(r.Unknown, "the commits since "+short(span[0])+": this checkout lacks one, "+
+				"so fetch and try again")
 		}
 	}
 	slices.Sort(r.Files)
@@ -122,7 +124,8 @@ func (s *survey) reviewBuilds(ctx context.Context, r *review.Review, c Change) (
 		case b.Outline == nil:
 			r.Unknown = append(r.Unknown, "the code of "+version)
 		case b.Assumed:
-			r.Unknown = append(r.Unknown, fmt.Sprintf("whether %s is exactly the commit %s, which stands for it", version, short(b.Commit)))
+			r.Unknown = append(r.Unknown, fmt.Sprintf("whether %s is exactly the commit %s, which stands for it",
+				version, short(b.Commit)))
 		}
 	}
 	if to.Outline != nil {
@@ -151,7 +154,8 @@ func (s *survey) reviewCommits(ctx context.Context, r *review.Review, from, to s
 	}
 	add(&r.Commits, gained)
 	add(&r.Undone, lost)
-	files, err := s.repository.changedFiles(ctx, slices.DeleteFunc([]string{from, to}, func(c string) bool { return c == "" })...)
+	files, err := s.repository.changedFiles(ctx,
+		slices.DeleteFunc([]string{from, to}, func(c string) bool { return c == "" })...)
 	r.Files = append(r.Files, files...)
 	return err
 }

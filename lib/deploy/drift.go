@@ -31,7 +31,8 @@ func (s *survey) checkDrift(ctx context.Context, releasing []project.Kind) (note
 		case err != nil:
 			notes = append(notes, fmt.Sprintf("The %s could not be compared with production: %v", live.label(), err))
 		case isBehind(own.Version, live.Version) && !s.isOwn(ctx, live):
-			behind = append(behind, printable(fmt.Sprintf("%s is %s here and %s live", live.label(), own.Version, live.Version)))
+			behind = append(behind, printable(fmt.Sprintf("%s is %s here and %s live", live.label(), own.Version,
+				live.Version)))
 		}
 	}
 	for _, kind := range []project.Kind{project.Preprocessor, project.Postprocessor} {
@@ -47,11 +48,13 @@ func (s *survey) checkDrift(ctx context.Context, releasing []project.Kind) (note
 	}
 	switch {
 	case len(behind) > 0:
-		err = fault.New(Drift, "the project is behind production (%s), so a release could undo someone's work", abridge(behind)).
+		err = fault.New(Drift, "the project is behind production (%s), so a release could undo someone's work",
+			abridge(behind)).
 			Try("Pull their commit or run `lua sync --pull`, then prepare again. " +
 				"If the project already has that work, commit lua.skill.yaml with the live version in it.")
 	case len(orphans) > 0:
-		err = fault.New(Drift, "production passes every message through code that is not in this project: %s", abridge(orphans)).
+		err = fault.New(Drift, "production passes every message through code that is not in this project: %s",
+			abridge(orphans)).
 			Try("Bring it into the project or deactivate it, then prepare again.")
 	}
 	return notes, err
@@ -63,7 +66,7 @@ func (s *survey) isOwn(ctx context.Context, t Target) bool {
 	noted, _ := s.record.build(t)
 	return slices.Contains(s.record.Local, localVersion{t, s.project.Dir}) ||
 		!noted.Assumed && s.repository.contains(ctx, noted.Commit) ||
-		s.repository.contains(ctx, s.stampedCommit(ctx, t)) || s.compare(ctx, t) == sameCode
+		s.repository.contains(ctx, s.now.stampedCommit(t)) || s.wasPrepared(ctx, t) || s.compare(ctx, t) == sameCode
 }
 
 // isOriginal reports whether a version is the first that the committed lua.skill.yaml

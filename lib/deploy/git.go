@@ -101,8 +101,8 @@ func (r repository) checkClean(ctx context.Context, agentID string) error {
 		}
 	}
 	if len(dirty) > 0 {
-		return fault.New(Uncommitted, "the project has uncommitted changes (%s), so what went live could not be found again",
-			abridge(dirty)).Try(hint)
+		return fault.New(Uncommitted, "the project has uncommitted changes (%s), "+
+			"so what went live could not be found again", abridge(dirty)).Try(hint)
 	}
 	return err
 }
@@ -155,7 +155,8 @@ func (r repository) changedFiles(ctx context.Context, commits ...string) ([]stri
 
 // commitsBetween returns the commits to the project that only to has, and those that only from has.
 func (r repository) commitsBetween(ctx context.Context, from, to string) (gained, lost []review.Commit, err error) {
-	entries, err := r.inProject(ctx, "log", "--no-merges", "--left-right", "-n", maxCommits, "--format=%m%h %s", from+"..."+to)
+	entries, err := r.inProject(ctx, "log", "--no-merges", "--left-right", "-n", maxCommits, "--format=%m%h %s",
+		from+"..."+to)
 	for _, entry := range entries {
 		hash, subject, _ := strings.Cut(entry[1:], " ")
 		if commit := (review.Commit{Hash: hash, Subject: subject}); entry[0] == '>' {
@@ -209,7 +210,8 @@ func (r repository) filesAt(ctx context.Context, commit string, sources []string
 	// Asking for the top entries that hold code leaves a large folder of data in Git.
 	wanted := map[string]bool{}
 	for name := range strings.SplitSeq(listing, "\x00") {
-		if top, _, _ := strings.Cut(name, "/"); project.IsCode(name) || name == project.ConfigFile || slices.Contains(sources, name) {
+		top, _, _ := strings.Cut(name, "/")
+		if project.IsCode(name) || name == project.ConfigFile || slices.Contains(sources, name) {
 			wanted[top] = true
 		}
 	}

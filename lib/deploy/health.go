@@ -28,7 +28,8 @@ const (
 func (a *Agent) health(ctx context.Context, since time.Time) []Check {
 	if a.environ.Headless() {
 		logged, err := a.errorsFrom(ctx, since)
-		return []Check{finding("ping", Skipped, "no ping is sent when headless"), compareErrors(logged, logged, since, time.Now(), err)}
+		return []Check{finding("ping", Skipped, "no ping is sent when headless"),
+			compareErrors(logged, logged, since, time.Now(), err)}
 	}
 	before, beforeErr := a.errorsFrom(ctx, since)
 	ping := a.ping(ctx)
@@ -41,7 +42,8 @@ func (a *Agent) ping(ctx context.Context) Check {
 	a.tell("Pinging production.")
 	ctx, cancel := context.WithTimeout(ctx, pingLimit)
 	defer cancel()
-	thread := luaexec.Thread{Environment: luaexec.Production, ID: fmt.Sprintf("lua-plugin-smoke-%d", time.Now().UnixMilli())}
+	thread := luaexec.Thread{Environment: luaexec.Production,
+		ID: fmt.Sprintf("lua-plugin-smoke-%d", time.Now().UnixMilli())}
 	reply, err := a.lua.Chat(ctx, thread, "ping")
 	switch {
 	case fault.CodeOf(err) == luaexec.NotInstalled:
@@ -57,7 +59,8 @@ func (a *Agent) ping(ctx context.Context) Check {
 }
 
 func (a *Agent) errorsFrom(ctx context.Context, since time.Time) ([]platform.LogEntry, error) {
-	window, err := a.client.Logs(ctx, a.project.AgentID, platform.LogFilter{Level: "error"}, platform.Window{Since: since.Add(-baseline)}, maxErrors)
+	window, err := a.client.Logs(ctx, a.project.AgentID, platform.LogFilter{Level: "error"},
+		platform.Window{Since: since.Add(-baseline)}, maxErrors)
 	return slices.DeleteFunc(window.Entries, func(e platform.LogEntry) bool { return e.Level != "error" }), err
 }
 
@@ -84,7 +87,8 @@ func compareErrors(beforePing, logged []platform.LogEntry, since, now time.Time,
 			after = append(after, e)
 		}
 	}
-	counts := fmt.Sprintf("%s since the release, %d in the %.0f minutes before", text.Count(len(after), "error"), before, baseline.Minutes())
+	counts := fmt.Sprintf("%s since the release, %d in the %.0f minutes before", text.Count(len(after), "error"),
+		before, baseline.Minutes())
 	expected := float64(before) * now.Sub(since).Seconds() / baseline.Seconds()
 	if i := slices.IndexFunc(after, func(e platform.LogEntry) bool { return !usual[signature(e)] }); i >= 0 {
 		return finding("errors", Failed, "%s. A new one, %s", counts, quoteError(after[i]))
@@ -97,10 +101,12 @@ func compareErrors(beforePing, logged []platform.LogEntry, since, now time.Time,
 
 // signature is the same for two errors that differ only in their ids, counts and times.
 func signature(e platform.LogEntry) string {
-	words := slices.DeleteFunc(strings.Fields(e.Message), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
+	words := slices.DeleteFunc(strings.Fields(e.Message),
+		func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
 	return strings.Join(append(words, e.Origin.Source, e.Origin.PrimitiveName, e.Origin.ToolName), " ")
 }
 
 func quoteError(e platform.LogEntry) string {
-	return fmt.Sprintf("from %s: %q", cmp.Or(printable(e.Origin.Source+" "+e.Origin.PrimitiveName), "the agent"), printable(e.Message))
+	return fmt.Sprintf("from %s: %q", cmp.Or(printable(e.Origin.Source+" "+e.Origin.PrimitiveName), "the agent"),
+		printable(e.Message))
 }

@@ -59,7 +59,8 @@ func (a *Agent) History(ctx context.Context, limit int) (History, error) {
 	for i := range releases {
 		a.complete(now, &releases[i], releases[:i])
 	}
-	h := History{a.identity(now), append([]Past{}, releases[:min(len(releases), limit)]...), append([]string{}, a.record.warnings()...)}
+	h := History{a.identity(now), append([]Past{}, releases[:min(len(releases), limit)]...),
+		append([]string{}, a.record.warnings()...)}
 	for _, kind := range tracked {
 		if err := now.Primitives[kind].Err; err != nil && !isMissing(err) {
 			h.Notes = append(h.Notes, "Production's "+string(kind)+"s could not be read: "+err.Error())
@@ -84,7 +85,8 @@ func (a *Agent) recordedReleases(now production) (releases []Past) {
 			releases[last].Changes = append(releases[last].Changes, r.changes()...)
 			continue
 		}
-		releases = append(releases, Past{Time: r.At, Source: "record", Changes: r.changes(), Check: r.Check, order: r.At})
+		releases = append(releases, Past{Time: r.At, Source: "record", Changes: r.changes(), Check: r.Check,
+			order: r.At})
 	}
 	return releases
 }
@@ -116,10 +118,12 @@ func (a *Agent) promotedElsewhere(ctx context.Context, now production, recorded 
 		isNoted := func(r Past) bool {
 			first := r.Changes[0]
 			isPromote := first == promote || !made.IsZero() && first.forward() == promote.forward() && !first.goesBack()
-			return isPromote || len(changes) == 1 && slices.Contains(r.Changes, changes[0]) && first.Kind != AgentVersion
+			return isPromote || len(changes) == 1 && slices.Contains(r.Changes, changes[0]) &&
+				first.Kind != AgentVersion
 		}
 		if !slices.ContainsFunc(recorded, isNoted) {
-			releases = append(releases, Past{Time: made, Source: "platform", Changes: append([]Change{promote}, changes...), order: order})
+			releases = append(releases, Past{Time: made, Source: "platform",
+				Changes: append([]Change{promote}, changes...), order: order})
 		}
 		return err
 	}

@@ -40,14 +40,16 @@ func TestHistoryHereAndOnATeammatesMachine(t *testing.T) {
 	w.rollback(Target{}) // not taken
 
 	const (
-		first    = "agent version: not live → v1, skill greeter: unknown → 1.0.0, webhook payments: unknown → 1.0.0, unknown"
+		first = "agent version: not live → v1, skill greeter: unknown → 1.0.0, webhook payments: " +
+			"unknown → 1.0.0, unknown"
 		bad      = "agent version: v1 → v2, skill greeter: 1.0.0 → 1.0.1, "
 		back     = "agent version: v2 → v1, skill greeter: 1.0.1 → 1.0.0, unknown rollback"
 		fixed    = "agent version: v1 → v3, skill greeter: 1.0.0 → 1.0.2, unknown"
 		payments = "webhook payments: 1.0.0 → 1.0.1, unknown"
 	)
 	equal(t, []string{
-		"record, " + payments, "record, " + fixed, "record, " + back, "record, " + bad + "failed undone", "platform, " + first,
+		"record, " + payments, "record, " + fixed, "record, " + back, "record, " + bad +
+			"failed undone", "platform, " + first,
 	}, w.history())
 	equal(t, []string{
 		"platform, agent version: v3 → v4, " + payments, "platform, " + fixed, "platform, " + back,

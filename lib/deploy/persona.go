@@ -82,7 +82,8 @@ func (p *preparation) planPersonaPush(ctx context.Context) error {
 	}
 	liveModel, ownModel := p.now.settings.Value.Model, p.current.setting("model").String()
 	if liveModel != "" && ownModel == "" && !p.current.setting("hasModelResolver").Bool() {
-		return fault.New(Drift, "production uses the model %s and the project names none, so `lua push agent` would clear it",
+		return fault.New(Drift, "production uses the model %s and the project names none, "+
+			"so `lua push agent` would clear it",
 			printable(liveModel)).Try("Add the model to the LuaAgent, or run `lua sync --pull`, then prepare again.")
 	}
 	change := Change{Persona, "", p.now.live(Target{Kind: Persona}), unpushed}
@@ -95,7 +96,8 @@ func (p *preparation) planPersonaPush(ctx context.Context) error {
 	p.note("The persona cannot be staged safely: this push applies the agent's settings at once, "+
 		"and before lua-cli %s the persona too. The rollback restores only the persona.", stagedPersonaSince)
 	if p.stagesPersona(ctx) {
-		p.note("After the push, run `lua-builder deploy prepare persona` again, for the line that pins the new version.")
+		p.note("After the push, run `lua-builder deploy prepare persona` again, " +
+			"for the line that pins the new version.")
 	}
 	return nil
 }

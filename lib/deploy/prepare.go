@@ -44,7 +44,8 @@ type preparation struct {
 
 func newPreparation(s *survey, asked Target) *preparation {
 	return &preparation{survey: s, asked: asked, plan: Plan{
-		Changes: []Change{}, Carried: []Change{}, Review: review.New(), Checks: []Check{}, Notes: []string{}, Steps: []string{},
+		Changes: []Change{}, Carried: []Change{}, Review: review.New(), Checks: []Check{},
+		Notes: []string{}, Steps: []string{},
 	}}
 }
 
@@ -228,7 +229,8 @@ func (a *Agent) named(t Target) (Target, error) {
 	switch choose := "Name one of " + abridge(names) + "."; {
 	case slices.Contains(unlisted, t.Kind) && t.Name != "" && t.Version != "": // no file need list it
 	case len(names) == 0:
-		return t, fault.New(NoTarget, "the project has no %s", t.Kind).Try("Register one in src/index.ts, or choose another kind.")
+		return t, fault.New(NoTarget, "the project has no %s", t.Kind).
+			Try("Register one in src/index.ts, or choose another kind.")
 	case t.Name == "" && len(names) == 1:
 		t.Name = names[0]
 	case t.Name == "":

@@ -261,7 +261,8 @@ func (a *Agent) change(p production, t Target) (Change, error) {
 	}
 	for _, v := range versions {
 		byNumber := t.Kind == AgentVersion && number(t.Version) == number(v.Version)
-		if isLatest(t.Version) || v.Version == t.Version || byNumber || t.Kind == project.Workflow && v.ID == t.Version {
+		byID := t.Kind == project.Workflow && v.ID == t.Version
+		if isLatest(t.Version) || v.Version == t.Version || byNumber || byID {
 			c.To = v.Version
 			return c, nil
 		}

@@ -50,7 +50,8 @@ func (a *Agent) carried(ctx context.Context, p production, version int) ([]Chang
 	for _, kind := range tracked {
 		if _, compared[kind] = s.Pins[kind]; compared[kind] {
 			ofKind, err := a.againstLive(p, s, kind)
-			if err != nil {
+			// Only a skill can leave its pin, so another kind that cannot be read need not stop a rollback.
+			if compared[kind] = err == nil; err != nil && (kind == project.Skill || active == 0) {
 				return nil, err
 			}
 			changes = append(changes, ofKind...)

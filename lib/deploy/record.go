@@ -67,7 +67,8 @@ func (r *record) warnings() []string {
 	if r.problem == nil {
 		return nil
 	}
-	return []string{"The record of releases cannot be used, so a later rollback may have to guess: " + r.problem.Error()}
+	return []string{"The record of releases cannot be used, so a later rollback may have to guess: " +
+		r.problem.Error()}
 }
 
 func bounded[T any](list []T) []T { return list[max(len(list)-maxNotes, 0):] }

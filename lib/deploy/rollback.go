@@ -11,8 +11,8 @@ import (
 	"lua-agent-builder/lib/project"
 )
 
-const guessNote = "This machine has no record of the release, so the earlier version is taken from the platform's history. " +
-	"Check that it is the one you want."
+const guessNote = "This machine has no record of the release, so the earlier version is taken from the " +
+	"platform's history. Check that it is the one you want."
 
 // Rollback plans the way back to what was live before. It stages nothing. With
 // the zero target it undoes the last release, whatever that was.
@@ -83,7 +83,8 @@ func (a *Agent) lastReleases(ctx context.Context, now production) (done []Releas
 			return nil, false, err
 		}
 		last = active
-		if i := slices.IndexFunc(strays, func(c Change) bool { return c.Kind == project.Skill && c.From != "" }); i >= 0 {
+		isLiveSkill := func(c Change) bool { return c.Kind == project.Skill && c.From != "" }
+		if i := slices.IndexFunc(strays, isLiveSkill); i >= 0 {
 			last = strays[i].backward()
 		}
 	}
@@ -143,8 +144,8 @@ func (a *Agent) lastRelease(ctx context.Context, now production, t Target) (rele
 	case lastSwitch.isSwitch():
 		return lastSwitch.Release, false, nil
 	case c.To == unknown:
-		return Release{}, false, fault.New(NoWayBack, "the platform does not say which version of the %s is live", c.label()).
-			Try("Name the one to go back to with --version.")
+		return Release{}, false, fault.New(NoWayBack, "the platform does not say which version of the %s is live",
+			c.label()).Try("Name the one to go back to with --version.")
 	case c.To == "" || c.To == Disabled:
 		return Release{}, false, fault.New(NoWayBack, "no %s is live, so there is nothing to roll back", c.label())
 	case c.To == Enabled:
@@ -159,7 +160,8 @@ func (a *Agent) lastRelease(ctx context.Context, now production, t Target) (rele
 			return Release{Change: r.Carries[i]}, false, nil
 		}
 		if r.same(c) {
-			r.Carries = slices.DeleteFunc(slices.Clone(r.Carries), func(c Change) bool { return !now.holds(Release{Change: c}) })
+			r.Carries = slices.DeleteFunc(slices.Clone(r.Carries),
+				func(c Change) bool { return !now.holds(Release{Change: c}) })
 			return r.Release, false, nil
 		}
 	}

@@ -34,7 +34,8 @@ func (p *preparation) promote(ctx context.Context, persona int, staged ...Target
 		case made > 0 && len(stale) == 0:
 			return p.completed(ctx, releases, staged)
 		case made == maxSnapshots:
-			return nil, fault.New(OtherWork, "each new agent version holds a %s that is not the committed code", stale[0].label()).
+			return nil, fault.New(OtherWork, "each new agent version holds a %s that is not the committed code",
+				stale[0].label()).
 				Try("Someone may be pushing to this agent: wait for them, then prepare again.")
 		}
 		for _, c := range stale {
@@ -76,7 +77,8 @@ func (p *preparation) vet(ctx context.Context, changes []Change) (stale []Change
 			continue
 		}
 		if _, compiled := p.current.build(c.Kind, c.Name); !compiled {
-			return nil, fault.New(OtherWork, "a new agent version would make the %s %s live, which is not in this project",
+			return nil, fault.New(OtherWork, "a new agent version would make the %s %s live, "+
+				"which is not in this project",
 				c.label(), c.show(c.To)).Try("Pull its code, or delete it from the platform.")
 		}
 		verdicts := p.rolledBackCode(ctx, c.Kind, c.Name)
@@ -136,10 +138,11 @@ func (s *survey) rolledBackCode(ctx context.Context, kind project.Kind, name str
 
 // deployAlone releases the staged versions without an agent version, if lua-cli can.
 func (p *preparation) deployAlone(ctx context.Context, staged []Target, obstacle *fault.Error) ([]Release, error) {
-	if p.asked.Kind == AgentVersion || slices.ContainsFunc(staged, func(t Target) bool { return !p.canDeploy(ctx, t) }) {
+	if p.asked.Kind == AgentVersion || slices.ContainsFunc(staged,
+		func(t Target) bool { return !p.canDeploy(ctx, t) }) {
 		return nil, obstacle
 	}
-	p.note("This is deployed without an agent version, because %s Until then, a promote would undo a skill's deploy.", obstacle)
+	p.note("This is deployed without an agent version, because %s", obstacle)
 	return p.deployEach(ctx, staged...)
 }
 
@@ -161,7 +164,8 @@ func (p *preparation) completed(ctx context.Context, releases []Release, staged 
 				releases[0].To, printable(pin), t.label(), t.Version).
 				Try("Check `lua version show " + releases[0].To + "`, then prepare again.")
 		}
-		if c, err := p.change(after, t); err == nil && c.From != c.To && (slices.Contains(tracked, t.Kind) || t.Kind == Persona) {
+		if c, err := p.change(after, t); err == nil && c.From != c.To &&
+			(slices.Contains(tracked, t.Kind) || t.Kind == Persona) {
 			releases = append(releases, Release{Change: c})
 		}
 	}
@@ -179,14 +183,21 @@ func (p *preparation) takeSnapshot(ctx context.Context, persona int) ([]Release,
 		}
 	}
 	mark := stamp{after: p.now.activeVersion(), commit: p.repository.head}
-	for _, compiled := range p.current.releasable() {
-		t := Target{compiled.Kind, compiled.Name, p.newestOf(compiled.Kind, compiled.Name)}
-		isStaged := slices.ContainsFunc(p.staged, func(s Target) bool { return s.Kind == t.Kind && s.Name == t.Name })
-		current, _ := p.current.build(t.Kind, t.Name)
-		if noted, _ := p.record.build(t); isStaged || noted.against(current) == sameCode {
-			mark.built = append(mark.built, t.label())
+	// What no stamp names yet goes first, since not all may fit.
+	var again []string
+	for _, t := range p.staged {
+		if p.now.stampedCommit(t) == "" {
+			mark.built = append(mark.built, t.stampName())
+		} else {
+			again = append(again, t.stampName())
 		}
 	}
+	for _, c := range p.now.unreleased() {
+		if !slices.Contains(p.staged, c.forward()) && p.compare(ctx, c.forward()) == sameCode {
+			mark.built = append(mark.built, c.forward().stampName())
+		}
+	}
+	mark.built = append(mark.built, again...)
 	out, err := p.run(ctx, "Taking a snapshot.", luaexec.Snapshot(p.message+mark.String(), p.repository.head, persona))
 	if err != nil {
 		return nil, err

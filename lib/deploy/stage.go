@@ -22,7 +22,8 @@ func (p *preparation) stage(ctx context.Context) ([]Release, error) {
 	case p.asked.isWhole():
 		return p.stageAll(ctx)
 	case kind == project.WebApp && p.cliPredates(ctx, webAppsSince):
-		return nil, fault.New(OldCLI, "web apps need lua-cli %s or later, and this is %s", webAppsSince, p.cliVersion(ctx)).
+		return nil, fault.New(OldCLI, "web apps need lua-cli %s or later, and this is %s", webAppsSince,
+			p.cliVersion(ctx)).
 			Try("Run `npm install -g lua-cli@latest`.")
 	}
 	staged, err := p.push(ctx, p.asked.Kind, p.asked.Name, false)
@@ -30,7 +31,8 @@ func (p *preparation) stage(ctx context.Context) ([]Release, error) {
 		return nil, err
 	}
 	if staged.Kind == project.WebApp {
-		p.note("Once live, the app is at https://workspace.heylua.ai/apps/%s/%s", p.project.AgentID, printable(staged.Name))
+		p.note("Once live, the app is at https://workspace.heylua.ai/apps/%s/%s", p.project.AgentID,
+			printable(staged.Name))
 	}
 	// On a versioned agent, promoting an earlier version would undo a skill that was deployed directly.
 	if p.canDeploy(ctx, staged) && (staged.Kind != project.Skill || !p.now.versioned()) {

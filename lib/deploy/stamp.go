@@ -11,8 +11,8 @@ import (
 	"lua-agent-builder/lib/text"
 )
 
-// longestStamp keeps an agent version's message short. A primitive that does not fit is unknown elsewhere.
-const longestStamp = 300
+// longestStamp keeps an agent version's message short. A build that does not fit is unknown elsewhere.
+const longestStamp = 400
 
 // A stamp ends the message of an agent version that prepare made, and tells a teammate's
 // machine what the platform does not. The version's commit alone proves nothing about
@@ -20,7 +20,7 @@ const longestStamp = 300
 type stamp struct {
 	// after is the agent version that was live, or 0.
 	after int
-	// commit is what each of built, such as "skill greeter", was made from.
+	// commit is what each of built, such as "skill greeter 1.0.1", was made from.
 	commit string
 	built  []string
 }
@@ -28,9 +28,9 @@ type stamp struct {
 func (s stamp) String() string {
 	words := fmt.Sprintf(" [after v%d", s.after)
 	separator := "; built from " + s.commit[:min(len(s.commit), 12)] + ": "
-	for _, label := range s.built {
-		if s.commit != "" && !strings.ContainsAny(label, ",[]") && len(words)+len(label) < longestStamp {
-			words, separator = words+separator+label, ", "
+	for _, name := range s.built {
+		if s.commit != "" && !strings.ContainsAny(name, ",[]") && len(words)+len(name) < longestStamp {
+			words, separator = words+separator+name, ", "
 		}
 	}
 	return words + "]"
@@ -48,20 +48,28 @@ func stampOf(v platform.AgentVersion) (s stamp, message string, found bool) {
 	return stamp{after, match[2], strings.Split(match[3], ", ")}, strings.TrimSuffix(v.Message, match[0]), true
 }
 
-// stampedCommit returns the newest commit that an agent version vouches for as the code of a version, or "".
-func (s *survey) stampedCommit(ctx context.Context, t Target) string {
-	reads := 0
-	for _, v := range s.now.AgentVersions.Value {
-		stamp, _, _ := stampOf(v)
-		if !slices.Contains(stamp.built, t.label()) {
-			continue
-		}
-		if reads++; reads > maxLookBack || v.CreatedAt.Before(s.now.created(t)) {
-			break
-		}
-		if held, err := s.snapshot(ctx, v.Version); err == nil && s.now.pinned(held, t.Kind, t.Name) == t.Version {
-			return stamp.commit
+func (t Target) stampName() string { return t.label() + " " + t.Version }
+
+// stampedCommit returns the newest commit that a stamp gives as the code of a version, or "".
+func (p production) stampedCommit(t Target) string {
+	for _, v := range p.AgentVersions.Value {
+		if s, _, _ := stampOf(v); slices.Contains(s.built, t.stampName()) {
+			return s.commit
 		}
 	}
 	return ""
+}
+
+// wasPrepared reports whether prepare pinned a version at a commit of this checkout's
+// history. The version then passed the check for drift, even if no stamp had room for it.
+func (s *survey) wasPrepared(ctx context.Context, t Target) bool {
+	for _, v := range s.now.onceLive() {
+		if _, _, stamped := stampOf(v); stamped && !v.CreatedAt.Before(s.now.created(t)) {
+			held, _ := s.snapshot(ctx, v.Version) // one that cannot be read proves nothing
+			if s.now.pinned(held, t.Kind, t.Name) == t.Version && s.repository.contains(ctx, v.CommitHash) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -31,7 +31,7 @@ var (
 	tracked = append(slices.Clone(published), project.Workflow)
 	// listed are all the kinds that are read from the platform.
 	listed = append(slices.Clone(tracked), project.MCP, project.Voice)
-	// unlisted are the later kinds whose routes are not known. Only the active agent version tells what is live of them.
+	// unlisted are later kinds, whose routes are not known. The active agent version tells what is live of them.
 	unlisted = []project.Kind{project.WebApp, project.Decision}
 	// pushedLive are the kinds that have no staged state.
 	pushedLive = []project.Kind{project.Device, project.DeviceTrigger, project.Browser}
@@ -73,7 +73,8 @@ func ParseTarget(kind, name, version string) (Target, error) {
 	}
 	switch numbered := t.Kind == AgentVersion || t.Kind == Persona; {
 	case slices.Contains(pushedLive, t.Kind):
-		return t, fmt.Errorf("a %s has no staged state, so it is pushed rather than deployed: use `%s`", t.Kind, pushLine(t.Kind, "NAME"))
+		return t, fmt.Errorf("a %s has no staged state, so it is pushed rather than deployed: use `%s`", t.Kind,
+			pushLine(t.Kind, "NAME"))
 	case !slices.Contains(Kinds(), t.Kind):
 		return t, fmt.Errorf("%q is not a kind: use one of %s", kind, join(Kinds(), ", "))
 	case t.Kind == All && name+version != "":

@@ -78,7 +78,8 @@ func (c Check) String() string { return string(c.Result) + ": " + c.Detail }
 func (i Identity) heading() string { return "Agent: " + i.String() + "\n" }
 
 func (o Overview) String() string {
-	page := o.Agent.heading() + review.Plain(review.NewSection("Ahead of production", o.Ahead), review.NewSection("Notes", o.Notes))
+	page := o.Agent.heading() + review.Plain(review.NewSection("Ahead of production", o.Ahead),
+		review.NewSection("Notes", o.Notes))
 	if len(o.Ahead) == 0 {
 		return page + "\nNothing is ahead of production.\n"
 	}
@@ -99,16 +100,19 @@ func commands(title string, lines ...string) review.Section {
 
 // markdown is a page for a pull request.
 func markdown(title string, agent Identity, sections []review.Section, ending string) string {
-	return "## " + title + "\n" + review.Markdown(review.NewSection("Agent", []Identity{agent})) + review.Markdown(sections...) + ending
+	return "## " + title + "\n" + review.Markdown(review.NewSection("Agent", []Identity{agent})) +
+		review.Markdown(sections...) + ending
 }
 
 func (p Plan) sections() []review.Section {
 	return slices.Concat(
-		[]review.Section{review.NewSection("Will change", p.Changes), review.NewSection("Other work that changes with it", p.Carried)},
+		[]review.Section{review.NewSection("Will change", p.Changes),
+			review.NewSection("Other work that changes with it", p.Carried)},
 		p.Review.Sections(),
 		[]review.Section{
 			review.NewSection("Checks", p.Checks), review.NewSection("Notes", p.Notes),
-			commands("First run, through the gate", p.Steps...), commands("To make this live", p.Command), commands("To undo it", p.Rollback),
+			commands("First run, through the gate", p.Steps...),
+			commands("To make this live", p.Command), commands("To undo it", p.Rollback),
 		})
 }
 

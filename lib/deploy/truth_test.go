@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/fault"
+	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/test/fakeplatform"
 )
@@ -79,7 +81,8 @@ func TestAColleaguesStagedSkillIsLeftBehind(t *testing.T) {
 func TestAPromoteIsComparedWithWhatIsLive(t *testing.T) {
 	w := newWorld(t).versioned().versioned()
 	w.deploy("greeter", w.push("greeter"))
-	wantNote(t, []string{w.verify(AgentVersion).String()}, "warning: it holds 1.0.0 of the skill greeter, and production has 1.0.1")
+	wantNote(t, []string{w.verify(AgentVersion).String()},
+		"warning: it holds 1.0.0 of the skill greeter, and production has 1.0.1")
 	preview, err := w.agent().Preview(t.Context(), []Target{{AgentVersion, "", "1"}})
 	w.must(err)
 	equal(t, []string{"skill greeter: 1.0.1 → 1.0.0"}, changeRows(preview))
@@ -150,7 +153,8 @@ func TestAJobThatIsSwitchedOffIsNotLive(t *testing.T) {
 	w.add(project.Job, "sweep")
 	w.release("sweep", "first")
 	w.sh(off)
-	equal(t, Check{"live", Failed, "job sweep 1.0.0 is deployed, but switched off. To switch it on: " + on}, w.verify(project.Job).Checks[0])
+	equal(t, Check{"live", Failed, "job sweep 1.0.0 is deployed, but switched off. To switch it on: " + on},
+		w.verify(project.Job).Checks[0])
 	w.sh(on)
 	equal(t, []string{off, on}, planLines(w.rollback(Target{})))
 	w.sh(off)
@@ -164,7 +168,8 @@ func TestNoKindIsSkippedWithoutAWord(t *testing.T) {
 		w.cli = "3.49.0"
 		w.add(project.WebApp, "shop")
 		w.add(project.Decision, "triage")
-		for kind, name := range map[project.Kind]string{"web-app": "shop", "browser": "surfer", "device": "till", "oracle": "delphi"} {
+		for kind, name := range map[project.Kind]string{"web-app": "shop", "browser": "surfer", "device": "till",
+			"oracle": "delphi"} {
 			w.source(kind, name, "")
 		}
 		if versioned {
@@ -175,7 +180,8 @@ func TestNoKindIsSkippedWithoutAWord(t *testing.T) {
 			wantNote(t, plan.Notes, "The "+label+" is left out")
 		}
 		w.sh(plan.Command)
-		equal(t, []string{"1.0.0", "1.0.0"}, []string{w.Live(fakeplatform.WebApps, "shop"), w.Live(fakeplatform.Decisions, "triage")})
+		equal(t, []string{"1.0.0", "1.0.0"}, []string{w.Live(fakeplatform.WebApps, "shop"),
+			w.Live(fakeplatform.Decisions, "triage")})
 	}
 }
 
@@ -231,4 +237,56 @@ func TestTwoPreparesAtOncePushOnce(t *testing.T) {
 	}
 	both.Wait()
 	equal(t, []string{"push greeter"}, w.calls)
+}
+
+// A racer is a lua-cli that lets a colleague push just before each of the first snapshots.
+type racer struct {
+	*world
+	pushes int
+}
+
+func (r *racer) Run(ctx context.Context, call luaexec.Call) (luaexec.Output, error) {
+	if call.Args()[0] == "version" && r.pushes > 0 {
+		r.pushes--
+		r.edit("greeter", "theirs")
+		r.push("greeter")
+		r.edit("greeter", "mine")
+	}
+	return r.world.Run(ctx, call)
+}
+
+func TestAPushDuringPrepareIsNotTakenForTheCommittedCode(t *testing.T) {
+	w := twoSkills(t)
+	w.edit("greeter", "mine")
+	prepare := func(pushes int) (Plan, error) {
+		a := w.commit("Edit").agent()
+		a.lua = &racer{w, pushes}
+		return a.Prepare(t.Context(), Target{Kind: project.Skill, Name: "greeter"}, "")
+	}
+	_, err := prepare(maxSnapshots)
+	equal(t, OtherWork, fault.CodeOf(err))
+	plan, err := prepare(1)
+	w.must(err)
+	w.sh(plan.Command)
+	equal(t, "mine", w.serving("greeter"))
+}
+
+func TestALargeAgentIsReleasedAgainFromANewClone(t *testing.T) {
+	w := newWorld(t)
+	for i := range 6 {
+		w.add(project.Job, fmt.Sprint(strings.Repeat("a-long-name-", 8), i), "1.0.0")
+	}
+	for range 2 { // as in CI, where lua.skill.yaml is never committed
+		runner := w.commit("Edit").clone()
+		if plan := runner.prepare(AgentVersion, ""); plan.Command != "" {
+			runner.sh(plan.Command)
+		}
+	}
+}
+
+func TestAKindThatCannotBeReadDoesNotStopARollback(t *testing.T) {
+	w := twoSkills(t)
+	w.release("greeter", "bad")
+	w.Inject(fakeplatform.Fault{Match: "/workflows/", Status: 403})
+	equal(t, promoteLine(2), w.rollback(Target{}).Command)
 }

@@ -48,7 +48,8 @@ func (a *Agent) Verify(ctx context.Context, t Target) (Report, error) {
 func (a *Agent) Smoke(ctx context.Context, targets []Target, began time.Time) Report {
 	now := a.read(ctx)
 	// A push of the agent's settings may have served a new persona.
-	if persona := (Target{Persona, "", now.live(Target{Kind: Persona})}); len(targets) == 0 && now.created(persona).After(began) {
+	persona := Target{Persona, "", now.live(Target{Kind: Persona})}
+	if len(targets) == 0 && now.created(persona).After(began) {
 		targets = []Target{persona}
 	}
 	return a.check(ctx, now, targets, began)
@@ -73,7 +74,7 @@ func (a *Agent) expected(now production, t Target) (targets []Target) {
 	return targets
 }
 
-// lastNote returns the newest release of a thing that was meant, and its change to it. A rollback was meant once it is taken.
+// lastNote returns the newest noted release of a thing, and its change to it. A rollback counts once it is taken.
 func (a *Agent) lastNote(now production, t Target) (last noted, change Change, found bool) {
 	name := a.remoteName(now, t.Kind, t.Name)
 	last, found = a.record.last(func(r noted) bool {
@@ -103,7 +104,7 @@ func (a *Agent) expectedOne(now production, t Target) Target {
 		local.Version == last.From && newest.From == last.From
 	switch {
 	case found && !last.At.Before(now.created(newest.forward())) && !undoneByHand:
-		if now.live(change.forward()) == change.To && change.To != "" || now.holds(Release{Change: last.Change}) && change.To != "" {
+		if change.To != "" && (now.holds(Release{Change: change}) || now.holds(Release{Change: last.Change})) {
 			return change.forward()
 		}
 		return last.forward()
@@ -189,7 +190,8 @@ func (in *inspection) confirm(ctx context.Context, t Target) {
 			in.missed = append(in.missed, r)
 			continue
 		case len(off) > 0:
-			in.add(Failed, "%s %s is deployed, but switched off. To switch it on: %s", r.label(), r.show(r.To), off[0].forward().line())
+			in.add(Failed, "%s %s is deployed, but switched off. To switch it on: %s", r.label(), r.show(r.To),
+				off[0].forward().line())
 		default:
 			in.add(Passed, "%s", r.reached())
 		}
@@ -207,7 +209,8 @@ func (in *inspection) comparePins(ctx context.Context, r Release) {
 		in.add(Unknown, "what it holds could not be compared with production: %v", err)
 	}
 	for _, c := range strays {
-		in.add(Warning, "it holds %s of the %s, and production has %s", orNone(c.show(c.To)), c.label(), orNone(c.show(c.From)))
+		in.add(Warning, "it holds %s of the %s, and production has %s", orNone(c.show(c.To)), c.label(),
+			orNone(c.show(c.From)))
 	}
 	noted, _ := in.record.leadingTo(r.forward())
 	for _, on := range in.now.switchedOff([]Release{noted.Release}) {

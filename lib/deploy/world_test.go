@@ -59,7 +59,8 @@ type source struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{
-		T: t, Platform: fakeplatform.Start(), cli: "3.37.0", settings: map[string]string{"kind": "agent", "persona": persona},
+		T: t, Platform: fakeplatform.Start(), cli: "3.37.0", settings: map[string]string{"kind": "agent",
+			"persona": persona},
 		reply: func() (luaexec.Reply, error) { return luaexec.Reply{Text: "pong"}, nil },
 	}
 	t.Cleanup(w.Close)
@@ -95,7 +96,8 @@ func (w *world) load() {
 }
 
 func remoteKind(kind project.Kind) fakeplatform.Kind {
-	special := map[project.Kind]fakeplatform.Kind{project.Voice: fakeplatform.Voices, project.WebApp: fakeplatform.WebApps}
+	special := map[project.Kind]fakeplatform.Kind{project.Voice: fakeplatform.Voices,
+		project.WebApp: fakeplatform.WebApps}
 	return cmp.Or(special[kind], fakeplatform.Kind(kind+"s"))
 }
 
@@ -171,7 +173,8 @@ func (w *world) compile(dir string) {
 		entries = append(entries, string(content))
 	}
 	manifest := `{"primitives":[` + strings.Join(entries, ",") + `]}`
-	w.must(errors.Join(os.MkdirAll(dir+"/dist-v2", 0o700), os.WriteFile(dir+"/dist-v2/manifest.json", []byte(manifest), 0o600)))
+	w.must(errors.Join(os.MkdirAll(dir+"/dist-v2", 0o700),
+		os.WriteFile(dir+"/dist-v2/manifest.json", []byte(manifest), 0o600)))
 }
 
 func (w *world) CompileCopy(_ context.Context, files map[string][]byte, read func(string) error) error {
@@ -213,7 +216,8 @@ func (w *world) push(name string) string {
 			i := slices.IndexFunc(w.local, func(p project.Primitive) bool { return p.ID == remote.ID })
 			if i < 0 {
 				kind := project.Kind(strings.TrimSuffix(string(remote.Kind), "s"))
-				i, w.local = len(w.local), append(w.local, project.Primitive{Kind: kind, Name: remote.Name, ID: remote.ID})
+				i, w.local = len(w.local), append(w.local,
+					project.Primitive{Kind: kind, Name: remote.Name, ID: remote.ID})
 			}
 			w.local[i].Version = cmp.Or(remote.Live, w.local[i].Version)
 		}
@@ -263,7 +267,8 @@ func (w *world) Run(_ context.Context, call luaexec.Call) (luaexec.Output, error
 }
 
 func (w *world) Chat(_ context.Context, thread luaexec.Thread, message string) (luaexec.Reply, error) {
-	w.calls = append(w.calls, fmt.Sprint(message, " ", thread.Environment, " ", strings.TrimRight(thread.ID, "0123456789")))
+	w.calls = append(w.calls, fmt.Sprint(message, " ", thread.Environment, " ",
+		strings.TrimRight(thread.ID, "0123456789")))
 	return w.reply()
 }
 
@@ -383,7 +388,8 @@ func (w *world) serving(name string) (code string) {
 
 func (w *world) git(args ...string) {
 	w.Helper()
-	identity := []string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com", "-c", "init.defaultBranch=main", "-c", "gc.auto=0"}
+	identity := []string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com", "-c", "init.defaultBranch=main",
+		"-c", "gc.auto=0"}
 	cmd := exec.CommandContext(w.Context(), need.Program(w.T, "git"), append(identity, args...)...)
 	cmd.Dir, cmd.Env = w.dir, w.environ
 	if out, err := cmd.CombinedOutput(); err != nil {

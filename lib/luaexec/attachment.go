@@ -16,7 +16,8 @@ func (r Runner) checkAttachments(message string) error {
 			path = filepath.Join(r.Environ.Home(), rest)
 		}
 		if what := r.secretAt(path); what != "" {
-			return fault.New(SecretAttached, "a credential must not be attached to a chat: @%s is %s, so nothing was sent",
+			return fault.New(SecretAttached, "a credential must not be attached to a chat: @%s is %s, "+
+				"so nothing was sent",
 				path, what).Try("Remove it from the message.")
 		}
 	}

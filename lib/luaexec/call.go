@@ -75,7 +75,8 @@ func Stage(kind project.Kind, name string) Call {
 	if !Stageable(kind) || name == "" {
 		return refused("pushing %s %q would not only stage it", kind, name)
 	}
-	call := Call{words: []string{"push", string(kind)}, options: []string{"--name=" + name, "--force"}, limit: buildLimit, uses: build}
+	call := Call{words: []string{"push", string(kind)}, options: []string{"--name=" + name, "--force"},
+		limit: buildLimit, uses: build}
 	if kind == project.Workflow { // env.template() names values that go with it
 		call.exposure = projectCode
 	}
@@ -90,7 +91,8 @@ func Backup() Call {
 // Snapshot records all that is staged as a new agent version, without promoting it.
 // A persona version other than 0 needs lua-cli 3.44.
 func Snapshot(message, commit string, persona int) Call {
-	call := Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit, uses: build}
+	call := Call{words: []string{"version", "create"}, options: []string{"--message=" + message}, limit: buildLimit,
+		uses: build}
 	if commit != "" {
 		call.options = append(call.options, "--commit-hash="+commit)
 	}

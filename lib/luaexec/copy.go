@@ -67,7 +67,8 @@ func emptyCopy(dir, scratch string) (string, error) {
 	}
 	for at := dir; filepath.Dir(at) != at; at = filepath.Dir(at) {
 		parent := filepath.Dir(at)
-		if err := linkMissing(parent, below(parent), func(name string) bool { return !secret.IsEnvName(name) }); err != nil {
+		if err := linkMissing(parent, below(parent),
+			func(name string) bool { return !secret.IsEnvName(name) }); err != nil {
 			return "", err
 		}
 	}

@@ -33,7 +33,8 @@ var essentials = []string{
 var localSettings = []string{
 	"USER", "LOGNAME", "SHELL", "TMPDIR", "TMP", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES",
 	"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "HOMEDRIVE", "HOMEPATH", "PROGRAMDATA", "PROGRAMFILES",
-	"LUA_WEBHOOK_URL", "SSH_AUTH_SOCK", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
+	"LUA_WEBHOOK_URL", "SSH_AUTH_SOCK",
+	"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
 }
 
 // environFor builds a call's environment. Of two entries for a name, the last counts.

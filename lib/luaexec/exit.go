@@ -114,7 +114,8 @@ func asLines(output string) string {
 func refusalIn(out Output) error {
 	var refusal fault.Error
 	// A run that was held may have printed before. The refusal is the last object.
-	if at := strings.LastIndex("\n"+out.Stdout, "\n{"); at < 0 || json.Unmarshal([]byte(out.Stdout[at:]), &refusal) != nil {
+	if at := strings.LastIndex("\n"+out.Stdout, "\n{"); at < 0 ||
+		json.Unmarshal([]byte(out.Stdout[at:]), &refusal) != nil {
 		return fault.New(backstop.Stopped, "%s", strings.TrimSpace(out.Stderr))
 	}
 	return fault.New(refusal.Code, "%s", refusal.Message).Try(refusal.Hint)

@@ -22,6 +22,8 @@ func runGroup(cmd *exec.Cmd) error {
 	}
 	defer func() { _ = kill() }() // the job is usually empty by then
 	// If it cannot join, the process itself is still killed on time.
-	_ = cmd.Process.WithHandle(func(process uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(process)) })
+	_ = cmd.Process.WithHandle(func(process uintptr) {
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(process))
+	})
 	return cmd.Wait()
 }

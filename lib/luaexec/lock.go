@@ -76,7 +76,8 @@ func (r Runner) lock(ctx context.Context, wanted resource) (Runner, func(), erro
 	unlock, err := host.Lock(ctx, filepath.Join(r.Environ.StateDir(), "locks", file), wait)
 	if err != nil && fault.CodeOf(err) != fault.Busy && ctx.Err() == nil {
 		// Without a state folder that can be written, commands still meet in the temporary one.
-		unlock, err = host.Lock(ctx, filepath.Join(os.TempDir(), fmt.Sprint("lua-builder-", os.Getuid(), "-", file)), wait)
+		file = fmt.Sprint("lua-builder-", os.Getuid(), "-", file)
+		unlock, err = host.Lock(ctx, filepath.Join(os.TempDir(), file), wait)
 	}
 	if fault.CodeOf(err) == fault.Busy {
 		err = fault.New(Busy, "another chat, test or release is still using this project's %s", name).

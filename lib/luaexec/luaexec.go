@@ -63,7 +63,8 @@ func (r Runner) Run(ctx context.Context, call Call) (Output, error) {
 	}
 	signIn, err := credential.Find(r.Environ, r.Dir)
 	if err != nil && !call.signedOut {
-		return Output{}, fault.New(Exited, "%w", &ExitError{call.name(), ExitAuth, err.Error()}).Try(credential.SignInHint)
+		return Output{}, fault.New(Exited, "%w", &ExitError{call.name(), ExitAuth, err.Error()}).
+			Try(credential.SignInHint)
 	}
 	r, unlock, err := r.lock(ctx, call.uses)
 	if err != nil {
@@ -101,7 +102,8 @@ func (r Runner) start(ctx context.Context, call Call, dir string, environ host.E
 	err = runGroup(cmd)
 
 	secrets := redact.New(r.Environ, r.Dir)
-	out := Output{Stdout: secrets.Text(asLines(stdout.text.String())), Stderr: secrets.Text(asLines(stderr.text.String()))}
+	out := Output{Stdout: secrets.Text(asLines(stdout.text.String())),
+		Stderr: secrets.Text(asLines(stderr.text.String()))}
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):

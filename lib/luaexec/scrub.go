@@ -51,7 +51,8 @@ func (r Runner) runScrubbed(ctx context.Context, call Call, signIn credential.Cr
 // them too, but only after it has left those skills out of the sandbox.
 func (r Runner) registered(ctx context.Context) (project.Project, error) {
 	p, err := project.Load(r.Dir)
-	if err != nil || !slices.ContainsFunc(p.OfKind(project.Skill), func(skill project.Primitive) bool { return skill.ID == "" }) {
+	if err != nil || !slices.ContainsFunc(p.OfKind(project.Skill),
+		func(skill project.Primitive) bool { return skill.ID == "" }) {
 		return p, err
 	}
 	if _, err := r.Run(ctx, register()); err != nil && CodeOf(err) != ExitFailed {

@@ -81,7 +81,8 @@ func (c *Client) agentsOf(ctx context.Context, org Org) ([]Agent, error) {
 	listed, followed := map[string]bool{}, map[string]bool{}
 	query := url.Values{"kind": {"agent"}, "limit": {"100"}}
 	for range maxAgentPages {
-		page, err := get[resourcePage](ctx, c, route{"/admin/me/authorization/orgs/*/resources", []string{org.ID}, query, agentsScope})
+		page, err := get[resourcePage](ctx, c,
+			route{"/admin/me/authorization/orgs/*/resources", []string{org.ID}, query, agentsScope})
 		if err != nil {
 			return agents, err
 		}

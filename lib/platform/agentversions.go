@@ -33,7 +33,8 @@ func (v AgentVersion) WasLive() bool { return v.Status != "staged" && v.Status !
 // AgentVersions lists an agent's versions, in the platform's order.
 func (c *Client) AgentVersions(ctx context.Context, agentID string) ([]AgentVersion, error) {
 	query := url.Values{"status": {"all"}, "all": {"true"}} // without all, the list is cut short
-	data, err := get[json.RawMessage](ctx, c, route{"/developer/agents/*/versions", []string{agentID}, query, agentsScope})
+	data, err := get[json.RawMessage](ctx, c, route{"/developer/agents/*/versions", []string{agentID}, query,
+		agentsScope})
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,8 @@ func (c *Client) AgentVersions(ctx context.Context, agentID string) ([]AgentVers
 	}](data, "versions")
 	versions := make([]AgentVersion, len(rows))
 	for i, row := range rows {
-		versions[i] = AgentVersion{int(row.Version), string(row.Status), string(row.Message), string(row.CommitHash), row.CreatedAt.Time}
+		versions[i] = AgentVersion{int(row.Version), string(row.Status), string(row.Message), string(row.CommitHash),
+			row.CreatedAt.Time}
 	}
 	return versions, err
 }

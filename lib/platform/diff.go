@@ -40,7 +40,8 @@ type Change struct {
 // every section, known or not, so that nothing goes live unseen.
 func (c *Client) Diff(ctx context.Context, agentID string, from, to int) ([]Change, error) {
 	query := url.Values{"from": {strconv.Itoa(from)}, "to": {strconv.Itoa(to)}}
-	sections, err := get[map[string]json.RawMessage](ctx, c, route{"/developer/agents/*/versions/diff", []string{agentID}, query, agentsScope})
+	sections, err := get[map[string]json.RawMessage](ctx, c,
+		route{"/developer/agents/*/versions/diff", []string{agentID}, query, agentsScope})
 	if err != nil {
 		return nil, err
 	}

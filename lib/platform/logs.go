@@ -98,7 +98,8 @@ type wireLogPage struct {
 
 func (c *Client) logPage(ctx context.Context, agentID string, filter LogFilter, page, size int) (wireLogPage, error) {
 	query := url.Values{"limit": {strconv.Itoa(size)}, "page": {strconv.Itoa(page)}}
-	for name, value := range map[string]string{"logSource": filter.Source, "primitiveName": filter.PrimitiveName, "logType": filter.Level} {
+	for name, value := range map[string]string{"logSource": filter.Source, "primitiveName": filter.PrimitiveName,
+		"logType": filter.Level} {
 		if value != "" {
 			query.Set(name, value)
 		}
@@ -107,7 +108,8 @@ func (c *Client) logPage(ctx context.Context, agentID string, filter LogFilter, 
 		return wireLogPage{}, err
 	}
 	forLogs := Client{reader: c.reader.ForLogs()}
-	reply, err := get[wireLogPage](ctx, &forLogs, route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
+	reply, err := get[wireLogPage](ctx, &forLogs,
+		route{"/developer/agents/*/logs", []string{agentID}, query, "logs:read"})
 	if err == nil && reply.Logs == nil {
 		err = misshapen()
 	}
@@ -137,7 +139,9 @@ type LogWindow struct {
 // Logs returns the newest entries in a window, at most limit of them. The
 // platform has no time filter, so it finds the page with the window's end, and
 // reads on until it passes the start. An error comes with the entries read before it.
-func (c *Client) Logs(ctx context.Context, agentID string, filter LogFilter, window Window, limit int) (LogWindow, error) {
+func (c *Client) Logs(
+	ctx context.Context, agentID string, filter LogFilter, window Window, limit int,
+) (LogWindow, error) {
 	// A new entry shifts the pages, so that one may begin with the end of the last.
 	type identity struct {
 		id    scalar

@@ -138,6 +138,7 @@ func (c *Client) Primitive(ctx context.Context, agentID string, kind project.Kin
 	if len(all) > 0 {
 		next = "Use one of: " + text.Brief(strings.Join(names, ", "), longestList) + "."
 	}
-	return Primitive{}, fault.New(exchange.NotFound, "the agent has no %s named %q", kind, text.Brief(name, longestName)).
+	return Primitive{}, fault.New(exchange.NotFound, "the agent has no %s named %q", kind,
+		text.Brief(name, longestName)).
 		Try(next)
 }

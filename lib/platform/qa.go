@@ -48,7 +48,8 @@ type MessagePart struct {
 // History reads the signed-in user's messages in a thread, oldest first. lua-cli
 // sends no thread on this route, so the caller must not count on the filter.
 func (c *Client) History(ctx context.Context, agentID, thread string) ([]Message, error) {
-	data, err := get[json.RawMessage](ctx, c, route{"/chat/history/*", []string{agentID}, url.Values{"threadId": {thread}}, "agents:read"})
+	data, err := get[json.RawMessage](ctx, c, route{"/chat/history/*", []string{agentID},
+		url.Values{"threadId": {thread}}, "agents:read"})
 	if err != nil {
 		return nil, err
 	}
@@ -60,9 +61,12 @@ type SessionEffect struct{ Kind, Detail string }
 
 // SessionEffects lists the effects of a test session. lua-cli 3.37.0 has no test
 // sessions, so their fields are not known, and each is kept whole as its Detail.
-func (c *Client) SessionEffects(ctx context.Context, agentID string, version int, sessionID string) ([]SessionEffect, error) {
+func (c *Client) SessionEffects(
+	ctx context.Context, agentID string, version int, sessionID string,
+) ([]SessionEffect, error) {
 	ids := []string{agentID, strconv.Itoa(version), sessionID}
-	data, err := get[json.RawMessage](ctx, c, route{"/developer/agents/*/versions/*/sessions/*/effects", ids, nil, "agents:read"})
+	data, err := get[json.RawMessage](ctx, c, route{"/developer/agents/*/versions/*/sessions/*/effects", ids, nil,
+		"agents:read"})
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,8 @@ func (c *Client) Status(ctx context.Context, agentID string, kinds []project.Kin
 
 // StatusOf is Status in fewer requests. Of a primitive that is not wanted in full,
 // it gives only the live version, if the list names that.
-func (c *Client) StatusOf(ctx context.Context, agentID string, kinds []project.Kind, inFull func(Primitive) bool) Status {
+func (c *Client) StatusOf(ctx context.Context, agentID string, kinds []project.Kind,
+	inFull func(Primitive) bool) Status {
 	var status Status
 	lists := make([]Reading[[]Primitive], len(kinds))
 	reads := []func(){
@@ -56,7 +57,8 @@ func (c *Client) StatusOf(ctx context.Context, agentID string, kinds []project.K
 		for j, p := range list.Value {
 			deployments[j].Primitive = p
 			if p.ActiveVersion != "" && !inFull(p) {
-				deployments[j].Versions.Value = Versions{{Version: p.ActiveVersion, ID: p.ActiveVersionID, Active: true}}
+				deployments[j].Versions.Value = Versions{{Version: p.ActiveVersion, ID: p.ActiveVersionID,
+					Active: true}}
 				continue
 			}
 			all = append(all, &deployments[j])

@@ -92,7 +92,8 @@ func (c *Client) Versions(ctx context.Context, agentID string, p Primitive) (Ver
 	if err != nil || p.Kind == project.MCP {
 		return nil, err
 	}
-	versions, err := c.versions(ctx, route{path: from.path + "/*/versions", ids: []string{agentID, p.ID}, scope: from.scope}, p.ActiveVersionID)
+	list := route{path: from.path + "/*/versions", ids: []string{agentID, p.ID}, scope: from.scope}
+	versions, err := c.versions(ctx, list, p.ActiveVersionID)
 	if _, marked := versions.Active(); !marked && p.ActiveVersion != "" {
 		for i := range versions {
 			versions[i].Active = versions[i].Version == p.ActiveVersion
@@ -103,7 +104,8 @@ func (c *Client) Versions(ctx context.Context, agentID string, p Primitive) (Ver
 
 // PersonaVersions lists the versions of an agent's persona, drafts included.
 func (c *Client) PersonaVersions(ctx context.Context, agentID string) (Versions, error) {
-	return c.versions(ctx, route{path: "/developer/agents/*/persona/versions", ids: []string{agentID}, scope: agentsScope}, "")
+	return c.versions(ctx, route{path: "/developer/agents/*/persona/versions", ids: []string{agentID},
+		scope: agentsScope}, "")
 }
 
 func (c *Client) versions(ctx context.Context, r route, listedActiveID string) (Versions, error) {

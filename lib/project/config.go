@@ -53,17 +53,20 @@ func ParseConfig(data []byte) (Project, error) {
 		var entries []entry
 		if list, ok := c.Lists[section.list]; ok {
 			if err := list.Decode(&entries); err != nil {
-				return Project{}, fmt.Errorf("line %d: %s must be a list of entries that each have a name", list.Line, section.list)
+				return Project{}, fmt.Errorf("line %d: %s must be a list of entries that each have a name", list.Line,
+					section.list)
 			}
 		}
 		for _, e := range entries {
 			if name := e.text("name"); name != "" {
-				p.Primitives = append(p.Primitives, Primitive{section.kind, name, e.text("version"), e.text(section.id)})
+				p.Primitives = append(p.Primitives,
+					Primitive{section.kind, name, e.text("version"), e.text(section.id)})
 			}
 		}
 		if section.kind == Skill && len(entries) == 0 && c.Skill != nil {
 			name := cmp.Or(c.Skill.text("name"), "unnamed-skill")
-			p.Primitives = append(p.Primitives, Primitive{Skill, name, c.Skill.text("version"), c.Skill.text(section.id)})
+			p.Primitives = append(p.Primitives,
+				Primitive{Skill, name, c.Skill.text("version"), c.Skill.text(section.id)})
 		}
 	}
 	return p, nil

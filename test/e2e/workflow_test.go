@@ -41,7 +41,8 @@ func newActions(t *testing.T, r *rig.Rig) *actions {
 		need.Program(t, program)
 	}
 	a := &actions{Rig: r, t: t}
-	if err := yaml.Unmarshal([]byte(r.Read(filepath.Join(r.Plugin, "docs", "github-workflow.yml"))), &a.workflow); err != nil {
+	if err := yaml.Unmarshal([]byte(r.Read(filepath.Join(r.Plugin, "docs", "github-workflow.yml"))),
+		&a.workflow); err != nil {
 		t.Fatal(err)
 	}
 	r.Write("~/zip/bin/lua-builder", "#!/bin/sh\nexec "+shell.Quote(r.BuilderPath())+` "$@"`)
@@ -51,7 +52,8 @@ func newActions(t *testing.T, r *rig.Rig) *actions {
 	a.context = map[string]string{
 		"vars.LUA_BUILDER_URL":    "file://" + r.Path("~/release.zip"),
 		"vars.LUA_BUILDER_SHA256": fmt.Sprintf("%x", sha256.Sum256([]byte(r.Read("~/release.zip")))),
-		"secrets.LUA_API_KEY":     fakeplatform.APIKey, "github.token": "token", "github.event.pull_request.number": "7",
+		"secrets.LUA_API_KEY":     fakeplatform.APIKey, "github.token": "token",
+		"github.event.pull_request.number": "7",
 	}
 	return a
 }
@@ -110,17 +112,20 @@ func TestTheGitHubWorkflowReviewsAndThenReleases(t *testing.T) {
 	r.Platform.Edit(func(a *fakeplatform.Agent) { a.SnapshotLive("first") })
 	r.Write(".gitignore", "node_modules\ndist-v2/\n")
 	r.Write("lua-builder.json", `{"version": 1, "release": {"suites": ["qa/regressions.yaml"]}}`)
-	r.Write("qa/regressions.yaml", "version: 1\ntools:\n  - {name: greet, input: {name: Ada}, expect: {contains: Ada}}\n")
+	r.Write("qa/regressions.yaml", "version: 1\ntools:\n  - {name: greet, input: {name: Ada}, expect: {contains: "+
+		"Ada}}\n")
 	r.Commit("Start")
 	r.Replace(rig.ToolFile, "Greets a customer", "Welcomes a customer")
 	r.Replace(rig.ToolFile, "import { LuaTool }", "import { Data, LuaTool, env }")
-	r.Replace(rig.ToolFile, "    return {", "    if (env('GUEST_BOOK')) await Data.create('guests', input);\n    return {")
+	r.Replace(rig.ToolFile, "    return {", "    if (env('GUEST_BOOK')) await Data.create('guests', "+
+		"input);\n    return {")
 	r.Commit("Keep a guest book")
 	ci := newActions(t, r)
 	live := func() string { return r.Platform.Live(fakeplatform.Skills, rig.Skill) }
 
 	review := []string{
-		"Keep a guest book", rig.ToolFile, "tool greet: description: Greets a customer by name → Welcomes a customer by name",
+		"Keep a guest book", rig.ToolFile, "tool greet: description: Greets a customer by name → Welcomes a " +
+			"customer by name",
 		"### Tools that may write", "greet: Data.create at " + rig.ToolFile,
 	}
 	wantText(t, "the pull request's summary", ci.pass("test", "pull_request"), review...)
@@ -135,7 +140,8 @@ func TestTheGitHubWorkflowReviewsAndThenReleases(t *testing.T) {
 		r.Platform.Edit(func(a *fakeplatform.Agent) { a.Find(fakeplatform.Skills, rig.Skill).Live = version })
 	}
 	setLive("") // someone changes production while the approval waits
-	if _, failure := ci.job("release", "push"); !strings.Contains(failure, "Production has changed") || len(r.Platform.Releases()) > 0 {
+	if _, failure := ci.job("release", "push"); !strings.Contains(failure, "Production has changed") ||
+		len(r.Platform.Releases()) > 0 {
 		t.Errorf("a release that no one approved gave %q, and the requests %v", failure, r.Platform.Releases())
 	}
 	setLive("1.0.0")
@@ -146,7 +152,9 @@ func TestTheGitHubWorkflowReviewsAndThenReleases(t *testing.T) {
 
 	// The developer's machine has no record of that release, and lua.skill.yaml still says 1.0.0.
 	r.Setenv("LUA_API_KEY", fakeplatform.APIKey)
-	wantText(t, "the history", r.Builder("deploy", "history").OK().Stdout, "Keep a guest book", "agent version: v1 → v2")
+	wantText(t, "the history", r.Builder("deploy", "history").OK().Stdout, "Keep a guest book",
+		"agent version: v1 → v2")
 	stopped := r.Builder("deploy", "prepare", "skill", "--json")
-	wantText(t, "a prepare without the suite", stopped.Stdout, `"code": "NOT_READY"`, "qa/regressions.yaml has not passed")
+	wantText(t, "a prepare without the suite", stopped.Stdout, `"code": "NOT_READY"`,
+		"qa/regressions.yaml has not passed")
 }

@@ -97,7 +97,8 @@ func (s site) smoke(ctx context.Context, began time.Time) (string, error) {
 	report := agent.Smoke(ctx, s.targets, began)
 	if errors.Is(s.unnamed, errAtRunTime) {
 		report.Checks = append(report.Checks, deploy.Check{
-			Name: "live", Result: deploy.Skipped, Detail: s.unnamed.Error() + ", so check it with `lua-builder deploy verify KIND [NAME]`",
+			Name: "live", Result: deploy.Skipped, Detail: s.unnamed.Error() +
+				", so check it with `lua-builder deploy verify KIND [NAME]`",
 		})
 	}
 	return strings.TrimSpace(report.String()), nil

@@ -56,7 +56,8 @@ func sitesOf(environ host.Env, call toolcall.Call, record toolcall.Record, wante
 		}
 		s := siteOf(run, environ, call.Command)
 		i := slices.IndexFunc(sites, func(other site) bool {
-			return other.dir == s.dir && slices.Equal(other.environ, s.environ) && other.loadsVariables == s.loadsVariables
+			return other.dir == s.dir && slices.Equal(other.environ, s.environ) &&
+				other.loadsVariables == s.loadsVariables
 		})
 		if i < 0 {
 			i, sites = len(sites), append(sites, s)
@@ -112,7 +113,8 @@ func checkHost(own, commands []string, dir, command string) (otherHost string, e
 	if chosen.Endpoints.API == usual.Endpoints.API && chosen.Endpoints.Auth == usual.Endpoints.Auth {
 		return "", nil
 	}
-	bringsKey := chosen.Key != "" && strings.Contains(command, string(chosen.Key)) && strings.Contains(command, chosen.Endpoints.API)
+	bringsKey := chosen.Key != "" && strings.Contains(command, string(chosen.Key)) &&
+		strings.Contains(command, chosen.Endpoints.API)
 	if !bringsKey && chosen.Source != credential.FromSession {
 		return "", errors.New("the command points lua-cli at another host than usual, and will send it your sign-in")
 	}

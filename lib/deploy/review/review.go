@@ -80,14 +80,16 @@ func (r *Review) Compare(kind project.Kind, from, to Outline) {
 		if old, existed := before[k]; existed {
 			r.compareParts(k.kind, old, part)
 		} else {
-			r.Differences = append(r.Differences, Difference{Kind: k.kind, Name: k.name, What: "added", To: part.Description})
+			r.Differences = append(r.Differences,
+				Difference{Kind: k.kind, Name: k.name, What: "added", To: part.Description})
 			r.compareParts(k.kind, Part{Description: part.Description, Hash: part.Hash}, part)
 		}
 		delete(before, k)
 	}
 	for i, part := range from.Parts {
 		if k := keyOf(i, part); before[k].Name != "" {
-			r.Differences = append(r.Differences, Difference{Kind: k.kind, Name: k.name, What: "removed", From: part.Description})
+			r.Differences = append(r.Differences,
+				Difference{Kind: k.kind, Name: k.name, What: "removed", From: part.Description})
 		}
 	}
 }

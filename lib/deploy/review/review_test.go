@@ -24,7 +24,8 @@ func sample() Review {
 	r := New()
 	next := Outline{Parts: []Part{
 		{Name: "orders", Instructions: long + "Refund freely."},
-		{Name: "find", Description: "Finds orders", Inputs: map[string]string{"id": "number", "all": "boolean, optional"}, Hash: "2"},
+		{Name: "find", Description: "Finds orders",
+			Inputs: map[string]string{"id": "number", "all": "boolean, optional"}, Hash: "2"},
 		{Name: "refund", Description: "Refunds", Effect: "likely", Evidence: "Data.update at src/refund.ts:9"},
 	}}
 	r.Compare(project.Skill, Outline{Parts: []Part{
@@ -33,7 +34,8 @@ func sample() Review {
 		{Name: "orders"},
 	}}, next)
 	r.AddWrites(next)
-	r.Compare(project.Job, Outline{Parts: []Part{{Name: "sweep", Schedule: "daily"}}}, Outline{Parts: []Part{{Name: "sweep", Schedule: "hourly"}}})
+	r.Compare(project.Job, Outline{Parts: []Part{{Name: "sweep", Schedule: "daily"}}},
+		Outline{Parts: []Part{{Name: "sweep", Schedule: "hourly"}}})
 	r.ComparePersonas("Hello.\nBye.", "Hello.\nGoodbye.")
 	r.Commits, r.Files = []Commit{{"1a2b3c4", "Allow refunds"}}, []string{"src/refund.ts"}
 	return r
@@ -69,7 +71,8 @@ Tools that may write:
 }
 
 func TestTheGistKeepsWhatMattersMost(t *testing.T) {
-	want := []string{"tools added: refund", "tools removed: orders", "may write: refund", "and more, which `lua-builder deploy diff` shows"}
+	want := []string{"tools added: refund", "tools removed: orders", "may write: refund",
+		"and more, which `lua-builder deploy diff` shows"}
 	equal(t, want, sample().Gist(4))
 	equal(t, 0, len(sample().Gist(0)))
 }

@@ -167,7 +167,8 @@ func (d Difference) String() string {
 	case "added", "removed":
 		return strings.TrimSuffix(lead+" ("+text.Clip(cmp.Or(to, from), longestValue)+")", " ()")
 	}
-	return lead + ": " + cmp.Or(text.Clip(from, longestValue), "none") + " → " + cmp.Or(text.Clip(to, longestValue), "none")
+	return lead + ": " + cmp.Or(text.Clip(from, longestValue), "none") + " → " +
+		cmp.Or(text.Clip(to, longestValue), "none")
 }
 
 // fromFirstDifference drops most of a long start that two texts share, so that clipping leaves the change in view.

@@ -67,7 +67,8 @@ func (r Reader) Get(ctx context.Context, target, scope string) (json.RawMessage,
 		}
 		if !got.temporary || attempt == maxAttempts || !r.wait(ctx, attempt, got.retryAfter) {
 			if got.retryAfter > 0 {
-				got.failure.Hint = fmt.Sprintf("Try again in %.0f seconds, as the platform asks.", got.retryAfter.Seconds())
+				got.failure.Hint = fmt.Sprintf("Try again in %.0f seconds, as the platform asks.",
+					got.retryAfter.Seconds())
 			}
 			return nil, got.failure
 		}

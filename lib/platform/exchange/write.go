@@ -23,7 +23,9 @@ func NewWriter(environ host.Env, dir string) *Writer {
 
 // Send signs in, sends a JSON body once, and returns the reply's data. An error
 // is redacted. The data is not, so that QA can tell when an agent leaks a secret.
-func (w *Writer) Send(ctx context.Context, method, path string, body []byte, limit time.Duration) (json.RawMessage, error) {
+func (w *Writer) Send(
+	ctx context.Context, method, path string, body []byte, limit time.Duration,
+) (json.RawMessage, error) {
 	s, err := w.account.signIn(ctx)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,8 @@ func listAgents() Tool {
 			result.lacks("Some agents could not be read. %s", inline(err))
 		}
 		if len(result.Agents) < len(agents) {
-			result.lacks("Only the first %d of %d agents fit. get_agent finds any by its id, and `lua agents --json` lists all.", len(result.Agents), len(agents))
+			result.lacks("Only the first %d of %d agents fit. get_agent finds any by its id, "+
+				"and `lua agents --json` lists all.", len(result.Agents), len(agents))
 		}
 		return result, nil
 	})
@@ -80,7 +81,8 @@ func getAgent() Tool {
 				Try("list_agents shows the ids.")
 		}
 		settings, err := client.Settings(ctx, agentID)
-		result := &agentDetails{Agent: clipped(agents)[i], Model: text.Clip(settings.Model, LongestText), Persona: fitText(settings.Persona, c.persona)}
+		result := &agentDetails{Agent: clipped(agents)[i], Model: text.Clip(settings.Model, LongestText),
+			Persona: fitText(settings.Persona, c.persona)}
 		if err != nil {
 			result.lacks("The model and the persona could not be read. %s", inline(err))
 		}

@@ -21,8 +21,9 @@ type call struct {
 func (c *call) connect(ctx context.Context) (*platform.Client, error) {
 	client, err := c.connector.Connect(ctx)
 	if err == nil && client.IgnoredURL != "" {
-		c.note = "The project's .env names the host " + client.IgnoredURL + ", which was not used: a host that only .env names " +
-			"gets no stored credential. To use it, export LUA_API_URL and LUA_AUTH_URL before starting Claude Code."
+		c.note = "The project's .env names the host " + client.IgnoredURL +
+			", which was not used: a host that only .env names gets no stored credential. " +
+			"To use it, export LUA_API_URL and LUA_AUTH_URL before starting Claude Code."
 	}
 	return client, err
 }
@@ -32,7 +33,8 @@ func (c *call) connectFor(ctx context.Context, given string) (client *platform.C
 	if agentID = strings.TrimSpace(given); agentID == "" {
 		p, err := project.FindLinked(c.dir)
 		if errors.Is(err, project.ErrNotFound) {
-			return nil, "", invalid("agentId is needed, since no %s is in this folder or above it. list_agents shows the ids.", project.ConfigFile)
+			return nil, "", invalid("agentId is needed, since no %s is in this folder or above it. "+
+				"list_agents shows the ids.", project.ConfigFile)
 		}
 		if err != nil {
 			return nil, "", invalid("agentId is needed, since %v. list_agents shows the ids.", err)

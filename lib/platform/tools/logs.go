@@ -57,15 +57,18 @@ type logList struct {
 
 func tailLogs() Tool {
 	return runBy(Tool{
-		Name:        "tail_logs",
-		Title:       "Read the logs",
-		Description: "Reads a Lua agent's logs, newest first: one page, or with since or until, a window of time. Secrets are redacted.",
+		Name:  "tail_logs",
+		Title: "Read the logs",
+		Description: "Reads a Lua agent's logs, newest first: one page, or with since or until, a window of time. " +
+			"Secrets are redacted.",
 		Parameters: []Parameter{
 			agentParameter,
 			{Name: "type", Description: "What wrote the entries. Defaults to all.", Choices: logSources},
 			{Name: "name", Description: "Only the entries of the primitive with this name."},
-			{Name: "logType", Description: "Only the entries of this level.", Choices: []string{"error", "warn", "info", "debug", "start", "complete"}},
-			{Name: "limit", Description: "The most entries to return. Defaults to 50, or with since, to all that fit.", Most: platform.MaxLogPage},
+			{Name: "logType", Description: "Only the entries of this level.",
+				Choices: []string{"error", "warn", "info", "debug", "start", "complete"}},
+			{Name: "limit", Description: "The most entries to return. Defaults to 50, or with since, to all that fit.",
+				Most: platform.MaxLogPage},
 			{Name: "page", Description: "The page, where 1 is the newest. Not with since or until.", Most: lastLogPage},
 			{Name: "since", Description: "The start of the window: an age (15m, 2h, 7d) or an ISO 8601 time."},
 			{Name: "until", Description: "The end of the window, in the same form. Defaults to now."},
@@ -77,7 +80,8 @@ func tailLogs() Tool {
 		}
 		hasWindow := arguments.Since != "" || arguments.Until != ""
 		if hasWindow && arguments.Page > 1 {
-			return nil, invalid("page does not go with since or until. To read further back, set until to the oldest time that you have.")
+			return nil, invalid("page does not go with since or until. To read further back, " +
+				"set until to the oldest time that you have.")
 		}
 		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
 		if err != nil {
@@ -90,7 +94,9 @@ func tailLogs() Tool {
 	})
 }
 
-func (b bounds) readPage(ctx context.Context, client *platform.Client, agentID string, a logsArguments) (*logList, error) {
+func (b bounds) readPage(
+	ctx context.Context, client *platform.Client, agentID string, a logsArguments,
+) (*logList, error) {
 	limit := cmp.Or(a.Limit, defaultLogLimit)
 	page, err := client.LogPage(ctx, agentID, a.filter(), max(a.Page, 1), limit)
 	if err != nil {
@@ -104,7 +110,8 @@ func (b bounds) readPage(ctx context.Context, client *platform.Client, agentID s
 	return result, nil
 }
 
-func (b bounds) readWindow(ctx context.Context, client *platform.Client, agentID string, a logsArguments, window platform.Window) (*logList, error) {
+func (b bounds) readWindow(ctx context.Context, client *platform.Client, agentID string, a logsArguments,
+	window platform.Window) (*logList, error) {
 	limit := cmp.Or(a.Limit, defaultLogLimit)
 	if a.Since != "" {
 		limit = cmp.Or(a.Limit, b.entries)
@@ -118,7 +125,8 @@ func (b bounds) readWindow(ctx context.Context, client *platform.Client, agentID
 	switch shown := len(result.Logs); {
 	case shown > 0 && (shown < len(found.Entries) || shown == limit && !found.Covered):
 		oldest := result.Logs[shown-1].Time.Format(time.RFC3339Nano)
-		result.lacks("The window has more than these %d entries. For older ones, call again with until=%s.", shown, oldest)
+		result.lacks("The window has more than these %d entries. For older ones, call again with until=%s.", shown,
+			oldest)
 	case err != nil:
 		result.lacks("The older part of the window could not be read. %s", inline(err))
 	case !found.Covered || shown < len(found.Entries):

@@ -43,10 +43,11 @@ type deploymentStatus struct {
 
 func getDeploymentStatus() Tool {
 	return runBy(Tool{
-		Name:        "get_deployment_status",
-		Title:       "Get the deployment status",
-		Description: "Shows what is live on a Lua agent: its agent version, its persona, and every primitive with its live version.",
-		Parameters:  []Parameter{agentParameter},
+		Name:  "get_deployment_status",
+		Title: "Get the deployment status",
+		Description: "Shows what is live on a Lua agent: its agent version, its persona, " +
+			"and every primitive with its live version.",
+		Parameters: []Parameter{agentParameter},
 	}, func(ctx context.Context, c *call, arguments agentArguments) (*deploymentStatus, error) {
 		client, agentID, err := c.connectFor(ctx, arguments.AgentID)
 		if err != nil {
@@ -112,14 +113,16 @@ func (s *deploymentStatus) fit(room int) {
 	for kind, states := range s.Primitives {
 		sizes[kind] = len(encode(states))
 	}
-	kinds := slices.SortedFunc(maps.Keys(sizes), func(a, b project.Kind) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) })
+	kinds := slices.SortedFunc(maps.Keys(sizes),
+		func(a, b project.Kind) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) })
 	room -= len(encode(s.Errors))
 	for i, kind := range kinds {
 		all := s.Primitives[kind]
 		kept := fitting(all, room/(len(kinds)-i))
 		s.Primitives[kind], room = kept, room-len(encode(kept))
 		if len(kept) < len(all) {
-			s.lacks("Only %d of the %d of type %s fit; list_primitive_versions reads any by name.", len(kept), len(all), kind)
+			s.lacks("Only %d of the %d of type %s fit; list_primitive_versions reads any by name.", len(kept),
+				len(all), kind)
 		}
 	}
 }

@@ -39,9 +39,10 @@ func listPrimitiveVersions() Tool {
 		types = append(types, string(kind))
 	}
 	return runBy(Tool{
-		Name:        "list_primitive_versions",
-		Title:       "List a primitive's versions",
-		Description: "Lists the pushed versions of one skill, webhook, job or other primitive, or of the persona, and marks the one that is live.",
+		Name:  "list_primitive_versions",
+		Title: "List a primitive's versions",
+		Description: "Lists the pushed versions of one skill, webhook, job or other primitive, or of the persona, " +
+			"and marks the one that is live.",
 		Parameters: []Parameter{
 			agentParameter,
 			{Name: "type", Description: "The kind of primitive.", Required: true, Choices: append(types, personaType)},
@@ -74,7 +75,9 @@ func listPrimitiveVersions() Tool {
 	})
 }
 
-func readVersions(ctx context.Context, client *platform.Client, agentID string, of versionsArguments) (name string, _ platform.Versions, _ error) {
+func readVersions(
+	ctx context.Context, client *platform.Client, agentID string, of versionsArguments,
+) (name string, _ platform.Versions, _ error) {
 	if of.Type == personaType {
 		versions, err := client.PersonaVersions(ctx, agentID)
 		return "", versions, err

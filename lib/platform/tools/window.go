@@ -31,12 +31,14 @@ func timeOf(argument, text string, now time.Time) (time.Time, error) {
 	if age, ok := ageOf(strings.ToLower(text)); ok {
 		return now.Add(-age).UTC().Truncate(time.Millisecond), nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04",
+		time.DateTime, time.DateOnly} {
 		if at, err := time.Parse(layout, text); err == nil && isEncodable(at.UTC()) {
 			return at.UTC(), nil
 		}
 	}
-	return time.Time{}, invalid("%s must be an age such as 15m, 2h or 7d, or a time such as 2026-01-31T09:30:00Z.", argument)
+	return time.Time{}, invalid("%s must be an age such as 15m, 2h or 7d, or a time such as 2026-01-31T09:30:00Z.",
+		argument)
 }
 
 // isEncodable reports whether JSON can hold a time. A zone can push one past that.

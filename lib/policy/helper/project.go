@@ -55,6 +55,9 @@ func isInSession(session toolcall.Call, dir string) bool {
 	if own, within := host.Within(start, dir); within { // a session may itself be in a worktree under .claude
 		inside = own
 	}
-	isSettings := func(name string) bool { return strings.EqualFold(name, ".git") || strings.EqualFold(name, ".claude") }
-	return ok && err == nil && startErr == nil && !slices.ContainsFunc(strings.Split(filepath.ToSlash(inside), "/"), isSettings)
+	isSettings := func(name string) bool {
+		return strings.EqualFold(name, ".git") || strings.EqualFold(name, ".claude")
+	}
+	return ok && err == nil && startErr == nil &&
+		!slices.ContainsFunc(strings.Split(filepath.ToSlash(inside), "/"), isSettings)
 }

@@ -36,6 +36,7 @@ func TestAnotherProjectIsApprovedOnlyInsideTheSessionsRepository(t *testing.T) {
 		"-C .claude doctor":                    toolcall.NoOpinion,
 		`-C "$(pwd)" doctor`:                   toolcall.NoOpinion,
 		"-C . run --code 1":                    toolcall.NoOpinion,
+		"-C . setup codex":                     toolcall.Ask,
 		"-C doctor permissions merge":          toolcall.Ask,
 		`-C "$(pwd)" permissions merge`:        toolcall.Ask,
 		"--project ../desk qa cleanup --apply": toolcall.Ask,
