@@ -35,12 +35,16 @@ func TestWhatTheRealCompileLeavesOut(t *testing.T) {
 		}
 	}
 
+	errorsIn := func(kind project.Kind, name string) []string {
+		return places(report.Errors(func(k project.Kind, n string) bool { return k == kind && n == name }))
+	}
 	got := map[string][]string{
-		"sound":    places(report.ErrorsIn(project.Skill, "sound")),
-		"tally":    places(report.ErrorsIn(project.Workflow, "tally")),
-		"named":    places(report.ErrorsIn(project.Workflow, "named")),
-		"unnamed":  places(report.ErrorsIn(project.Workflow, "unnamed")),
-		"Shop":     places(report.ErrorsIn(project.Agent, "Shop")),
+		"inline":   errorsIn(project.Job, "inline"),
+		"sound":    errorsIn(project.Skill, "sound"),
+		"tally":    errorsIn(project.Workflow, "tally"),
+		"named":    errorsIn(project.Workflow, "named"),
+		"unnamed":  errorsIn(project.Workflow, "unnamed"),
+		"Shop":     errorsIn(project.Agent, "Shop"),
 		"not used": places(slices.DeleteFunc(report.Findings, func(f Finding) bool { return f.Ships })),
 	}
 	want := map[string][]string{
@@ -49,8 +53,9 @@ func TestWhatTheRealCompileLeavesOut(t *testing.T) {
 		"named":   nil,
 		"unnamed": {"src/index.ts:31 WORKFLOW_NOT_PUSHABLE"},
 		"Shop": {
-			"src/index.ts:38 SETTING_NOT_COMPILED", "src/index.ts:39 UNKNOWN_MODEL", "src/index.ts:44 NOT_COMPILED",
+			"src/index.ts:38 SETTING_NOT_COMPILED", "src/index.ts:39 UNKNOWN_MODEL",
 		},
+		"inline":   {"src/index.ts:44 NOT_COMPILED"},
 		"not used": {"src/scratch.ts:1 TYPE_ERROR"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -116,10 +116,11 @@ func (p *pass) report(at *ts.Node, format string, args ...any) {
 }
 
 func (p *pass) reportLine(file string, line int, affects []*primitive, format string, args ...any) {
+	affects = slices.DeleteFunc(slices.Clone(affects), func(it *primitive) bool { return !p.ships(it) })
 	p.findings = append(p.findings, Finding{
 		Code: p.rule.Code, Severity: p.rule.Severity, File: file, Line: line,
 		Message: fmt.Sprintf(format, args...), Fix: p.rule.Fix,
-		Ships: slices.ContainsFunc(affects, p.ships), Reason: p.waiverFor(file, line), affects: affects,
+		Ships: len(affects) > 0 || p.rule.Code == compileFailed, Reason: p.waiverFor(file, line), affects: affects,
 	})
 }
 

@@ -30,8 +30,8 @@ var kinds = [...]struct {
 	{project.Voice, "voices", []string{"LuaVoice", "defineVoice"}},
 	{project.Workflow, "workflows", []string{"createWorkflow", "defineWorkflow"}},
 	{project.WebApp, "webApps", []string{"defineWebApp"}},
-	{"decision", "decisions", []string{"LuaDecision"}},
-	{"browser", "browsers", []string{"defineBrowser"}},
+	{project.Decision, "decisions", []string{"LuaDecision"}},
+	{project.Browser, "browsers", []string{"defineBrowser"}},
 }
 
 // A primitive is a tool, a skill, the agent or the like, as the source declares it.

@@ -30,6 +30,7 @@ type Finding struct {
 	// Reason is the waiver's, for a finding that is waived.
 	Reason string `json:"reason,omitempty"`
 
+	// affects holds the registered primitives whose code this is.
 	affects []*primitive
 }
 
@@ -49,10 +50,11 @@ type Report struct {
 	Unchecked []string `json:"unchecked"`
 }
 
-// ErrorsIn returns the errors in the code of one primitive. A skill's code includes its tools.
-func (r Report) ErrorsIn(kind project.Kind, name string) []Finding {
-	isIt := func(p *primitive) bool { return p.kind == kind && (p.name == name || p.name == "") }
+// Errors returns the errors in the code of the primitives that are selected. A skill's code includes its tools. A
+// name that is computed is "".
+func (r Report) Errors(selects func(kind project.Kind, name string) bool) []Finding {
+	isSelected := func(p *primitive) bool { return selects(p.kind, p.name) }
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool {
-		return f.Severity != Error || !slices.ContainsFunc(f.affects, isIt)
+		return f.Severity != Error || !slices.ContainsFunc(f.affects, isSelected)
 	})
 }

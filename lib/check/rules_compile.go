@@ -127,7 +127,7 @@ func findDropped(p *pass) {
 	for _, m := range p.agent.members {
 		entries := p.compiled(m.primitive)
 		if len(entries) == 0 {
-			p.reportLine(m.entry.File.Path, m.entry.Line, []*primitive{p.agent, m.primitive},
+			p.reportLine(m.entry.File.Path, m.entry.Line, []*primitive{m.primitive},
 				"the agent lists %s (%s), but the compile left it out", m, m.node.File.Path)
 			continue
 		}

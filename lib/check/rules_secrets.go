@@ -60,7 +60,7 @@ func findLiteralSecrets(p *pass) {
 	for _, file := range p.program.Files {
 		for i, line := range file.Lines {
 			if isComment(line) && p.secretByShape(line) != "" {
-				p.reportLine(file.Path, i+1, p.affected(file.Root), "this comment holds a secret")
+				p.reportLine(file.Path, i+1, p.usersOfFile(file.Path), "this comment holds a secret")
 			}
 		}
 	}

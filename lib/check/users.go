@@ -18,6 +18,9 @@ func (p *pass) findUsers() {
 	}
 	p.users = map[*ts.Node][]*primitive{}
 	for _, user := range p.primitives {
+		if p.agent != nil && user != p.agent && p.agent.node.Contains(user.node) {
+			continue // written in place, it is never compiled, and its statement is the agent's
+		}
 		seen := map[*ts.Node]bool{}
 		pending := []*ts.Node{user.node.Top()}
 		for _, m := range user.members {
@@ -42,8 +45,16 @@ func (p *pass) affected(at *ts.Node) []*primitive {
 	if users := p.users[at.Top()]; users != nil {
 		return users
 	}
-	users := p.appsShowing(at.File.Path)
-	for _, statement := range at.File.Root.Children {
+	return p.usersOfFile(at.File.Path)
+}
+
+func (p *pass) usersOfFile(path string) []*primitive {
+	users := p.appsShowing(path)
+	i := slices.IndexFunc(p.program.Files, func(file *ts.File) bool { return file.Path == path })
+	if i < 0 {
+		return users
+	}
+	for _, statement := range p.program.Files[i].Root.Children {
 		for _, user := range p.users[statement] {
 			if !slices.Contains(users, user) {
 				users = append(users, user)

@@ -60,9 +60,9 @@ func findInvalidWaivers(p *pass) {
 			switch {
 			case !found:
 			case len(w.codes) == 0 || w.reason == "":
-				p.reportLine(file, i+1, nil, "the waiver lacks a code, or a reason after a colon")
+				p.reportLine(file, i+1, p.usersOfFile(file), "the waiver lacks a code, or a reason after a colon")
 			case unknown >= 0:
-				p.reportLine(file, i+1, nil, "no rule has the code %s", w.codes[unknown])
+				p.reportLine(file, i+1, p.usersOfFile(file), "no rule has the code %s", w.codes[unknown])
 			}
 		}
 	}

@@ -44,7 +44,7 @@ func hasFailed(c Check) bool { return c.Result == Failed }
 
 // runChecks makes the checks on the compiled project, and stops the release if one fails.
 func (p *preparation) runChecks(ctx context.Context) error {
-	for _, check := range []func(context.Context) []Check{p.checkOwnVariables, p.checkQA, p.checkSuites} {
+	for _, check := range []func(context.Context) []Check{p.checkOwnVariables, p.checkQA, p.checkSuites, p.checkCode} {
 		p.plan.Checks = append(p.plan.Checks, check(ctx)...)
 	}
 	var failures []string
@@ -57,7 +57,8 @@ func (p *preparation) runChecks(ctx context.Context) error {
 		return nil
 	}
 	return fault.New(NotReady, "nothing was staged: %s", strings.Join(failures, "; ")).
-		Try("Put that right, then prepare again. `lua-builder qa run FILE` runs a suite.")
+		Try("Put that right, then prepare again. `lua-builder check` gives each error's fix, " +
+			"and `lua-builder qa run FILE` runs a suite.")
 }
 
 // checkExisting is runChecks for versions that the platform already has. The

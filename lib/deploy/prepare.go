@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/check"
 	"lua-agent-builder/lib/deploy/review"
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/project"
@@ -40,6 +41,9 @@ type preparation struct {
 	message string // describes an agent version
 	// staged are the versions that this run pushed, or found to have the project's code.
 	staged []Target
+	// code is what `lua-builder check` found, unless codeErr says why it could not run.
+	code    check.Report
+	codeErr error
 }
 
 func newPreparation(s *survey, asked Target) *preparation {
@@ -120,7 +124,7 @@ func (p *preparation) check(ctx context.Context, message string) (err error) {
 	} else {
 		p.note("The project is not in a Git repository, so no commit records what goes live.")
 	}
-	if err := p.compile(ctx); err != nil {
+	if err := p.compileAndCheck(ctx); err != nil {
 		return err
 	}
 	if p.asked, err = p.named(p.asked); err != nil {

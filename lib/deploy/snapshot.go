@@ -81,6 +81,9 @@ func (p *preparation) vet(ctx context.Context, changes []Change) (stale []Change
 				"which is not in this project",
 				c.label(), c.show(c.To)).Try("Pull its code, or delete it from the platform.")
 		}
+		if broken := p.brokenWork(c); broken != nil {
+			return nil, broken
+		}
 		verdicts := p.rolledBackCode(ctx, c.Kind, c.Name)
 		if i < 0 && slices.ContainsFunc(verdicts, func(m match) bool { return m != otherCode }) {
 			return nil, fault.New(OtherWork, "a new agent version would bring back the %s, which was rolled back, "+

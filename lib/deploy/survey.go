@@ -18,6 +18,8 @@ type survey struct {
 	current  compilation
 	compiled map[string]compilation
 	history  []committedConfig
+	// compileOutput holds the warnings of the current compile.
+	compileOutput string
 }
 
 // newSurvey looks at the project's files. With an error, the survey still works, and knows less.
@@ -29,10 +31,12 @@ func (a *Agent) newSurvey(ctx context.Context) (*survey, error) {
 }
 
 // compile compiles the project, and then reads all of production.
-func (s *survey) compile(ctx context.Context) (err error) {
-	if _, err = s.run(ctx, "Compiling.", luaexec.Compile()); err != nil {
+func (s *survey) compile(ctx context.Context) error {
+	out, err := s.run(ctx, "Compiling.", luaexec.Compile())
+	if err != nil {
 		return err
 	}
+	s.compileOutput = out.Stderr
 	if s.current, err = s.readCompilation(s.project.Dir); err != nil {
 		return err
 	}
