@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"lua-agent-builder/lib/policy/declared"
-	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/settings"
+	"lua-agent-builder/lib/shell/document/yaml"
 	"lua-agent-builder/lib/text"
 )
 
@@ -22,7 +22,7 @@ func newCheckRulesCommand(a *App) *cobra.Command {
 		Example: "  lua-builder rules check",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			report := declared.Check(a.Dir, a.Environ, redact.New(a.Environ, a.Dir).Text)
+			report := declared.Checker{Dir: a.Dir, Environ: a.Environ, YAML: yaml.Read}.Check()
 			if err := show(a, report, func(w io.Writer) { printRulesReport(w, report) }); err != nil || report.OK {
 				return err
 			}

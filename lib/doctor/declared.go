@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/policy/declared"
-	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/settings"
+	"lua-agent-builder/lib/shell/document/yaml"
 	"lua-agent-builder/lib/text"
 )
 
@@ -18,7 +18,8 @@ const pushRule = `{"name": "git-push", "program": "git", "args": ["push"], "deci
 
 // ownRules judges the examples of the declared rules, and looks for a push that deploys with no rule to ask.
 func (m Machine) ownRules(context.Context) Check {
-	report := declared.Check(m.Dir, m.Environ, redact.New(m.Environ, m.Dir).Text)
+	checker := declared.Checker{Dir: m.Dir, Environ: m.Environ, YAML: yaml.Read}
+	report := checker.Check()
 	if !report.OK {
 		detail := text.Printable(report.Faults[0].String())
 		if more := len(report.Faults) - 1; more > 0 {
@@ -28,9 +29,9 @@ func (m Machine) ownRules(context.Context) Check {
 	}
 	detail := "no " + settings.FileName + " declares rules"
 	if report.Rules > 0 {
-		detail = fmt.Sprintf("%s, right on %s", text.Count(report.Rules, "rule"), text.Count(report.Examples, "example"))
+		detail = text.Count(report.Rules, "rule") + ", right on " + text.Count(report.Examples, "example")
 	}
-	if m.asksOnPush() {
+	if asksOnPush(checker) {
 		return passed(detail)
 	}
 	deploying, unread := m.deployingWorkflows()
@@ -44,10 +45,8 @@ func (m Machine) ownRules(context.Context) Check {
 	return passed(detail)
 }
 
-func (m Machine) asksOnPush() bool {
-	return slices.ContainsFunc(settings.Find(m.Dir, m.Environ), func(file *settings.File) bool {
-		return slices.ContainsFunc(file.Rules, func(rule settings.Rule) bool {
-			return declared.Stops(rule, "git push", m.Dir, m.Environ)
-		})
+func asksOnPush(checker declared.Checker) bool {
+	return slices.ContainsFunc(settings.Find(checker.Dir, checker.Environ), func(file *settings.File) bool {
+		return slices.ContainsFunc(file.Rules, func(rule settings.Rule) bool { return checker.Stops(rule, "git push") })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -41,13 +42,14 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	case info.Size() == 0: // also what /proc says of files whose read blocks
 		return nil, nil
 	}
-	file, err := os.Open(path)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // which also saves Go four system calls
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit))
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), err
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, limit))
+	return bytes.TrimPrefix(data.Bytes(), []byte("\uFEFF")), err
 }
 
 // WriteFile replaces the file at an absolute path atomically, and makes its

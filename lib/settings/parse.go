@@ -53,15 +53,12 @@ func syntaxProblem(data []byte) (Problem, bool) {
 	return Problem{Line: 1 + strings.Count(before, "\n"), Message: message, Programs: programsIn(source)}, true
 }
 
-// A parser walks valid JSON once. It uses no reflection, and its strings share
-// the source, because it runs before every command.
+// A parser walks valid JSON, and notes the line of each rule and problem.
 type parser struct {
 	file   *File
 	source string
 	// line is the number of the line that holds offset.
 	offset, line int
-	// words is the array under the lists that have been read.
-	words []string
 	// faults counts the problems, of which the file lists only the first.
 	faults int
 	// newer is set once the file is known to be of a later format.
@@ -126,7 +123,6 @@ func (p *parser) rules(list gjson.Result) {
 		p.lose(list)
 		return
 	}
-	p.file.Rules = slices.Grow(p.file.Rules, strings.Count(list.Raw, "{"))
 	for _, value := range list.ForEach {
 		faults := p.faults
 		if rule := p.rule(value); p.faults == faults {
@@ -224,15 +220,12 @@ func (p *parser) list(key string, list gjson.Result) []string {
 		p.wrong(list, `%q must be a list, such as ["one", "two"]`, key)
 		return nil
 	}
-	if cap(p.words)-len(p.words) < 8 {
-		p.words = make([]string, 0, 64)
-	}
-	start := len(p.words)
+	var words []string
 	for _, item := range list.ForEach {
 		if item.Type != gjson.String || item.Str == "" {
 			p.wrong(item, "each entry of %q must be text, in double quotes, and not empty", key)
 		}
-		p.words = append(p.words, item.Str)
+		words = append(words, item.Str)
 	}
-	return slices.Clip(p.words[start:])
+	return words
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"os"
 	"path/filepath"
 	"syscall"
 
@@ -80,13 +81,44 @@ func (f *File) Err() error {
 		Try("`lua-builder rules check` lists all that is wrong.")
 }
 
-// Load reads the file at a path. It returns nil if there is none.
+// A Source is a file that has been read, and is parsed only when that is needed.
+type Source struct {
+	Path string
+	// Heads are those of all its rules if Plain is set, in which case it has no problem.
+	Heads []Head
+	Plain bool
+
+	data []byte
+	file *File
+}
+
+// File parses the source, once.
+func (s *Source) File() *File {
+	if s.file == nil {
+		s.file = Parse(s.Path, s.data)
+	}
+	return s.file
+}
+
+// Of returns a source that holds one rule.
+func Of(rule Rule) *Source { return &Source{file: &File{Rules: []Rule{rule}}} }
+
+// Load reads and parses the file at a path. It returns nil if there is none.
 func Load(path string) *File {
+	if source := Open(path); source != nil {
+		return source.File()
+	}
+	return nil
+}
+
+// Open reads the file at a path. It returns nil if there is none.
+func Open(path string) *Source {
 	data, err := host.ReadFile(path, maxSize)
 	switch {
 	case err == nil:
-		return Parse(path, data)
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
+		heads, plain := skim(data)
+		return &Source{Path: path, Heads: heads, Plain: plain, data: data}
+	case os.IsNotExist(err), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
 		return nil
 	}
 	why := "it is no regular file"
@@ -98,7 +130,8 @@ func Load(path string) *File {
 	} else if errors.Is(err, host.ErrTooLarge) {
 		why = "it is larger than 1 MB"
 	}
-	return &File{Path: path, Unreadable: true, Problems: []Problem{{Message: "the file cannot be read: " + why}}}
+	problems := []Problem{{Message: "the file cannot be read: " + why}}
+	return &Source{Path: path, file: &File{Path: path, Unreadable: true, Problems: problems}}
 }
 
 // Paths yields where a file may be at or above an absolute folder, nearest first.

@@ -10,6 +10,7 @@ import (
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/settings"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -70,7 +71,7 @@ func (s *Set) reaches(j *policy.Judgement, change policy.Change) bool {
 	case err != nil:
 		return false
 	case !info.IsDir():
-		return slices.ContainsFunc(files, func(file *settings.File) bool {
+		return slices.ContainsFunc(files, func(file *settings.Source) bool {
 			own, err := os.Stat(file.Path)
 			return err == nil && os.SameFile(info, own)
 		})
@@ -81,7 +82,7 @@ func (s *Set) reaches(j *policy.Judgement, change policy.Change) bool {
 		return true
 	}
 	folder := j.Resolved(change.Path)
-	return slices.ContainsFunc(files, func(file *settings.File) bool {
+	return slices.ContainsFunc(files, func(file *settings.Source) bool {
 		return policy.Inside(folder, j.Resolved(file.Path))
 	})
 }
@@ -96,7 +97,8 @@ func patchesSettings(j *policy.Judgement, c *shell.Command) bool {
 	const maxPatch = 4 << 20
 	dir, _ := c.Dir()
 	patches := []string{j.Command}
-	for word := range strings.FieldsFuncSeq(j.Command, func(r rune) bool { return strings.ContainsRune(" \t\n<;&|'\"", r) }) {
+	for start, end := range wordsOf(j.Command) {
+		word := j.Command[start:end]
 		if extension := filepath.Ext(word); (extension == ".patch" || extension == ".diff") && len(patches) < 16 {
 			patch, _ := host.ReadFile(host.Under(dir, word), maxPatch)
 			patches = append(patches, string(patch))
@@ -104,8 +106,7 @@ func patchesSettings(j *policy.Judgement, c *shell.Command) bool {
 	}
 	for _, patch := range patches {
 		for line := range strings.Lines(patch) {
-			isHeader := strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "diff ")
-			if isHeader && strings.Contains(line, settings.FileName) {
+			if mark, _, _ := strings.Cut(line, " "); text.Listed("--- +++ diff", mark) && strings.Contains(line, settings.FileName) {
 				return true
 			}
 		}

@@ -7,7 +7,9 @@ import (
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/settings"
+	"lua-agent-builder/lib/shell/document"
 	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -38,18 +40,27 @@ func (f Fault) String() string {
 	return (&settings.File{Path: f.File}).Place(f.Line) + ": " + f.Message
 }
 
-// Check loads the rules that apply in a folder, and judges each one's examples
-// against that rule alone. Nothing is run. clean takes the secrets out of an example.
-func Check(dir string, env host.Env, clean func(string) string) Report {
+// A Checker tries rules in a folder.
+type Checker struct {
+	Dir     string
+	Environ host.Env
+	// YAML reads a Taskfile or a compose file.
+	YAML document.Reader
+}
+
+// Check loads the rules that apply, and judges each one's examples against that
+// rule alone, from the folder of its file. Nothing is run.
+func (c Checker) Check() Report {
+	clean := redact.New(c.Environ, c.Dir).Text
 	r := Report{Files: []string{}, Untested: []string{}, Faults: []Fault{}}
-	for _, file := range settings.Find(dir, env) {
+	for _, file := range settings.Find(c.Dir, c.Environ) {
 		r.Files = append(r.Files, file.Path)
 		for _, problem := range file.Problems {
 			r.Faults = append(r.Faults, Fault{file.Path, problem.Line, text.Line(problem.Message)})
 		}
-		from := filepath.Dir(file.Path)
-		if file.Path == settings.OwnPath(env) {
-			from = dir
+		there := c
+		if file.Path != settings.OwnPath(c.Environ) {
+			there.Dir = filepath.Dir(file.Path)
 		}
 		for _, rule := range file.Rules {
 			r.Rules, r.Examples = r.Rules+1, r.Examples+len(rule.Hit)+len(rule.Miss)
@@ -59,7 +70,7 @@ func Check(dir string, env host.Env, clean func(string) string) Report {
 			}
 			try := func(examples []string, want bool, wrong string) {
 				for _, example := range examples {
-					if Stops(rule, example, from, env) != want {
+					if there.Stops(rule, example) != want {
 						message := fmt.Sprintf("the rule %q %s %q", name, wrong, text.Brief(clean(example), 200))
 						r.Faults = append(r.Faults, Fault{file.Path, rule.Line, message})
 					}
@@ -73,9 +84,10 @@ func Check(dir string, env host.Env, clean func(string) string) Report {
 	return r
 }
 
-// Stops reports whether one rule would stop a command in a folder.
-func Stops(rule settings.Rule, command, dir string, env host.Env) bool {
-	request := policy.Request{Call: toolcall.Call{Command: command, Dir: dir}, Environ: env, Deadline: time.Now().Add(exampleTime)}
-	alone := &Set{fixed: true, always: []*settings.File{{Rules: []settings.Rule{rule}}}}
+// Stops reports whether one rule would stop a command.
+func (c Checker) Stops(rule settings.Rule, command string) bool {
+	call := toolcall.Call{Command: command, Dir: c.Dir}
+	request := policy.Request{Call: call, Environ: c.Environ, Deadline: time.Now().Add(exampleTime), YAML: c.YAML}
+	alone := &Set{fixed: true, always: []*settings.Source{settings.Of(rule)}}
 	return policy.Judge(request, alone).Decision >= toolcall.Ask
 }

@@ -50,19 +50,23 @@ type Set struct {
 	// fixed is set when no file is looked for.
 	fixed bool
 	// always apply wherever a command goes: the user's own, and those of the call's and the session's folder.
-	always  []*settings.File
+	always  []*settings.Source
 	started bool
-	// byDir holds all that apply in a folder, byPath each place that was looked at, and loaded what was there.
-	byDir  map[string][]*settings.File
-	byPath map[string]*settings.File
-	loaded []*settings.File
+	// byDir holds all that apply in another folder, and opened each file that was found.
+	byDir  map[string][]*settings.Source
+	opened []*settings.Source
 	// unchanged holds the changes that were found to reach no settings file.
 	unchanged map[policy.Change]bool
 }
 
 // Command applies the rules to a program, and to what it may start if it is not known.
 func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
-	files := s.filesFor(j, c)
+	var files []*settings.File
+	for _, source := range s.sourcesFor(j, c) {
+		if mayConcern(source, c.Args) {
+			files = append(files, source.File())
+		}
+	}
 	if len(files) == 0 {
 		return policy.NoClaim
 	}
@@ -81,6 +85,7 @@ func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 type start struct {
 	c       *shell.Command
 	argv    []shell.Word
+	name    string
 	route   []string
 	guessed bool
 }
@@ -99,28 +104,31 @@ func scriptOf(c *shell.Command) []shell.Word {
 }
 
 func judge(j *policy.Judgement, files []*settings.File, s start) {
-	name := nameOf(s.argv[0])
+	s.name = nameOf(s.argv[0])
 	add := func(f policy.Finding) {
 		f.Route, f.Quoting = s.route, true
 		j.Add(s.c, f)
 	}
 	for _, file := range files {
 		for i := range file.Rules {
-			if f, fires := finding(j, file, &file.Rules[i], name, s); fires {
+			if f, fires := s.finding(j, file, &file.Rules[i]); fires {
 				add(f)
 			}
 		}
 		for _, problem := range file.Problems {
-			if concerns(file, problem, name) {
-				why := fmt.Sprintf("may be under a rule that cannot be read. %s: %s", place(j, file, problem.Line), problem.Message)
-				subject := name
-				if file.Unreadable && j.Private {
-					subject = "…"
-				}
-				add(Unreadable.On(subject, why).Try("Ask the user to repair the file: `lua-builder rules check` says how."))
+			if concerns(file, problem, s.name) {
+				add(unreadable(j, file, problem, s.name))
 			}
 		}
 	}
+}
+
+func unreadable(j *policy.Judgement, file *settings.File, problem settings.Problem, name string) policy.Finding {
+	if file.Unreadable && j.Private {
+		name = "…"
+	}
+	why := "may be under a rule that cannot be read. " + place(j, file, problem.Line) + ": " + problem.Message
+	return Unreadable.On(name, why).Try("Ask the user to repair the file: `lua-builder rules check` says how.")
 }
 
 // concerns reports whether a problem may hide a rule for a program. If no name in
@@ -132,7 +140,8 @@ func concerns(file *settings.File, problem settings.Problem, name string) bool {
 	return slices.ContainsFunc(problem.Programs, func(program string) bool { return isProgram(program, name) })
 }
 
-func finding(j *policy.Judgement, file *settings.File, rule *settings.Rule, name string, s start) (policy.Finding, bool) {
+func (s start) finding(j *policy.Judgement, file *settings.File, rule *settings.Rule) (policy.Finding, bool) {
+	name := s.name
 	if name != "" && !isProgram(rule.Program, name) {
 		return policy.Finding{}, false
 	}

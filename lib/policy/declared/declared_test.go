@@ -37,8 +37,6 @@ func judge(call toolcall.Call) policy.Verdict {
 	return gate.Judge(policy.Request{Call: call}).Cleaned(func(s string) string { return s })
 }
 
-func asIs(s string) string { return s }
-
 func TestTheManualsRulesPassTheirCheckAndGiveItsDialog(t *testing.T) {
 	manual, err := os.ReadFile(filepath.Join(need.Checkout(t), "docs", "rules.md"))
 	blocks := regexp.MustCompile("(?s)```\\w+\n(.*?)\n```").FindAllStringSubmatch(string(manual), -1)
@@ -51,7 +49,7 @@ func TestTheManualsRulesPassTheirCheckAndGiveItsDialog(t *testing.T) {
 	if got := judge(toolcall.Call{Dir: dir, Command: "make up"}).Reason(); got != blocks[1][1] {
 		t.Errorf("the dialog says:\n%s", got)
 	}
-	if r := declared.Check(filepath.Join(dir, "more"), nil, asIs); !r.OK || r.Rules != 5 || r.Examples != 10 {
+	if r := (declared.Checker{Dir: filepath.Join(dir, "more")}).Check(); !r.OK || r.Rules != 5 || r.Examples != 10 {
 		t.Errorf("%+v", r)
 	}
 }
@@ -67,7 +65,7 @@ func TestTheCheckJudgesEachRuleAloneAndRunsNothing(t *testing.T) {
 		{File: path, Line: 2, Message: `the rule "a" does not fire on its hit "rm x"`},
 		{File: path, Line: 3, Message: `the rule "b" fires on its miss "sudo rm x"`},
 	}}
-	if diff := cmp.Diff(want, declared.Check(dir, nil, asIs)); diff != "" {
+	if diff := cmp.Diff(want, declared.Checker{Dir: dir}.Check()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {

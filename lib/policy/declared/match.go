@@ -18,6 +18,28 @@ const (
 	certain
 )
 
+// mayConcern is false only if no rule of a file can fire on any part of a command line.
+func mayConcern(source *settings.Source, argv []shell.Word) bool {
+	const mostWords = 32 // beyond that, to parse the file is quicker
+	if !source.Plain || len(argv) > mostWords {
+		return true
+	}
+	for i, word := range argv {
+		name := nameOf(word)
+		for _, head := range source.Heads {
+			if head.Program != name && (i > 0 || name != "") {
+				continue
+			}
+			option, _, _ := strings.Cut(head.First, "=")
+			mayBeFirst := func(arg shell.Word) bool { return !arg.Known() || strings.HasPrefix(arg.Prefix(), option) }
+			if head.First == "" || slices.ContainsFunc(argv[i+1:], mayBeFirst) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // match applies a rule to a program's arguments. If the fit is undecided, it also
 // returns the first word on which that depends. Such a word never counts for Unless.
 func match(rule *settings.Rule, args []shell.Word) (fit, shell.Word) {
@@ -86,7 +108,7 @@ var grammars = [...]grammar{
 // with: the values of options, and all of them if the verb is another.
 func withoutOtherVerb(rule *settings.Rule, args []shell.Word) []shell.Word {
 	at := slices.IndexFunc(grammars[:], func(g grammar) bool {
-		return text.Listed(g.programs, nameOf(shell.Lit(rule.Program))) && text.Listed(g.verbs, rule.Args[0])
+		return text.Listed(g.programs, nameIn(rule.Program)) && text.Listed(g.verbs, rule.Args[0])
 	})
 	if at < 0 {
 		return args
@@ -123,18 +145,24 @@ func nameOf(program shell.Word) string {
 	return name
 }
 
-// isProgram reports whether a program, as a file writes it, has this name.
-func isProgram(written, name string) bool {
-	isPlain := func(c rune) bool { return 'a' <= c && c <= 'z' || c == '-' || '0' <= c && c <= '9' }
-	if name != "lua" && !strings.ContainsFunc(written, func(c rune) bool { return !isPlain(c) }) {
-		return written == name
+// nameIn returns the name of a program as a file writes it. Most are their own name, which is quick to see.
+func nameIn(written string) string {
+	for _, c := range []byte(written) {
+		if (c < 'a' || c > 'z') && c != '-' {
+			return nameOf(shell.Lit(written))
+		}
 	}
-	return name != "" && nameOf(shell.Lit(written)) == name
+	if strings.Contains(written, "lua") {
+		return nameOf(shell.Lit(written))
+	}
+	return written
 }
+
+func isProgram(written, name string) bool { return name != "" && nameIn(written) == name }
 
 // couldBe reports whether a word whose name is not known may name a program.
 func couldBe(word shell.Word, program string) bool {
-	return strings.HasSuffix(nameOf(shell.Lit(program)), strings.ToLower(word.Suffix()))
+	return strings.HasSuffix(nameIn(program), strings.ToLower(word.Suffix()))
 }
 
 // anyNames reports whether a rule is, or may be, about a program.
