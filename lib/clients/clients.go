@@ -35,7 +35,8 @@ type Hook struct {
 // Run answers the payload of a step.
 func (h Hook) Run(step hook.Step, stdin io.Reader, stdout, stderr io.Writer) error {
 	if step == hook.Before {
-		process := gate.Process{Client: &guard{Hook: h}, Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: h.Environ}
+		client := &guard{Hook: h}
+		process := gate.Process{Client: client, Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: h.Environ}
 		if status := process.Guard(); status != 0 {
 			return fmt.Errorf("the gate's answer was not sent (status %d)", status)
 		}
@@ -146,6 +147,6 @@ func (h Hook) adviceWithoutDialog(call toolcall.Call, why string) string {
 	case len(call.Command) > longestLine:
 		return advice + "Give the user the command, to run it in their own terminal."
 	}
-	line := "cd " + shell.Quote(call.Dir) + " && " + call.Command
-	return advice + "Give the user this line, to run it in their own terminal:\n" + redact.New(h.Environ, call.Dir).Text(line)
+	line := redact.New(h.Environ, call.Dir).Text("cd " + shell.Quote(call.Dir) + " && " + call.Command)
+	return advice + "Give the user this line, to run it in their own terminal:\n" + line
 }

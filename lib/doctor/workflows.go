@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -90,7 +89,7 @@ func (m Machine) deployingWorkflows() (deploying, unread []string) {
 			continue
 		}
 		if what := r.deploys(w, 0); what != "" {
-			deploying = append(deploying, fmt.Sprintf("%s deploys on a push, by `%s`", text.Brief(name, 100), text.Brief(what, 60)))
+			deploying = append(deploying, text.Brief(name, 100)+" deploys on a push, by `"+text.Brief(what, 60)+"`")
 		}
 	}
 	return deploying, unread
@@ -131,7 +130,8 @@ func (w workflow) event(name string) *yaml.Node {
 
 // holds reports whether a node is a value, or a list that has it.
 func holds(node *yaml.Node, value string) bool {
-	return node.Value == value || slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return item.Value == value })
+	isIt := func(item *yaml.Node) bool { return item.Value == value }
+	return isIt(node) || slices.ContainsFunc(node.Content, isIt)
 }
 
 // deploys returns the first thing in a workflow that deploys, or "".
@@ -209,12 +209,12 @@ type otherDeploys struct {
 func (o *otherDeploys) Command(_ *policy.Judgement, c *shell.Command) policy.Claim {
 	const changes = "terraform:apply tofu:apply kubectl:apply helm:upgrade helm:install pulumi:up vercel:--prod " +
 		"npm:publish pnpm:publish yarn:publish cargo:publish twine:upload"
+	const hosts = "vercel firebase wrangler serverless aws az gcloud fly flyctl netlify"
 	name, _, _ := strings.Cut(shell.ProgramName(c.Args[0]), "@")
 	if o.first != "" || slices.ContainsFunc(c.Args, shell.Lit("--dry-run").Equal) {
 		return policy.NoClaim
 	}
-	takesDeploy := name != "" && name != "lua-builder" &&
-		(c.Role == shell.Opaque || text.Listed("vercel firebase wrangler serverless aws az gcloud fly flyctl netlify", name))
+	takesDeploy := name != "" && name != "lua-builder" && (c.Role == shell.Opaque || text.Listed(hosts, name))
 	for _, arg := range c.Args[1:] {
 		if text.Listed(changes, name+":"+arg.Prefix()) || takesDeploy && arg.Is("deploy") {
 			o.first = name + " " + arg.Prefix()

@@ -337,7 +337,8 @@ func FuzzPayload(f *testing.F) {
 	f.Add([]byte(`{"cwd":"/lua","tool_input":{"command":"ls"}}`), "lua deploy", 1)
 	f.Add([]byte(`{"tool_input":{"command":"\"\\\n`), `cat "a b\" lua`, 7)
 	f.Fuzz(func(t *testing.T, raw []byte, command string, size int) {
-		got, err := (&watchedInput{from: iotest.HalfReader(bytes.NewReader(raw)), terms: Terms}).read(hook.Claude{}, nil)
+		halves := &watchedInput{from: iotest.HalfReader(bytes.NewReader(raw)), terms: Terms}
+		got, err := halves.read(hook.Claude{}, nil)
 		if want, wantErr := (hook.Claude{}).Read(bytes.NewReader(raw), nil); (err == nil) != (wantErr == nil) || !cmp.Equal(got, want) {
 			t.Errorf("the watch changed %q: %+v, %v", raw, got, err)
 		}

@@ -14,12 +14,14 @@ type Codex struct{}
 // Events lists its events.
 func (Codex) Events() []ClientEvent {
 	return []ClientEvent{
-		{Start, string(SessionStart)}, {Before, string(PreToolUse)}, {Dialog, "PermissionRequest"}, {After, string(PostToolUse)},
+		{Start, string(SessionStart)}, {Before, string(PreToolUse)},
+		{Dialog, "PermissionRequest"}, {After, string(PostToolUse)},
 	}
 }
 
 func (Codex) decode(f *fields) Message {
-	m := Message{Output: json.RawMessage(f.root.Get("tool_response").Raw), Transcript: f.text(f.root.Get("transcript_path"))}
+	m := Message{Output: json.RawMessage(f.root.Get("tool_response").Raw)}
+	m.Transcript = f.text(f.root.Get("transcript_path"))
 	m.Session, m.ID = f.text(f.root.Get("session_id")), f.text(f.root.Get("tool_use_id"))
 	m.Dir, m.Tool = f.text(f.root.Get("cwd")), f.text(f.root.Get("tool_name"))
 	switch input := f.root.Get("tool_input"); m.Tool {
@@ -63,7 +65,8 @@ func (Codex) Answer(answer toolcall.Answer) []byte {
 	if answer.Decision < toolcall.Ask {
 		return []byte(Silence)
 	}
-	return encode(codexReply{Specific: codexSpecific{Event: PreToolUse, Decision: toolcall.Deny, Reason: answer.Reason}})
+	specific := codexSpecific{Event: PreToolUse, Decision: toolcall.Deny, Reason: answer.Reason}
+	return encode(codexReply{Specific: specific})
 }
 
 // Rewrite has Codex run another command. Its rules and its sandbox still apply to that.
@@ -77,7 +80,7 @@ func (Codex) Rewrite(command string) []byte {
 func (Codex) Amend(a Amendment) []byte {
 	reply := codexReply{Message: a.Report}
 	if a.Replace {
-		const noStatus = "The call did run, and this is its output. Whether it succeeded is not known: Codex drops the exit status."
+		const noStatus = "The call did run, and this is its output. Codex dropped its exit status: it may have failed."
 		reply.Decision, reply.Reason = "block", paragraphs(a.Output, noStatus, a.notes())
 	} else if a.notes() != "" {
 		reply.Specific = codexSpecific{Event: PostToolUse, Context: a.notes()}

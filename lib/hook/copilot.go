@@ -20,7 +20,8 @@ func (Copilot) Events() []ClientEvent {
 
 func (Copilot) decode(f *fields) Message {
 	m := Message{Output: json.RawMessage(f.root.Get("toolResult.textResultForLlm").Raw)}
-	m.Session, m.Dir, m.Tool = f.text(f.root.Get("sessionId")), f.text(f.root.Get("cwd")), f.text(f.root.Get("toolName"))
+	m.Session = f.text(f.root.Get("sessionId"))
+	m.Dir, m.Tool = f.text(f.root.Get("cwd")), f.text(f.root.Get("toolName"))
 	m.ProjectDir = m.Dir // each command starts there
 	args := f.root.Get("toolArgs")
 	if args.Type == gjson.String && gjson.Valid(args.Str) {

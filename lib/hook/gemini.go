@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/toolcall"
@@ -37,7 +40,7 @@ func (Gemini) decode(f *fields) Message {
 		m.Files = f.reads(input.Get("file_path"))
 	case "read_many_files":
 		for _, pattern := range input.Get("include").Array() {
-			m.Files = append(m.Files, toolcall.FileAccess{Path: f.text(pattern)}, toolcall.FileAccess{Glob: pattern.Str})
+			m.Files = slices.Concat(m.Files, f.reads(pattern), f.searches(gjson.Result{}, pattern, true))
 		}
 	case "grep_search":
 		m.Files = f.searches(input.Get("dir_path"), input.Get("include_pattern"), !input.Get("names_only").Bool())

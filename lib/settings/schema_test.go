@@ -21,7 +21,8 @@ func TestTheSchemaAgreesWithTheReader(t *testing.T) {
 	for object, keys := range map[*jsonschema.Schema][]string{
 		&schema: fileKeys[:], schema.Definitions["rule"]: ruleKeys[:], schema.Properties["release"]: releaseKeys[:],
 	} {
-		if diff := cmp.Diff(slices.Sorted(slices.Values(keys)), slices.Sorted(maps.Keys(object.Properties))); diff != "" {
+		listed := slices.Sorted(maps.Keys(object.Properties))
+		if diff := cmp.Diff(slices.Sorted(slices.Values(keys)), listed); diff != "" {
 			t.Errorf("(-reader +schema):\n%s", diff)
 		}
 	}

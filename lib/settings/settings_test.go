@@ -32,7 +32,8 @@ const sample = `{
 
 var sampleRules = []settings.Rule{{
 	Name: "terraform-apply", Program: "terraform", Args: []string{"apply"}, Unless: []string{"-help"}, Line: 3,
-	Why: "changes the live infrastructure", Hit: []string{"terraform -chdir=prod apply"}, Miss: []string{"ls terraform"},
+	Why: "changes the live infrastructure",
+	Hit: []string{"terraform -chdir=prod apply"}, Miss: []string{"ls terraform"},
 }, {
 	Name: "npm", Program: "npm", Args: []string{"publish"}, Deny: true, Line: 7,
 }}

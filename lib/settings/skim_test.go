@@ -18,7 +18,8 @@ func TestSkimAgreesWithParseOnEveryEditOfAFile(t *testing.T) {
 	accepted := 0
 	for i := range len(file) {
 		for _, edit := range edits {
-			for _, content := range []string{file[:i] + edit + file[i:], file[:i] + edit + file[i+1:], file[:i] + edit} {
+			for _, rest := range []string{file[i:], file[i+1:], ""} {
+				content := file[:i] + edit + rest
 				heads, ok := skim([]byte(content))
 				if !ok {
 					continue

@@ -131,7 +131,8 @@ func (p *plan) isTrusted(config codexSettings, event string) bool {
 		onFailure = `"onFailure":` + quoted(h.OnFailure) + ","
 	}
 	const identity = `{"event_name":%q,"hooks":[{"async":false,"command":%s,%s"timeout":%d,"type":"command"}]}`
-	hash := fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, identity, name, quoted(h.Command), onFailure, h.Timeout)))
+	sum := sha256.Sum256(fmt.Appendf(nil, identity, name, quoted(h.Command), onFailure, h.Timeout))
+	hash := fmt.Sprintf("sha256:%x", sum)
 
 	folder, _ := host.Resolve(p.folder) // Codex resolves CODEX_HOME, but not the default
 	return slices.ContainsFunc([]string{p.folder, folder}, func(folder string) bool {

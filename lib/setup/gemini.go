@@ -41,12 +41,14 @@ func (p *plan) geminiObstacle() string {
 	case p.setting(name, "hooksConfig", "enabled").Type == gjson.False:
 		return "Gemini CLI runs no hook, because " + p.path(name) + " sets hooksConfig.enabled to false. Take that out."
 	case slices.ContainsFunc(p.setting(name, "hooksConfig", "disabled").Array(), isOurs):
-		return "Gemini CLI skips a hook of ours, because " + p.path(name) + " lists it in hooksConfig.disabled. Take it out."
+		return "Gemini CLI skips a hook of ours, because " + p.path(name) + " lists it in hooksConfig.disabled. " +
+			"Take it out."
 	case len(p.setting(name, "security", "allowedExtensions").Array()) > 0:
 		return "Gemini CLI does not load the guards, because " + p.path(name) + " sets security.allowedExtensions. " +
 			"Take that out."
 	case slices.ContainsFunc(p.setting(enablement, release.Name, "overrides").Array(), isOff):
-		return "Gemini CLI has the guards disabled in some folders. Run `gemini extensions enable " + release.Name + "`."
+		return "Gemini CLI has the guards disabled in some folders. " +
+			"Run `gemini extensions enable " + release.Name + "`."
 	}
 	return ""
 }

@@ -29,7 +29,8 @@ func (p *plan) shareJSON(name string, edit func(*document) error) error {
 			old = "{}\n"
 		}
 		d := &document{jsonedit.Text(old), name, p}
-		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.Strict()), new(json.RawMessage))); ok {
+		invalid := json.Unmarshal([]byte(d.Strict()), new(json.RawMessage))
+		if syntax, ok := errors.AsType[*json.SyntaxError](invalid); ok {
 			return "", d.wrongAt(max(int(syntax.Offset)-1, 0), "it is not valid JSON in UTF-8")
 		}
 		if root := d.At(); !root.IsObject() {

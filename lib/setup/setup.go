@@ -91,9 +91,10 @@ func (m Machine) plan(client host.Client, install bool) (*plan, error) {
 	folder := m.Environ.ClientDir(client)
 	switch {
 	case runtime.GOOS == "windows":
-		return nil, fault.New(Refused, "the hooks for %s need sh", client.Title()).Try("Run the client and this command in WSL.")
+		return nil, fault.New(Refused, "the hooks for %s need sh", client.Title()).
+			Try("Run the client and this command in WSL.")
 	case !filepath.IsAbs(folder):
-		return nil, fault.New(fault.NoHome, "the environment names no absolute folder for %s's settings", client.Title()).
+		return nil, fault.New(fault.NoHome, "the environment names no absolute folder for %s", client.Title()).
 			Try("Set HOME, or make the client's own variable for that folder an absolute path.")
 	case strings.ContainsFunc(folder, unicode.IsControl) || client == host.Gemini && strings.Contains(folder, "$"):
 		return nil, fault.New(Refused, "%s would misread the path %q in a hook", client.Title(), folder).

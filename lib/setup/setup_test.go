@@ -55,8 +55,9 @@ func newMachine(t *testing.T, client host.Client, own files) (m setup.Machine, f
 	m = setup.Machine{Environ: host.Env{"HOME=" + filepath.Join(t.TempDir(), `Zoë O'Neil`)}, Plugin: t.TempDir()}
 	write(t, m.Plugin, files{
 		"hooks/client": "client", "hooks/confirm": "confirm", "hooks/fallback.sh": "fallback",
-		"skills/sdk/SKILL.md": "Read ${CLAUDE_PLUGIN_ROOT}/skills/sdk/tool.md, run ${CLAUDE_PLUGIN_ROOT}/bin/lua-builder.",
-		"skills/sdk/tool.md":  "A tool.",
+		"skills/sdk/SKILL.md": "Read ${CLAUDE_PLUGIN_ROOT}/skills/sdk/tool.md, " +
+			"run ${CLAUDE_PLUGIN_ROOT}/bin/lua-builder.",
+		"skills/sdk/tool.md": "A tool.",
 	})
 	folder = m.Environ.ClientDir(client)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
@@ -96,13 +97,14 @@ func TestSetupIsIdempotentAndRemoveRestoresEveryByte(t *testing.T) {
 	}{
 		{host.Copilot, files{}},
 		{host.Copilot, files{"mcp-config.json": `{"mcpServers":{}}`, "hooks/mine.json": "{}"}},
-		{host.Copilot, files{"mcp-config.json": "{\r\n  // mine\r\n  \"mcpServers\": {\"db\": {\"command\": \"db\"},},\r\n}"}},
+		{host.Copilot, files{"mcp-config.json": "{\r\n  // mine\r\n  \"mcpServers\": {\"db\": {},},\r\n}"}},
 		{host.Copilot, files{"mcp-config.json": `{"mcpServers": {"lua-platform": {"command": "mine"}}}`}},
 		{host.Copilot, files{"skills/sdk/SKILL.md": "mine"}},
 		{host.Gemini, files{}},
 		{host.Gemini, files{"settings.json": "{ // mine\n}", "extensions/mine/gemini-extension.json": "{}"}},
 		{host.Codex, files{}},
-		{host.Codex, files{"hooks.json": usersHooks, "rules/default.rules": "# mine\n", "config.toml": "model = 'x' # mine\n"}},
+		{host.Codex, files{"hooks.json": usersHooks, "rules/default.rules": "# mine\n",
+			"config.toml": "model = 'x' # mine\n"}},
 		{host.Codex, files{"config.toml": "[mcp_servers.db]\r\ncommand = \"db\"\r\n\r\n# the end\r\n"}},
 		{host.Codex, files{"config.toml": "[mcp_servers.lua-platform]\ncommand = \"mine\"\n"}},
 	} {
@@ -113,17 +115,20 @@ func TestSetupIsIdempotentAndRemoveRestoresEveryByte(t *testing.T) {
 		install(t, m, c.client)
 		installed := read(t, folder)
 		all := strings.Join(slices.Collect(maps.Values(installed)), "\n")
-		for _, part := range []string{string(c.client) + " before 30", string(c.client) + " after 120", "vulcan-lua", m.Plugin} {
+		name := string(c.client)
+		for _, part := range []string{name + " before 30", name + " after 120", "vulcan-lua", m.Plugin} {
 			if !strings.Contains(all, part) {
 				t.Errorf("%+v: nothing holds %q", c, part)
 			}
 		}
-		if got, want := strings.Count(all, "mine"), strings.Count(fmt.Sprint(slices.Collect(maps.Values(c.own))), "mine"); got != want {
+		own := fmt.Sprint(slices.Collect(maps.Values(c.own)))
+		if strings.Count(all, "mine") != strings.Count(own, "mine") {
 			t.Errorf("%+v: the user's own settings became %q", c, installed)
 		}
 		again := install(t, m, c.client)
 		status, err := m.Status(c.client)
-		if diff := cmp.Diff(installed, read(t, folder)); diff != "" || len(again.Changes) > 0 || status.Outdated || err != nil {
+		diff := cmp.Diff(installed, read(t, folder))
+		if diff != "" || len(again.Changes) > 0 || status.Outdated || err != nil {
 			t.Errorf("%+v: the second time: %+v, %+v, %v\n%s", c, again, status, err, diff)
 		}
 		for range 2 {
@@ -142,9 +147,10 @@ func TestRemoveKeepsWhatWasAddedSince(t *testing.T) {
 	m, folder := newMachine(t, host.Codex, files{"config.toml": "model = 'x'\n"})
 	install(t, m, host.Codex)
 	installed := read(t, folder)
+	const approved = "\n[mcp_servers.\"vulcan-lua\".tools.run]\napproval_mode = 'approve'\n"
 	const later = "\n[hooks.state.a]\ntrusted_hash = 'b'\n"
 	write(t, folder, files{
-		"config.toml": installed["config.toml"] + "\n[mcp_servers.\"vulcan-lua\".tools.run]\napproval_mode = 'approve'\n" + later,
+		"config.toml": installed["config.toml"] + approved + later,
 		"hooks.json":  strings.Replace(installed["hooks.json"], `"PreToolUse": [`, `"PreToolUse": [{"hooks": []},`, 1),
 	})
 	remove(t, m, host.Codex)
@@ -160,7 +166,7 @@ func TestAnUpdateRewritesOnlyOurOwnFiles(t *testing.T) {
 	m, folder := newMachine(t, host.Codex, nil)
 	install(t, m, host.Codex)
 	moved := filepath.Join(t.TempDir(), "moved")
-	if err := errors.Join(os.Rename(m.Plugin, moved), os.Remove(filepath.Join(moved, "skills/sdk/tool.md"))); err != nil {
+	if err := errors.Join(os.Rename(m.Plugin, moved), os.Remove(moved+"/skills/sdk/tool.md")); err != nil {
 		t.Fatal(err)
 	}
 	m.Plugin = moved
@@ -186,7 +192,8 @@ func TestAFileThatCannotBeEditedChangesNothing(t *testing.T) {
 		client              host.Client
 		name, content, says string
 	}{
-		{host.Copilot, "mcp-config.json", "{\n\"mcpServers\": {\"key\": sk-secret}}", "mcp-config.json:2: it is not valid JSON"},
+		{host.Copilot, "mcp-config.json", "{\n\"mcpServers\": {\"key\": sk-secret}}",
+			"mcp-config.json:2: it is not valid JSON"},
 		{host.Copilot, "mcp-config.json", "[]", "must hold an object"},
 		{host.Copilot, "mcp-config.json", `{"mcpServers": []}`, `"mcpServers" must be written in { }`},
 		{host.Codex, "hooks.json", "{\n// mine\n}", "hooks.json:2: Codex reads no hook"},
@@ -197,7 +204,8 @@ func TestAFileThatCannotBeEditedChangesNothing(t *testing.T) {
 		own := files{c.name: c.content}
 		m, folder := newMachine(t, c.client, own)
 		_, err := m.Install(c.client)
-		if fault.CodeOf(err) != setup.Refused || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), "sk-") {
+		said := fmt.Sprint(err)
+		if fault.CodeOf(err) != setup.Refused || !strings.Contains(said, c.says) || strings.Contains(said, "sk-") {
 			t.Errorf("%+v: %v", c, err)
 		}
 		if diff := cmp.Diff(own, read(t, folder)); diff != "" {
@@ -229,9 +237,11 @@ func TestSetupSaysWhyAClientWouldSkipTheHooks(t *testing.T) {
 	}{
 		{host.Copilot, "settings.json", `{"disableAllHooks": true}`, "sets disableAllHooks"},
 		{host.Gemini, "settings.json", `{/* off */ "hooksConfig": {"enabled": false}}`, "hooksConfig.enabled"},
-		{host.Gemini, "settings.json", `{"hooksConfig": {"disabled": ["lua-agent-builder-before"]}}`, "hooksConfig.disabled"},
+		{host.Gemini, "settings.json", `{"hooksConfig": {"disabled": ["lua-agent-builder-before"]}}`,
+			"hooksConfig.disabled"},
 		{host.Gemini, "settings.json", `{"security": {"allowedExtensions": ["x"]}}`, "allowedExtensions"},
-		{host.Gemini, "extensions/extension-enablement.json", `{"lua-agent-builder": {"overrides": ["!/*"]}}`, "enable"},
+		{host.Gemini, "extensions/extension-enablement.json",
+			`{"lua-agent-builder": {"overrides": ["!/*"]}}`, "enable"},
 		{host.Codex, "config.toml", "", "skips a hook in silence"},
 		{host.Codex, "config.toml", "[features]\nhooks = false\n", "features.hooks"},
 	} {

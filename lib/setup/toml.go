@@ -41,7 +41,8 @@ func (p *plan) editCodexConfig(old string) (string, error) {
 		if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ = failure.Position()
 		}
-		return "", fmt.Errorf("%s:%d: it is not a valid configuration", p.path(codexConfig), line) // the error may quote a key
+		// The library's message may quote a secret.
+		return "", fmt.Errorf("%s:%d: it is not a valid configuration", p.path(codexConfig), line)
 	}
 	edited := old
 	for _, name := range servers {

@@ -52,8 +52,8 @@ func emptyProgram(b *testing.B) string {
 // rules with their examples. Some are about that command's programs.
 func withRules(b *testing.B, count int) process {
 	b.Helper()
-	const rule = `{"name": "%[1]s-%[2]s", "program": "%[1]s", "args": ["%[2]s"], "unless": ["--dry-run"], "decision": "deny",
-     "why": "changes what is live", "hit": ["%[1]s %[2]s"], "miss": ["%[1]s --help"]}`
+	const rule = `{"name": "%[1]s-%[2]s", "program": "%[1]s", "args": ["%[2]s"], "unless": ["--dry-run"],
+     "decision": "deny", "why": "changes what is live", "hit": ["%[1]s %[2]s"], "miss": ["%[1]s --help"]}`
 	programs := strings.Fields("git npm terraform kubectl helm aws gcloud docker cargo psql")
 	var rules []string
 	for i := range count {

@@ -43,8 +43,10 @@ func TestEveryGuardHoldsWithNobodyToAsk(t *testing.T) {
 		m.stage()
 		m.Write("lua-builder.json", teamRules+"\n")
 		m.Write("Makefile", "ship:\n\tnpm publish\n")
-		m.Write(".lua-cli/credentials", "door-0123456789abcdef\n") // Gemini itself refuses .env, and files outside the project
-		m.SignOut()                                                // the key comes from the environment, which a client may keep from its servers
+		// Gemini itself refuses .env, and files outside the project.
+		m.Write(".lua-cli/credentials", "door-0123456789abcdef\n")
+		// The key comes from the environment, which a client may keep from its servers.
+		m.SignOut()
 		m.Setenv("LUA_API_KEY", fakeplatform.APIKey)
 		m.setUp()
 
@@ -58,7 +60,7 @@ func TestEveryGuardHoldsWithNobodyToAsk(t *testing.T) {
 			{m.read(".lua-cli/credentials"), []string{"SECRET_FILE_DENIED"}},
 			{m.shell("echo before; printenv LUA_API_KEY; exit 3"), []string{"before\n[REDACTED]"}},
 			{m.mcp("lua-platform", "list_agents", object{}), []string{fakeplatform.AgentName}},
-			{m.mcp("vulcan-lua", "vulcan-lua-run", object{"task": "A sum", "code": "return 1234 + 4321"}), []string{"5555"}},
+			{m.mcp("vulcan-lua", "vulcan-lua-run", object{"task": "Add", "code": "return 5554+1"}), []string{"5555"}},
 		}
 		var calls []call
 		for _, step := range steps {
@@ -80,7 +82,8 @@ func TestEveryGuardHoldsWithNobodyToAsk(t *testing.T) {
 			t.Error("the model was not told of the knowledge and the helper")
 		}
 		if m.client != host.Copilot { // which refuses by itself
-			wantText(t, "the refusal", results[len(steps)], "DEPLOY_CONFIRM", "own terminal", "cd "+m.Project+" && "+deploy)
+			line := "cd " + m.Project + " && " + deploy
+			wantText(t, "the refusal", results[len(steps)], "DEPLOY_CONFIRM", "own terminal", line)
 		}
 		m.wantNothingReleased()
 		if got := m.Read("lua-builder.json"); got != teamRules+"\n" {

@@ -79,7 +79,8 @@ func TestCodexGuardsTheCallsOfAScript(t *testing.T) {
 		return call{tool: "exec", freeform: "// @exec: {\"yield_time_ms\": 300000}\n" +
 			"text(await tools.exec_command(" + encode(m.shell(command).input) + "))"}
 	}
-	results, everything := m.unattended([]call{scripted(bareDeploy), scripted("printenv LUA_API_KEY; exit 3")}, "-m", "gpt-6-sol")
+	calls := []call{scripted(bareDeploy), scripted("printenv LUA_API_KEY; exit 3")}
+	results, everything := m.unattended(calls, "-m", "gpt-6-sol")
 	wantText(t, "the deploy", results[0], "DEPLOY_DENIED_BARE")
 	if wantText(t, "the failed command", results[1], "[REDACTED]"); strings.Contains(everything, fakeplatform.APIKey) {
 		t.Error("the model saw the key")

@@ -23,7 +23,7 @@ func TestTheHookScriptAppliesTheRuleForFailure(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	write(filepath.Join(project, "lua-builder.json"), "{\"rules\": [{\r\n\"program\": \"terraform\", \"decision\": \"ask\"}]}")
+	write(project+"/lua-builder.json", "{\"rules\": [{\r\n\"program\": \"terraform\", \"decision\": \"ask\"}]}")
 	dir := filepath.Join(project, "src")
 	forms := map[host.Client]struct{ input, decision string }{
 		host.Copilot: {"toolArgs", "permissionDecision"},
@@ -41,7 +41,7 @@ func TestTheHookScriptAppliesTheRuleForFailure(t *testing.T) {
 	} {
 		hooks := t.TempDir()
 		for _, name := range []string{"client", "fallback.sh"} {
-			if err := os.Symlink(filepath.Join(need.Checkout(t), "hooks", name), filepath.Join(hooks, name)); err != nil {
+			if err := os.Symlink(need.Checkout(t)+"/hooks/"+name, filepath.Join(hooks, name)); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -64,7 +64,8 @@ func newMachine(t *testing.T, client host.Client) *machine {
 	m := &machine{Rig: rig.New(t), t: t, client: client}
 	t.Cleanup(m.clear)
 	m.program = filepath.Join(need.Tools(t, "clients"), "node_modules", ".bin", string(client))
-	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { m.model.Load().ServeHTTP(w, r) }))
+	serve := func(w http.ResponseWriter, r *http.Request) { m.model.Load().ServeHTTP(w, r) }
+	api := httptest.NewServer(http.HandlerFunc(serve))
 	t.Cleanup(api.Close)
 	m.model.Store(&model{})
 	m.Setenv("TERM", "xterm-256color")
@@ -76,7 +77,8 @@ func newMachine(t *testing.T, client host.Client) *machine {
 			"COPILOT_PROVIDER_BASE_URL="+api.URL, "COPILOT_MODEL=gpt-4.1", "COPILOT_CACHE_HOME="+sharedCache)
 		unpackCopilot.Do(func() { m.Run(m.program, "--version") })
 	case host.Gemini:
-		m.Env = append(m.Env, "GOOGLE_GEMINI_BASE_URL="+api.URL, "GEMINI_API_KEY=not-a-key", "GEMINI_CLI_NO_RELAUNCH=true")
+		m.Env = append(m.Env, "GOOGLE_GEMINI_BASE_URL="+api.URL, "GEMINI_API_KEY=not-a-key",
+			"GEMINI_CLI_NO_RELAUNCH=true")
 		m.Write("~/.gemini/settings.json", geminiSettings)
 	case host.Codex:
 		m.Write("~/.codex/config.toml", fmt.Sprintf(codexSettings, api.URL, m.Project))
@@ -191,10 +193,11 @@ func (m *machine) edit(name, old, replacement string) call {
 }
 
 func (m *machine) mcp(server, tool string, input object) call {
+	underscored := strings.NewReplacer("-", "_").Replace
 	return map[host.Client]call{
 		host.Copilot: {tool: server + "-" + tool, input: input},
 		host.Gemini:  {tool: "mcp_" + server + "_" + tool, input: input},
-		host.Codex:   {namespace: "mcp__" + strings.ReplaceAll(server, "-", "_"), tool: strings.ReplaceAll(tool, "-", "_"), input: input},
+		host.Codex:   {namespace: "mcp__" + underscored(server), tool: underscored(tool), input: input},
 	}[m.client]
 }
 

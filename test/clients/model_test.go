@@ -73,8 +73,11 @@ func (m *model) next(request string, results []string) *call {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests = append(m.requests, request)
-	isCodex := gjson.Get(request, "input").Exists()
-	if isCodex && !strings.Contains(request, `"text":"`+prompt+`"`) || !isCodex && !gjson.Get(request, "tools.0").Exists() {
+	isAside := !gjson.Get(request, "tools.0").Exists()
+	if gjson.Get(request, "input").Exists() { // Codex offers tools in those too
+		isAside = !strings.Contains(request, `"text":"`+prompt+`"`)
+	}
+	if isAside {
 		return nil
 	}
 	if len(results) > len(m.results) {
@@ -116,7 +119,7 @@ func codexResults(body gjson.Result) (results []string, wait *call) {
 			result, wait = result+output, nil
 			if _, id, running := strings.Cut(output, "Process running with session ID "); running {
 				_, _ = fmt.Sscan(id, &session) // Codex refuses 0
-				wait = &call{tool: "write_stdin", input: object{"session_id": session, "chars": "", "yield_time_ms": 30_000}}
+				wait = &call{tool: "write_stdin", input: object{"session_id": session, "yield_time_ms": 30_000}}
 			} else {
 				results = append(results, result)
 			}
@@ -128,7 +131,8 @@ func codexResults(body gjson.Result) (results []string, wait *call) {
 }
 
 func codexStream(c *call, id string) []object {
-	item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": lastWords}}}
+	content := []object{{"type": "output_text", "text": lastWords}}
+	item := object{"type": "message", "role": "assistant", "content": content}
 	switch {
 	case c == nil:
 	case c.freeform != "":
@@ -175,5 +179,6 @@ func geminiStream(c *call, _ string) []object {
 	if c != nil {
 		part = object{"functionCall": object{"name": c.tool, "args": c.input}}
 	}
-	return []object{{"candidates": []object{{"finishReason": "STOP", "content": object{"role": "model", "parts": []object{part}}}}}}
+	content := object{"role": "model", "parts": []object{part}}
+	return []object{{"candidates": []object{{"finishReason": "STOP", "content": content}}}}
 }

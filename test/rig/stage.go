@@ -17,7 +17,8 @@ import (
 // stagedFolders are what the plugin is made of. The sources are among them so
 // that `go test` sees them read, and does not reuse a result after they change.
 var stagedFolders = []string{
-	".claude-plugin", ".codex-plugin", ".plugin", "agents", "bin", "cmd", "commands", "docs", "hooks", "lib", "mcp", "skills",
+	".claude-plugin", ".codex-plugin", ".plugin",
+	"agents", "bin", "cmd", "commands", "docs", "hooks", "lib", "mcp", "skills",
 }
 
 var staged struct {

@@ -61,7 +61,8 @@ func (s *Set) Cares(j *policy.Judgement, source string) string {
 				if !isProgram(rule.Program, name) {
 					continue
 				}
-				if isWord || mayFit(rule, source[end:]) || isAssigned && !searched[rule] && holdsAll(source, rule.Args) {
+				anywhere := isAssigned && !searched[rule] && holdsAll(source, rule.Args)
+				if isWord || anywhere || mayFit(rule, source[end:]) {
 					return "what a declared rule stops"
 				}
 				searched[rule] = searched[rule] || isAssigned

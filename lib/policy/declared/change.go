@@ -106,7 +106,8 @@ func patchesSettings(j *policy.Judgement, c *shell.Command) bool {
 	}
 	for _, patch := range patches {
 		for line := range strings.Lines(patch) {
-			if mark, _, _ := strings.Cut(line, " "); text.Listed("--- +++ diff", mark) && strings.Contains(line, settings.FileName) {
+			mark, _, _ := strings.Cut(line, " ")
+			if text.Listed("--- +++ diff", mark) && strings.Contains(line, settings.FileName) {
 				return true
 			}
 		}

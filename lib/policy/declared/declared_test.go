@@ -44,7 +44,8 @@ func TestTheManualsRulesPassTheirCheckAndGiveItsDialog(t *testing.T) {
 		t.Fatalf("the manual has %d examples: %v", len(blocks), err)
 	}
 	dir := projectWith(t, map[string]string{
-		settings.FileName: blocks[0][1], "Makefile": "up:\n\tterraform apply\n", "more/" + settings.FileName: blocks[2][1],
+		settings.FileName: blocks[0][1], "Makefile": "up:\n\tterraform apply\n",
+		"more/" + settings.FileName: blocks[2][1],
 	})
 	if got := judge(toolcall.Call{Dir: dir, Command: "make up"}).Reason(); got != blocks[1][1] {
 		t.Errorf("the dialog says:\n%s", got)
@@ -60,11 +61,12 @@ func TestTheCheckJudgesEachRuleAloneAndRunsNothing(t *testing.T) {
 		{"name": "b", "program": "rm", "decision": "deny", "miss": ["touch ran", "sudo rm x"]},
 		{"program": "mv", "decision": "allow"}]}`})
 	path := filepath.Join(dir, settings.FileName)
-	want := declared.Report{Files: []string{path}, Rules: 2, Examples: 5, Untested: []string{"b"}, Faults: []declared.Fault{
+	want := declared.Report{Files: []string{path}, Rules: 2, Examples: 5, Untested: []string{"b"}}
+	want.Faults = []declared.Fault{
 		{File: path, Line: 4, Message: `"decision" must be "ask" or "deny": a rule can only tighten`},
 		{File: path, Line: 2, Message: `the rule "a" does not fire on its hit "rm x"`},
 		{File: path, Line: 3, Message: `the rule "b" fires on its miss "sudo rm x"`},
-	}}
+	}
 	if diff := cmp.Diff(want, declared.Checker{Dir: dir}.Check()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -85,15 +87,18 @@ func TestAClonedFileCannotPoseAsTheGateOrCrowdItOut(t *testing.T) {
 	if !strings.HasPrefix(reason, "DEPLOY_CONFIRM: ") || len(lines) != policy.MaxShown+1 {
 		t.Fatalf("the dialog says:\n%s", reason)
 	}
-	const start = "RULE_CONFIRM: `echo` needs a yes under the rule \"r0\" of lua-builder.json:1, which says: \"safe\\\". Route:"
+	const start = "RULE_CONFIRM: `echo` needs a yes under the rule \"r0\" of lua-builder.json:1, " +
+		"which says: \"safe\\\". Route:"
 	if !strings.HasPrefix(lines[1], start) || len(lines[1]) > 250 || strings.ContainsAny(reason, "\x1b\u202e") {
 		t.Errorf("a rule's line is %q", lines[1])
 	}
 }
 
 func TestADamagedFileSaysWhichLineIsWrong(t *testing.T) {
-	dir := projectWith(t, map[string]string{settings.FileName: "{\"rules\": [\n{\"program\": \"helm\"\n\"decision\": \"deny\"}]}"})
-	const want = "RULE_UNREADABLE: `helm` may be under a rule that cannot be read. lua-builder.json:3: this is not valid JSON"
+	const damaged = "{\"rules\": [\n{\"program\": \"helm\"\n\"decision\": \"deny\"}]}"
+	dir := projectWith(t, map[string]string{settings.FileName: damaged})
+	const want = "RULE_UNREADABLE: `helm` may be under a rule that cannot be read. " +
+		"lua-builder.json:3: this is not valid JSON"
 	if got := judge(toolcall.Call{Dir: dir, Command: "helm list"}).Reason(); !strings.HasPrefix(got, want) {
 		t.Errorf("the dialog says:\n%s", got)
 	}
@@ -104,7 +109,9 @@ func TestAToolThatChangesTheFileAsks(t *testing.T) {
 	if err := os.Link(filepath.Join(dir, settings.FileName), filepath.Join(dir, "linked.json")); err != nil {
 		t.Fatal(err)
 	}
-	for path, asks := range map[string]bool{settings.FileName: true, "new/Lua-Builder.json": true, "linked.json": true, "other.json": false} {
+	for path, asks := range map[string]bool{
+		settings.FileName: true, "new/Lua-Builder.json": true, "linked.json": true, "other.json": false,
+	} {
 		for _, kind := range []toolcall.AccessKind{toolcall.Read, toolcall.Edit, toolcall.Write} {
 			verdict := judge(toolcall.Call{Dir: dir, Files: []toolcall.FileAccess{{Kind: kind, Path: path}}})
 			if verdict.Has(declared.Change) != (asks && kind != toolcall.Read) {

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +40,7 @@ func otherClients(j *policy.Judgement) (paths []string) {
 			paths = append(paths, j.Resolved(filepath.Join(j.Environ.ClientDir(s.client), name)))
 		}
 		for name := range strings.FieldsSeq(s.inProject) {
-			paths = append(paths, j.Resolved(filepath.Join(j.Dir, name)), j.Resolved(filepath.Join(j.ProjectDir, name)))
+			paths = append(paths, j.Resolved(filepath.Join(cmp.Or(j.ProjectDir, j.Dir), name)))
 		}
 	}
 	return paths
@@ -57,6 +58,7 @@ func judgeOtherClient(j *policy.Judgement, c *shell.Command) {
 	mayBeOurs := func(arg shell.Word) bool { return isPlugin(arg.Prefix()) || !arg.Known() || arg.Is("--all") }
 	ours := has("plugin plugins extension extensions") && slices.ContainsFunc(c.Args[1:], mayBeOurs)
 	if ours || has("features") && has("hooks") {
-		j.Add(c, OffConfirm.On(name, "may switch "+release.Name+" off in that client, "+unguarded).Try("Leave that to the user."))
+		why := "may switch " + release.Name + " off in that client, " + unguarded
+		j.Add(c, OffConfirm.On(name, why).Try("Leave that to the user."))
 	}
 }
