@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -69,9 +70,14 @@ func printSetup(w io.Writer, r setup.Result, removed bool) {
 		summary = "%s is already set up in %s.\n"
 	}
 	fmt.Fprintf(w, summary, r.Client.Title(), r.Folder)
+	var lines []string
 	for _, change := range r.Changes {
-		fmt.Fprintf(w, "  %-6s  %s\n", change.Action, change.Path)
+		if strings.Contains(change.Path, "skills/") { // one line for all the pages of a skill
+			change.Path = path.Dir(change.Path) + "/"
+		}
+		lines = append(lines, fmt.Sprintf("  %-6s  %s\n", change.Action, change.Path))
 	}
+	fmt.Fprint(w, strings.Join(slices.Compact(lines), ""))
 	for _, note := range r.Notes {
 		fmt.Fprintf(w, "\n%s\n", note)
 	}

@@ -71,10 +71,11 @@ func (h Hook) read(input io.Reader) (hook.Message, error) {
 	return message, err
 }
 
-// greeting stands in for the slash commands, which these clients lack. It is silent outside a Lua project.
+// greeting stands in for the slash commands, which these clients lack.
+// Outside a Lua project it speaks only of damaged rules.
 func (h Hook) greeting(dir string) string {
 	if _, err := project.Find(dir); errors.Is(err, project.ErrNotFound) {
-		return ""
+		return notes.DamagedRules(dir, h.Environ)
 	}
 	helper := shell.Quote(filepath.Join(h.Plugin, "bin", "lua-builder"))
 	return notes.Session{Dir: dir, Environ: h.Environ, Headless: true}.Start() +

@@ -35,7 +35,8 @@ func (m Machine) ownRules(context.Context) Check {
 		return passed(detail)
 	}
 	deploying, unread := m.deployingWorkflows()
-	offer := `add this to "rules" in ` + settings.FileName + " at the repository's root: " + pushRule
+	offer := "put this in " + settings.FileName + " at the repository's root, or add its rule to that file: " +
+		`{"version": 1, "rules": [` + pushRule + `]}`
 	switch {
 	case len(deploying) > 0:
 		return warned(strings.Join(deploying, "; ")+", and no rule asks about `git push`", "To be asked, "+offer)

@@ -13,6 +13,8 @@ import (
 	"lua-agent-builder/lib/install"
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/settings"
+	"lua-agent-builder/lib/text"
 )
 
 // A Session is where Claude Code starts.
@@ -25,6 +27,7 @@ type Session struct {
 
 // Start names the project and its agent, and what is amiss with lua-cli or the sign-in.
 func (s Session) Start() string {
+	damaged := damagedRules(s.Dir, s.Environ)
 	s.Dir = project.Root(s.Dir) // its .env may hold the key
 	p, err := project.Load(s.Dir)
 	cli := install.Find(s.Environ.Get("PATH"))
@@ -32,7 +35,20 @@ func (s Session) Start() string {
 	if cli.Path != "" {
 		lines = append(lines, s.signInLine())
 	}
-	return note(lines...)
+	return note(append(lines, damaged...)...)
+}
+
+// DamagedRules names each lua-builder.json that is wrong. One that was emptied
+// names no program, so the gate itself would have nothing to say.
+func DamagedRules(dir string, env host.Env) string { return note(damagedRules(dir, env)...) }
+
+func damagedRules(dir string, env host.Env) (lines []string) {
+	for _, file := range settings.Find(dir, env) {
+		if err := file.Err(); err != nil {
+			lines = append(lines, "Some of the user's rules are not in force as written. "+text.Line(err.Error()))
+		}
+	}
+	return lines
 }
 
 func (s Session) projectLine(p project.Project, err error) string {

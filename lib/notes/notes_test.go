@@ -52,6 +52,11 @@ func TestStart(t *testing.T) {
 			[]files{cli("3.100.0"), linked, {"work/.env": "LUA_API_KEY=key"}},
 			`[lua] The Lua project in "ROOT/work" builds the agent a1.`, " /lua-doctor checks the setup, and /lua-test runs a primitive.",
 		},
+		"emptied rules": {
+			layers: []files{cli("3.37.0"), signedIn, {"work/lua-builder.json": ""}},
+			fact: "[lua] Some of the user's rules are not in force as written. ROOT/work/lua-builder.json:1: this is " +
+				"not valid JSON: unexpected end of JSON input. `lua-builder rules check` lists all that is wrong.",
+		},
 		"no agent": {
 			[]files{cli("3.37.0"), signedIn, {"work/lua.skill.yaml": ""}},
 			`[lua] The Lua project in "ROOT/work" is not linked to an agent.`, " Run /lua-init to link it.",

@@ -1,10 +1,13 @@
 package declared
 
 import (
+	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
@@ -19,7 +22,7 @@ func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 	for _, change := range j.Changes(c) {
 		s.judgeChange(j, c, change)
 	}
-	if !s.fixed && isPatcher(c) && patchesSettings(j, c) {
+	if !s.fixed && (isPatcher(c) && patchesSettings(j, c) || movesSettings(j, c) || s.cleansSettings(j, c)) {
 		j.Add(c, changed(settings.FileName))
 	}
 }
@@ -85,6 +88,47 @@ func (s *Set) reaches(j *policy.Judgement, change policy.Change) bool {
 	return slices.ContainsFunc(files, func(file *settings.Source) bool {
 		return policy.Inside(folder, j.Resolved(file.Path))
 	})
+}
+
+// movesSettings reports whether the command line's own code in another language names the
+// file and may move or delete one. The analysis sees only the files that such code opens.
+func movesSettings(j *policy.Judgement, c *shell.Command) bool {
+	if c.Role != shell.Interpreter || c.InFile || !strings.Contains(j.Command, settings.FileName) {
+		return false
+	}
+	for start, end := range wordsOf(j.Command) {
+		word := strings.TrimSuffix(j.Command[start:end], "Sync")
+		isCall := strings.HasPrefix(j.Command[end:], "(")
+		const verbs = "unlink remove rm rename move delete truncate copy copyfile copyFile write_text write_bytes"
+		if isCall && (text.Listed(verbs, word[strings.LastIndexByte(word, '.')+1:]) || word == "os.replace") {
+			return true
+		}
+	}
+	return false
+}
+
+// cleansSettings reports whether git is told to take away untracked files, and a settings file is one.
+func (s *Set) cleansSettings(j *policy.Judgement, c *shell.Command) bool {
+	has := func(words string) bool {
+		return slices.ContainsFunc(c.Args, func(arg shell.Word) bool { return text.Listed(words, arg.Prefix()) })
+	}
+	if shell.ProgramName(c.Args[0]) != "git" || len(s.seen(j)) == 0 {
+		return false
+	}
+	cleans := has("clean") && !has("-n -nd -dn -ndx -xdn --dry-run")
+	if !cleans && (!has("stash") || !has("-u --include-untracked -a --all")) {
+		return false
+	}
+	return slices.ContainsFunc(s.seen(j), func(source *settings.Source) bool { return isUntracked(source.Path) })
+}
+
+func isUntracked(path string) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	dir, name := filepath.Split(path)
+	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-C", dir, "ls-files", "--others", "--", name)
+	listed, _ := git.Output() // outside a repository it lists nothing
+	return len(listed) > 0 || ctx.Err() != nil
 }
 
 func isPatcher(c *shell.Command) bool {

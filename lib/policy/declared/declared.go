@@ -78,7 +78,25 @@ func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 	for argv, route := range j.Behind(c, isNamed) {
 		judge(j, files, start{c: c, argv: argv, route: route, guessed: true})
 	}
+	if image := imageOf(c, isNamed); image != nil {
+		judge(j, files, start{c: c, argv: image, guessed: true})
+	}
 	return policy.NoClaim
+}
+
+// imageOf returns the image or service that a container is run from, with its arguments, if
+// it is named for a program: that is how hashicorp/terraform is called.
+func imageOf(c *shell.Command, isNamed func([]shell.Word) bool) []shell.Word {
+	run := slices.IndexFunc(c.Args, shell.Lit("run").Equal)
+	if run < 0 || !text.Listed("docker podman nerdctl docker-compose", shell.ProgramName(c.Args[0])) {
+		return nil
+	}
+	for i := run + 1; i < len(c.Args); i++ {
+		if isNamed(c.Args[i:]) {
+			return c.Args[i:]
+		}
+	}
+	return nil
 }
 
 // A start is a command line that a program runs, or is guessed to.

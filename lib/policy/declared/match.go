@@ -136,7 +136,7 @@ func isUnknown(arg shell.Word) bool { return !arg.Known() }
 // nameOf returns the name by which a rule knows a program, or "" if that is not known.
 func nameOf(program shell.Word) string {
 	name := shell.ProgramName(program)
-	if at := strings.LastIndexByte(name, '@'); at > 0 { // npx vercel@latest
+	if at := strings.IndexAny(name, "@:"); at > 0 { // vercel@latest, hashicorp/terraform:1.9
 		name = name[:at]
 	}
 	if text.Listed("heylua lua-ai lua-cli", name) {
