@@ -27,6 +27,11 @@ var (
 		When: "a write that replaces a credential file, or puts `[REDACTED]` in a secret's place",
 		Hit:  "echo > ~/.lua-cli/credentials", Miss: "echo >> ~/.lua-cli/credentials",
 	}
+	SecretRemoved = policy.Rule{
+		Code: "SECRET_REMOVAL_CONFIRM", Decision: toolcall.Ask,
+		When: "the removal of a credential's last copy",
+		Hit:  "rm ~/.lua-cli/credentials", Miss: "rm ~/.lua-cli/version-check.json",
+	}
 	StateWrite = policy.Rule{
 		Code: "STATE_WRITE_DENIED", Decision: toolcall.Deny,
 		When: "a write to the plugin's state or cache folder",
@@ -35,7 +40,7 @@ var (
 )
 
 // Rules lists them.
-func Rules() []policy.Rule { return []policy.Rule{SecretFile, SecretLost, StateWrite} }
+func Rules() []policy.Rule { return []policy.Rule{SecretFile, SecretLost, SecretRemoved, StateWrite} }
 
 // A Set judges one request.
 type Set struct {
@@ -51,6 +56,8 @@ type Set struct {
 	// unsure is set if that could not be followed.
 	replaced map[string]bool
 	unsure   bool
+	// removed holds the credential files that the command removes, and cleaned each `git clean` that was judged.
+	removed, cleaned []string
 	// copies is set once the command has copied or moved any file.
 	copies bool
 	// own holds the plugin's resolved folders, once they are needed.
@@ -76,6 +83,10 @@ var Terms = policy.Terms{
 	{Text: ".env", Starts: true, Ends: true, InPaths: true},
 	{Text: ".env.local", Starts: true, InPaths: true},
 	{Text: ".env.prod", Starts: true, InPaths: true},
+	{Text: ".env.dev", Starts: true, InPaths: true},
+	{Text: ".env.stag", Starts: true, InPaths: true},
+	{Text: ".env.test", Starts: true, InPaths: true},
+	{Text: ".envrc", Starts: true, InPaths: true},
 }
 
 // certainTerms is how many of the Terms are guarded whatever a file holds.
@@ -84,9 +95,10 @@ const certainTerms = 4
 // Cares looks for the name of a guarded file. An env file counts only in the
 // command line, since a script may load it, and only if it holds a credential.
 func (*Set) Cares(j *policy.Judgement, text string) string {
-	for term := range Terms.Find(text) {
+	for term, after := range Terms.Find(text) {
+		rest := after[:len(after)-len(strings.TrimLeft(after, "abcdefghijklmnopqrstuvwxyz."))] // as in .env.production
 		if slices.Index(Terms, term) < certainTerms ||
-			text == j.Command && secretAt(term.Text, j.Dir, j.Environ) != "" {
+			text == j.Command && secretAt(term.Text+rest, j.Dir, j.Environ) != "" {
 			return "a guarded file"
 		}
 	}
@@ -96,10 +108,20 @@ func (*Set) Cares(j *policy.Judgement, text string) string {
 // Unclaimed judges the paths among a program's arguments. Those of a wrapper
 // are judged with the program that it runs.
 func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
-	if c.Role != shell.Wrapper && len(c.Args) > 1 {
-		s.judgeReads(j, c, shell.ProgramName(c.Args[0]))
-		for _, change := range j.Changes(c) {
-			s.judgeChange(j, c, change)
+	if c.Role == shell.Wrapper || len(c.Args) == 1 {
+		return
+	}
+	name := shell.ProgramName(c.Args[0])
+	if s.judgeReads(j, c, name); name == "git" {
+		s.judgeClean(j, c)
+	}
+	for _, change := range j.Changes(c) {
+		s.judgeChange(j, c, change)
+		switch {
+		case change.Removes && name != "mv" && name != "move-item":
+			s.judgeRemoval(j, c, change)
+		case (name == "perl" || name == "yq") && !change.Guessed: // the analysis does not follow their edits
+			s.Wrote(j, change.Path, func() shell.Word { return shell.MadeFrom(shell.Join(c.Args, " ")) })
 		}
 	}
 }

@@ -28,11 +28,12 @@ const (
 		"dotenv_config_path"
 
 	patterns      = "-e --regexp --expression"
-	searchOptions = patterns + " -f --file --include --glob --iglob -A -B -C -m --after-context --before-context " +
-		"--context --max-count --max-depth --type --type-not -d"
+	searchOptions = patterns + " -f --file --include --glob --iglob " + searchLimits
 	// searchLimits take a number or a name.
-	searchLimits = "-A -B -C -m -t -T -d --after-context --before-context --context " +
-		"--max-count --max-depth --type --type-not"
+	searchLimits = "-A -B -C -m -d --after-context --before-context --context --max-count --max-depth --type " +
+		"--type-not --threads --sort --sortr --max-columns --max-filesize --encoding --binary-files --directories"
+	// ripgrepLimits do so in rg alone.
+	ripgrepLimits = "-t -T -r -j -M -E --color --colors --replace"
 )
 
 // shownBy returns the arguments whose files a program may show, copy or send.
@@ -113,7 +114,7 @@ func searched(name string, args []shell.Word) []shell.Word {
 	valued := searchOptions + " " + notRead
 	silent := "-q -c -l --quiet --silent --count --files-with-matches --files-without-match --name-only"
 	if name == "rg" {
-		valued, silent = valued+" -g -t -T -r", silent+" --files --count-matches"
+		valued, silent = valued+" -g "+ripgrepLimits, silent+" --files --count-matches"
 	} else {
 		silent += " -L"
 	}
@@ -127,21 +128,29 @@ func searched(name string, args []shell.Word) []shell.Word {
 	if !parsed.Has(patterns + " -f --file") {
 		parsed.Operands = parsed.Operands[min(1, len(parsed.Operands)):]
 	}
-	// It may search the current folder too.
-	return slices.Concat(parsed.Operands, parsed.ValuesBut(patterns+" "+searchLimits+" "+notRead), shell.Lits("."))
+	named := parsed.ValuesBut(patterns + " " + searchLimits + " " + ripgrepLimits + " " + notRead)
+	return slices.Concat(parsed.Operands, named, shell.Lits(".")) // it may search the current folder too
 }
 
-func shownByGit(args []shell.Word) []shell.Word {
+// gitCall returns the folder of each -C, the verb, and the verb's arguments.
+func gitCall(args []shell.Word) (folders []shell.Word, verb string, rest []shell.Word) {
 	for len(args) > 1 && strings.HasPrefix(args[0].Prefix(), "-") {
+		if args[0].Is("-C") {
+			folders = append(folders, args[1])
+		}
 		if text.Listed("-C -c --git-dir --work-tree", args[0].Text("…")) {
 			args = args[1:]
 		}
 		args = args[1:]
 	}
 	if len(args) == 0 {
-		return nil
+		return nil, "", nil
 	}
-	verb, args := args[0].Prefix(), args[1:]
+	return folders, args[0].Prefix(), args[1:]
+}
+
+func shownByGit(args []shell.Word) []shell.Word {
+	_, verb, args := gitCall(args)
 	parsed := programs.Parse(args, "-S -G -L -F --file -m -n "+notRead)
 	patches := parsed.Has("-p -u -U -L -c -W --patch --unified --cc --word-diff --color-words " +
 		"--patch-with-stat --binary")

@@ -47,8 +47,7 @@ func (s *Set) judgeCopy(j *policy.Judgement, c *shell.Command) []shell.Word {
 	}
 	s.keep(from)
 	s.copied = append(s.copied, filepath.Clean(to))
-	brought := secret.Credentials(from)
-	if !slices.ContainsFunc(secret.Credentials(to), func(old string) bool { return !slices.Contains(brought, old) }) {
+	if holdsCredentialsOf(from, to) {
 		s.keep(to)
 	}
 	return nil

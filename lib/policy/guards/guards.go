@@ -44,6 +44,8 @@ type Set struct {
 	edits []string
 	// setsSwitch is set once one of them turns the guards off.
 	setsSwitch bool
+	// dropsEntry is set once one of them removes this plugin's entry.
+	dropsEntry bool
 	// plugin and config are the resolved folders of this plugin and of the client, once they are needed.
 	plugin, config string
 	// others are the paths that hold the guards in other clients, from the same moment.
@@ -55,6 +57,7 @@ var Terms = policy.Terms{
 	{Text: "disableallhooks"},
 	{Text: "claude plugin disable"},
 	{Text: "claude plugin uninstall"},
+	{Text: "claude plugin remove"},
 	{Text: ".claude/settings", InPaths: true},
 }
 
@@ -79,14 +82,19 @@ func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 		word := arg.Text(" ")
 		if len(s.edits) < policy.MaxListed && (strings.Contains(word, hooksOff) || strings.Contains(word, pluginsOn)) {
 			s.edits, s.setsSwitch = append(s.edits, word), s.setsSwitch || switchesOff(word)
+			s.dropsEntry = s.dropsEntry || dropsPlugin(word)
 		}
+	}
+	if shell.ProgramName(c.Args[0]) == "ln" {
+		judgeLink(j, c)
 	}
 	for _, change := range j.Changes(c) {
 		if !change.Guessed {
 			s.judgeChange(j, c, change)
 		}
 		// Wrote is not told of a program that the analysis does not know, such as yq -i.
-		if s.setsSwitch && isSettings(j, change.Path) && !switchesOff(read(change.Path)) {
+		if s.setsSwitch && isSettings(j, change.Path) && !switchesOff(read(change.Path)) ||
+			s.dropsEntry && !change.Guessed && isSettings(j, change.Path) && enablesPlugin(read(change.Path)) {
 			j.Add(nil, denied(filepath.Clean(change.Path)))
 		}
 	}
@@ -129,6 +137,8 @@ func judgeClient(j *policy.Judgement, c *shell.Command, argv []shell.Word, route
 		return
 	case text.Listed("plugin plugins", words[0].Prefix()) && removes && (named || open):
 		f = OffConfirm.On("claude plugin "+j.Shown(verb), "may switch "+release.Name+" off, "+unguarded)
+	case isClient(argv) && args.Has("--bare --safe-mode"):
+		f = OffConfirm.On("claude", "starts a session without the hooks of plugins, "+unguarded)
 	case isClient(argv) && slices.ContainsFunc(args.Values("--settings"), func(settings shell.Word) bool {
 		dir, _ := c.Dir()
 		return switchesOff(settings.Text(" ")) || switchesOff(read(j.ChangeAt(dir, settings).Path))

@@ -76,6 +76,22 @@ func (s *Set) Wrote(j *policy.Judgement, path string, text func() shell.Word) {
 	}
 }
 
+// judgeLink judges a link in the place of a settings file, by the text that it leads to.
+func judgeLink(j *policy.Judgement, c *shell.Command) {
+	sources, targets := j.Transfer(c)
+	if len(sources) != 1 {
+		return
+	}
+	dir, _ := c.Dir()
+	link := j.ChangeAt(dir, targets[len(targets)-1]).Path
+	// A symbolic link starts from its own folder, and a hard one from the command's.
+	for _, from := range [...]string{filepath.Dir(link), dir} {
+		if isSettings(j, link) && switchesOff(read(j.ChangeAt(from, sources[0]).Path)) {
+			j.Add(c, denied(filepath.Clean(link)))
+		}
+	}
+}
+
 func denied(path string) policy.Finding {
 	return OffDenied.On(path, "would no longer let this plugin's hooks run, "+unguarded).
 		Try("Leave that setting as it is. If the user wants the guards off, they make the edit themselves.")
@@ -124,11 +140,14 @@ func switchesOff(settings string) bool {
 	return false
 }
 
-// dropsPlugin reports whether code removes this plugin's entry, or all of them.
+// dropsPlugin reports whether code removes this plugin's entry, or removes or switches off all of them.
 func dropsPlugin(code string) bool {
 	words := slices.Collect(wordsOf(code))
 	namesOne := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "@") })
 	deletes := slices.ContainsFunc(words, func(word string) bool { return text.Listed("del delete pop d", word) })
+	packed := strings.NewReplacer(" ", "", `"`, "", "'", "", "]", "").Replace(code)
+	deletes = deletes || strings.Contains(packed, pluginsOn+"={}") || strings.Contains(packed, pluginsOn+"=null") ||
+		strings.Contains(packed, "map_values(false)") || strings.Contains(packed, pluginsOn+"[=false")
 	return deletes && (slices.ContainsFunc(words, isPlugin) || slices.Contains(words, pluginsOn) && !namesOne)
 }
 

@@ -3,12 +3,14 @@ package lua
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/project/nearby"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/text"
 )
 
 // interpreter is the name that lua-cli shares with the Lua language's.
@@ -25,6 +27,7 @@ var Terms = policy.Terms{
 	{Text: "api.heylua.ai"},
 	{Text: "lua_api_url/"},
 	{Text: "lua_api_url}/"},
+	{Text: "lua_api_url:-"},
 	{Text: interpreter, Starts: true, Ends: true},
 }
 
@@ -86,7 +89,11 @@ func (s *Set) mayBeCLI(j *policy.Judgement, c *shell.Command) bool {
 		return false
 	}
 	dir, _ := c.Dir()
-	byWord := Terms.In(strings.ReplaceAll(program.String(), "_", " ") + " " + program.Origin().Text(" "))
+	written := strings.ReplaceAll(program.String(), "_", " ") + " " + program.Origin().Text(" ")
+	byWord := Terms.In(written)
+	if !byWord && namesOtherProgram(written) {
+		return false
+	}
 	identity := luacli.Identify(shell.Lit("lua"), c.Args[1:])
 	if c.InFile && (identity == luacli.Other || !byWord && (identity != luacli.CLI || !c.Args[1].Known())) {
 		return false
@@ -94,6 +101,16 @@ func (s *Set) mayBeCLI(j *policy.Judgement, c *shell.Command) bool {
 	named := s.inProject(dir) || s.inProject(j.Dir) || j.LineHas("lua-cli's own names", Terms[:len(Terms)-1].In) ||
 		c.Args[1].Known() && byWord
 	return named && luacli.Check(c.Args[1:]) == nil
+}
+
+// otherPrograms are those that a variable is commonly named after, as in $EDITOR or $DOCKER_BIN.
+const otherPrograms = "editor visual pager browser docker podman compose kubectl helm terraform git make cc cxx " +
+	"python pip go cargo java ruby perl aws gcloud curl sed awk grep tar"
+
+func namesOtherProgram(word string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(parts, func(part string) bool { return text.Listed(otherPrograms, part) }) &&
+		!strings.ContainsAny(word, "(`") // a substitution runs the program that it names, to print another
 }
 
 func isFile(path string) bool {

@@ -20,6 +20,8 @@ const apiVariable, apiHosts = "LUA_API_URL", "api.heylua.ai auth.heylua.ai"
 type request struct {
 	method shell.Word
 	urls   []shell.Word
+	// configs are files that hold more arguments.
+	configs []shell.Word
 }
 
 // requestReader returns the reader of an HTTP client's arguments, or nil for another program.
@@ -31,6 +33,8 @@ func requestReader(program shell.Word) func(args []shell.Word, fed bool) request
 		return wget
 	case "http", "https", "httpie", "xh", "xhs", "curlie":
 		return httpie
+	case "lwp-request":
+		return lwp
 	case "invoke-restmethod", "invoke-webrequest", "irm", "iwr":
 		return powerShell
 	}
@@ -60,6 +64,9 @@ func (s *Set) judgeClient(j *policy.Judgement, c *shell.Command, argv []shell.Wo
 		}
 		r := requestReader(argv[0])(args[:end], c.Fed)
 		args = args[min(end+1, len(args)):]
+		for _, config := range r.configs {
+			r.configure(configText(j, c, config))
+		}
 		method := strings.ToUpper(r.method.Text("…"))
 		for _, url := range r.urls {
 			if text.Listed("GET HEAD OPTIONS", method) || !s.isAPI(j, c, url) {
@@ -73,6 +80,30 @@ func (s *Set) judgeClient(j *policy.Judgement, c *shell.Command, argv []shell.Wo
 			f := directRequest(subject)
 			f.Route = route
 			j.Add(nil, f)
+		}
+	}
+}
+
+// configText returns a file of curl's options or, if it is not there yet, the line that may make it.
+func configText(j *policy.Judgement, c *shell.Command, path shell.Word) string {
+	dir, _ := c.Dir()
+	if config, err := secret.ReadFile(j.ChangeAt(dir, path).Path); err == nil {
+		return config
+	}
+	return j.Command
+}
+
+// configure adds what a file of curl's options may say, going by its words.
+func (r *request) configure(config string) {
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=\\", r) }
+	for word := range strings.FieldsFuncSeq(config, separates) {
+		switch {
+		case strings.Contains(word, "://"):
+			r.urls = append(r.urls, shell.Lit(word))
+		case text.Listed("POST PUT PATCH DELETE", word):
+			r.method = shell.Lit(word)
+		case r.method.Is("GET") && (text.Listed(curlBodies, word) || text.Listed(curlBodies, "--"+word)):
+			r.method = shell.Lit("POST")
 		}
 	}
 }
@@ -91,12 +122,13 @@ func judgeCode(j *policy.Judgement, c *shell.Command) {
 }
 
 func writesToAPI(code string) bool {
-	if !strings.Contains(code, apiVariable) && !strings.Contains(code, "://api.heylua.ai") {
+	if !strings.Contains(code, apiVariable) && !strings.Contains(code, "api.heylua.ai") {
 		return false
 	}
-	var sends, writes bool
+	// Python's urllib makes a POST of any request with a body.
+	sends, writes := false, strings.Contains(code, "urllib") && strings.Contains(code, "data=")
 	for word := range strings.FieldsFuncSeq(strings.ToLower(code), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		sends = sends || text.Listed("fetch axios request requests httpx urlopen net lwp", word)
+		sends = sends || text.Listed("fetch axios request requests httpx urlopen net lwp httpsconnection", word)
 		writes = writes || text.Listed("post put patch delete", word)
 	}
 	return sends && writes
@@ -151,25 +183,32 @@ func methodOf(named []shell.Word, hasBody bool) shell.Word {
 	return shell.Lit("GET")
 }
 
+const curlBodies = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form " +
+	"--form-string -T --upload-file --expand-data --expand-json"
+
 func curl(args []shell.Word, _ bool) request {
-	const bodies = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string " +
-		"-T --upload-file"
-	parsed := programs.Parse(args, bodies+" -X --request --url -H --header -u --user -o --output -A --user-agent -e "+
-		"--referer -b --cookie -c --cookie-jar -w --write-out -m --max-time --connect-timeout --retry -x --proxy -D "+
-		"--dump-header -K --config --oauth2-bearer --cacert --resolve")
-	method := methodOf(parsed.Values("-X --request"), parsed.Has(bodies) && !parsed.Has("-G --get"))
-	return request{method, append(parsed.Operands, parsed.Values("--url")...)}
+	parsed := programs.Parse(args, curlBodies+" -X --request --url -H --header -u --user -o --output -A --user-agent "+
+		"-e --referer -b --cookie -c --cookie-jar -w --write-out -m --max-time --connect-timeout --retry -x "+
+		"--proxy -D --dump-header -K --config --oauth2-bearer --cacert --resolve")
+	method := methodOf(parsed.Values("-X --request"), parsed.Has(curlBodies) && !parsed.Has("-G --get"))
+	return request{method, append(parsed.Operands, parsed.Values("--url")...), parsed.Values("-K --config")}
 }
 
 func wget(args []shell.Word, _ bool) request {
 	const bodies = "--post-data --post-file"
 	parsed := programs.Parse(args, bodies+" --method --body-data --body-file --header -O -o -U -T -t --referer")
-	return request{methodOf(parsed.Values("--method"), parsed.Has(bodies)), parsed.Operands}
+	return request{method: methodOf(parsed.Values("--method"), parsed.Has(bodies)), urls: parsed.Operands}
+}
+
+func lwp(args []shell.Word, _ bool) request {
+	parsed := programs.Parse(args, "-m -b -t -i -c -C -p -H -o")
+	return request{method: methodOf(parsed.Values("-m"), false), urls: parsed.Operands}
 }
 
 // httpie reads [METHOD] URL [ITEM...], in which a=1, a:=1 and a@file are a body, and a==1 and a:1 are not.
 func httpie(args []shell.Word, fed bool) request {
-	parsed := programs.Parse(args, "-a --auth -A --auth-type -o --output -p --print --raw --session --timeout -X")
+	parsed := programs.Parse(args, "-a --auth -A --auth-type -o --output -p --print --raw --session --timeout -X "+
+		"-H --verify --cert --cert-key --proxy --pretty -s --style --format-options --max-redirects --bearer")
 	words, named := parsed.Operands, parsed.Values("-X")
 	if len(words) > 1 && !strings.ContainsAny(words[0].Text(""), ".:/") {
 		words, named = words[1:], words[:1]
@@ -183,7 +222,7 @@ func httpie(args []shell.Word, fed bool) request {
 			strings.HasPrefix(mark, "=") && !strings.HasPrefix(mark, "==")
 	})
 	hasBody = hasBody || parsed.Has("--raw") || fed && !parsed.Has("-I --ignore-stdin")
-	return request{methodOf(named, hasBody), words[:1]}
+	return request{method: methodOf(named, hasBody), urls: words[:1]}
 }
 
 // powerShell reads Invoke-RestMethod, whose parameters may be shortened, in any letter case.
