@@ -30,7 +30,8 @@ func (w *walker) arithmetic(expr syntax.Node) {
 				forget(node.X)
 			}
 		case *syntax.BinaryArithm:
-			if op := node.Op.String(); strings.HasSuffix(op, "=") && op != "==" && op != "!=" && op != "<=" && op != ">=" {
+			if op := node.Op.String(); strings.HasSuffix(op, "=") && op != "==" && op != "!=" && op != "<=" &&
+				op != ">=" {
 				forget(node.X)
 			}
 		}

@@ -172,7 +172,8 @@ func (w *walker) declareFunction(decl *syntax.FuncDecl) {
 		names = []*syntax.Lit{decl.Name}
 	}
 	for _, name := range names {
-		if current := w.store.get(key{functionKey, name.Value}); len(current) == 1 && current[0].function != nil && current[0].function.body == f.body {
+		if current := w.store.get(key{functionKey, name.Value}); len(current) == 1 && current[0].function != nil &&
+			current[0].function.body == f.body {
 			continue // a loop has come round to it again
 		}
 		w.store.set(key{functionKey, name.Value}, value{state: assigned, function: f, process: w.process})

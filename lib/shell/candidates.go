@@ -23,7 +23,8 @@ func (w *walker) candidates(path Word, endings string) []Word {
 	try := func(name string) {
 		place := under(dir, name)
 		isActive := func(a activation) bool { return a.name == place }
-		if w.step(); !seen[name] && path.Could(name) && w.isScript(place, endings) && !slices.ContainsFunc(w.active, isActive) {
+		if w.step(); !seen[name] && path.Could(name) && w.isScript(place, endings) &&
+			!slices.ContainsFunc(w.active, isActive) {
 			found = append(found, Lit(place))
 		}
 		seen[name] = true

@@ -34,7 +34,8 @@ func (w *walker) getopts(args []Word) status {
 
 	option, argument, result := "?", value{state: unset}, failure
 	cluster := ""
-	if kept := w.pick(clusterKey); kept.state == assigned && kept.process == w.process && kept.words[1].Is(strconv.Itoa(index)) {
+	if kept := w.pick(clusterKey); kept.state == assigned && kept.process == w.process &&
+		kept.words[1].Is(strconv.Itoa(index)) {
 		cluster = kept.words[0].text
 	} else if index <= len(params) && params[index-1].Is("--") {
 		index++

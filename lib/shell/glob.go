@@ -32,7 +32,8 @@ func (w *walker) glob(pattern string, word Word) []Word {
 		}
 	}
 	open := strings.IndexAny(word.text, "*?[")
-	vague := Concat(Word{text: word.text[:open]}, UnknownWords(""), Word{text: word.text[strings.LastIndexAny(word.text, "*?[]")+1:]})
+	vague := Concat(Word{text: word.text[:open]}, UnknownWords(""),
+		Word{text: word.text[strings.LastIndexAny(word.text, "*?[]")+1:]})
 	vague.source, vague.origin = word.String(), word.origin
 	return []Word{vague}
 }

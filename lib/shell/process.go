@@ -36,7 +36,7 @@ func (p *Process) Script(dialect Dialect, path Word, args ...Word) {
 	switch {
 	case !ok:
 		p.Candidates(path, shellEndings, func(candidate Word) { p.Script(dialect, candidate, args...) })
-	case p.w.guessed && strings.HasSuffix(file.Path, hole): // it is taken for any file that was written under an unknown name
+	case p.w.guessed && strings.HasSuffix(file.Path, hole): // any file written under an unknown name
 		p.w.speculate(append([]Word{file.Text}, args...), run)
 	case !p.w.repeatsGuess(file.Text.text, args):
 		run()
@@ -53,7 +53,8 @@ func (p *Process) inShell(dialect Dialect, args []Word, follow func()) {
 		w.store.set(zeroKey, scalar(append(slices.Clip(args), Lit("sh"))[0]))
 		w.store.set(paramsKey, array(args[min(1, len(args)):]))
 		for _, name := range [...]string{"BASH_ENV", "ENV"} {
-			if startup := w.store.get(variable(name))[0]; startup.exported && strings.ContainsAny(startup.first().text, "./") {
+			if startup := w.store.get(variable(name))[0]; startup.exported &&
+				strings.ContainsAny(startup.first().text, "./") {
 				w.load(startup.words)
 			}
 		}
@@ -113,7 +114,8 @@ func (p *Process) Once(name string, args []Word, follow func(args []Word)) {
 	}
 	w.enter(name, args, func(args []Word) {
 		var texts []string
-		reached := w.separately(share{allowed: maxTextSteps, recipes: &texts}, func() { p.Within(func() { follow(args) }) })
+		reached := w.separately(share{allowed: maxTextSteps, recipes: &texts},
+			func() { p.Within(func() { follow(args) }) })
 		if reached != nil {
 			w.report(reached, texts...)
 			w.search(strings.Join(texts, "\n"))

@@ -48,7 +48,8 @@ func (p *Process) Search(file File) {
 func (p *Process) Candidates(path Word, endings string, follow func(candidate Word)) {
 	printed := p.printed
 	for _, candidate := range p.w.candidates(path, endings) {
-		p.w.speculate(append([]Word{candidate, p.program}, p.Args...), func() { p.Within(func() { follow(candidate) }) })
+		p.w.speculate(append([]Word{candidate, p.program}, p.Args...),
+			func() { p.Within(func() { follow(candidate) }) })
 	}
 	p.printed = printed
 }

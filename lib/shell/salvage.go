@@ -52,8 +52,8 @@ func (w *walker) salvage(text string) {
 				continue
 			}
 			for piece := range strings.FieldsFuncSeq(line, isSeparator) {
-				for _, keyword := range [...]string{"{ ", "if ", "then ", "else ", "elif ", "do ", "while ", "until ", "{ "} {
-					piece = strings.TrimPrefix(strings.TrimLeft(piece, " \t"), keyword)
+				for keyword := range strings.FieldsSeq("{ if then else elif do while until {") {
+					piece = strings.TrimPrefix(strings.TrimLeft(piece, " \t"), keyword+" ")
 				}
 				if !s.try(piece) {
 					s.try(strings.NewReplacer(`"`, " ", "'", " ", "{ ", " ", " }", " ").Replace(piece))
@@ -98,13 +98,15 @@ func (s salvager) try(text string) (whole bool) {
 
 func (s salvager) mayLead(text string) bool {
 	leads, assigned := s.Observer.Cares(text), ""
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || isSeparator(r) || r == '"' || r == '\'' }) {
+	endsWord := func(r rune) bool { return r <= ' ' || isSeparator(r) || r == '"' || r == '\'' }
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if name, value, ok := strings.Cut(word, "="); ok {
 			assigned, word = name, value
 		}
 		name, _, _ := strings.Cut(strings.Trim(word, "${}"), ":-")
 		_, fallback, _ := strings.Cut(strings.TrimRight(word, "}"), "-")
-		if word == "cd" || s.leading[name] || s.mayLeadOn(word) || strings.HasPrefix(word, "${") && s.mayLeadOn(fallback) {
+		if word == "cd" || s.leading[name] || s.mayLeadOn(word) || strings.HasPrefix(word, "${") &&
+			s.mayLeadOn(fallback) {
 			leads, s.leading[assigned] = true, assigned != ""
 		}
 	}
@@ -126,8 +128,11 @@ func (w *walker) search(text string) {
 			continue
 		}
 		seen[line] = true
-		for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return isSeparator(r) || r == '{' || r == '}' }) {
-			words := strings.FieldsFunc(piece, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"',[]`, r) })
+		endsCommand := func(r rune) bool { return isSeparator(r) || r == '{' || r == '}' }
+		for piece := range strings.FieldsFuncSeq(line, endsCommand) {
+			words := strings.FieldsFunc(piece, func(r rune) bool {
+				return r <= ' ' || strings.ContainsRune(`"',[]`, r)
+			})
 			for i, word := range words {
 				if word = strings.TrimLeft(word, "@-+"); w.startsCommand(word) {
 					args := slices.Concat(Lits(word), Lits(words[i+1:min(len(words), i+maxWords)]...))

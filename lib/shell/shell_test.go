@@ -39,11 +39,15 @@ func (w *watcher) Command(c *shell.Command) bool {
 func (*watcher) File(*shell.Command, shell.FileUse) {}
 func (w *watcher) Gap(shell.Gap)                    { w.seen = append(w.seen, "gap") }
 func (*watcher) Cares(text string) bool {
-	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return (r < 'a' || r > 'z') && r != '.' }), "ship")
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool {
+		return (r < 'a' || r > 'z') && r != '.'
+	}), "ship")
 }
 
 func options(dir string) shell.Options {
-	return shell.Options{Dir: dir, Getenv: func(string) string { return "" }, Programs: programs.Lookup, YAML: yaml.Read}
+	return shell.Options{Dir: dir, Getenv: func(string) string {
+		return ""
+	}, Programs: programs.Lookup, YAML: yaml.Read}
 }
 
 // runs returns what a command may run, in sorted order. A guess at a certain run is left out.
@@ -114,12 +118,13 @@ func costly() map[string]string {
 		tree += fmt.Sprintf("f%d() { f%d a; f%d b; }\n", i, i-1, i-1)
 	}
 	return map[string]string{
-		"nested loops": "for a in {1..60}; do for b in {1..60}; do for c in {1..60}; do echo $a $b $c; done; done; done\n",
-		"call tree":    tree + "f39\n",
-		"many values":  strings.Repeat("test -f x && a=${a}1 || b=${b}2; ls $a $b\n", 150),
-		"long":         strings.Repeat("test -f x && a=${a}1 || b=${b}2; ls $a $b\n", 1500),
-		"doubling":     "a=aaaa\n" + strings.Repeat("a=$a$a\n", 40),
-		"deep syntax":  strings.Repeat("( ", 5000) + "true" + strings.Repeat(" )", 5000) + "\n",
+		"nested loops": "for a in {1..60}; do for b in {1..60}; do for c in {1..60}; do echo $a $b $c; done; done; " +
+			"done\n",
+		"call tree":   tree + "f39\n",
+		"many values": strings.Repeat("test -f x && a=${a}1 || b=${b}2; ls $a $b\n", 150),
+		"long":        strings.Repeat("test -f x && a=${a}1 || b=${b}2; ls $a $b\n", 1500),
+		"doubling":    "a=aaaa\n" + strings.Repeat("a=$a$a\n", 40),
+		"deep syntax": strings.Repeat("( ", 5000) + "true" + strings.Repeat(" )", 5000) + "\n",
 	}
 }
 
@@ -177,9 +182,12 @@ func TestALoopReachesEachOfManyScripts(t *testing.T) {
 		files[fmt.Sprintf("steps/%d.sh", count-1)] = "ship it\n"
 		o := options(project(t, files))
 		for _, command := range []string{
-			`for f in steps/*.sh; do bash "$f"; done`, `for f in steps/*; do . "$f"; done`, `for f in steps/*; do $f; done`,
-			fmt.Sprintf(`for n in {1..%d}; do sh steps/$n.sh; done`, count), `for n in $(seq 2000); do ./steps/$n.sh; done`,
-			`while read -r f; do sh "$f"; done < list`, `xargs -n1 sh < list`, `for f in $(ls steps); do sh "steps/$f"; done`,
+			`for f in steps/*.sh; do bash "$f"; done`, `for f in steps/*; do . "$f"; done`,
+			`for f in steps/*; do $f; done`,
+			fmt.Sprintf(`for n in {1..%d}; do sh steps/$n.sh; done`, count),
+			`for n in $(seq 2000); do ./steps/$n.sh; done`,
+			`while read -r f; do sh "$f"; done < list`, `xargs -n1 sh < list`,
+			`for f in $(ls steps); do sh "steps/$f"; done`,
 			`find steps -name '*.sh' -exec sh {} \;`, `find steps -name '*.sh' | sort | while read f; do sh $f; done`,
 			`ls steps/*.sh | xargs -I{} sh {}`, `run-parts steps`, `cd steps && for f in $(ls); do sh $f; done`,
 		} {
@@ -210,7 +218,8 @@ func TestYAMLThatCannotBeReadIsSearched(t *testing.T) {
 		"Taskfile.yml": "tasks:\n  # ship no\n  a:\n    cmds: [\"ship a\"]\n",
 		"compose.yaml": "services:\n  b:\n    command: [ship, b]\n",
 	}))
-	for _, o.YAML = range []document.Reader{nil, func(string) (*document.Node, error) { return nil, errors.New("no") }} {
+	for _, o.YAML = range []document.Reader{nil,
+		func(string) (*document.Node, error) { return nil, errors.New("no") }} {
 		check(t, o, "task a; docker compose up", "?a, ?b")
 	}
 }

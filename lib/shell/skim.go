@@ -61,7 +61,7 @@ func (w *walker) topLevel(script *script) status {
 	return result
 }
 
-// skimOrSalvage skims statements of the source in hand, unless it is too long to be worth that and nothing in it matters.
+// skimOrSalvage skims statements of the source in hand, unless it is long and nothing in it matters.
 func (w *walker) skimOrSalvage(stmts []*syntax.Stmt) {
 	const long = 4 << 10
 	src := w.source

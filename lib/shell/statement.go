@@ -39,7 +39,8 @@ func (w *walker) statement(stmt *syntax.Stmt) status {
 	} else if result = w.readings(run); stmt.Negated {
 		result = result.not()
 	}
-	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec" && w.stdin != nil {
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec" &&
+		w.stdin != nil {
 		saved.stdin = w.stdin // exec <file feeds all that follows
 	}
 	w.scope = saved

@@ -160,7 +160,8 @@ func (s *store) grownSince(mark int) []key {
 	seen := map[key]bool{}
 	s.work += (len(s.trail) - mark) / 4
 	for _, c := range s.trail[mark:] {
-		if !seen[c.key] && slices.ContainsFunc(s.values[c.key], func(v value) bool { return !slices.ContainsFunc(c.values, v.same) }) {
+		if !seen[c.key] && slices.ContainsFunc(s.values[c.key],
+			func(v value) bool { return !slices.ContainsFunc(c.values, v.same) }) {
 			grown = append(grown, c.key)
 		}
 		seen[c.key] = true

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 )
 
 const ordinaryCommand = `git status --short && npm test -- --grep "order total" | tail -n 20`
@@ -101,6 +102,36 @@ func BenchmarkGateAsRegistered(b *testing.B) {
 		onCommand(b, hook.PreToolUse, ordinaryCommand, ours...).named(b, "launcher and confirm-deploy"),
 		onCommand(b, hook.PreToolUse, ordinaryCommand, theirs...).named(b, "cc-safety-net 2.4.5"))
 	report(b, t[0], t[1], fasterBy(20))
+}
+
+// The slowest lines of real projects are loops that reach nothing guarded, and monorepos.
+func BenchmarkGateInProjects(b *testing.B) {
+	const configure = `search() { for dir in $PATH /usr/bin /opt; do [ -x "$dir/$1" ] && echo "$dir/$1"; done; }
+for v in 1 2 3 4; do for n in cc$v cc-$v gcc; do for p in $PREFIX /usr /opt; do
+	found=$(search $n); [ -n "$found" ] && ALL="$ALL $p:$found" && "$found" -v
+done; done; done
+`
+	workspaces := map[string]string{"package.json": `{"workspaces": ["p/*"]}`}
+	for i := range 600 {
+		workspaces[fmt.Sprintf("p/%d/package.json", i)] = fmt.Sprintf(`{"name": "p%d", "scripts": {"test": "jest"}}`, i)
+	}
+	in := func(name, command string, files map[string]string) subject {
+		p := onCommand(b, hook.PreToolUse, command, inRepo(b, "hooks/launch"), "confirm-deploy")
+		for name, text := range files {
+			if err := host.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o700); err != nil {
+				b.Fatal(err)
+			}
+		}
+		return p.named(b, name)
+	}
+	t := measure(b, 51,
+		in("an ordinary command", ordinaryCommand, nil),
+		in("a configure of nested loops", "./configure", map[string]string{"configure": configure}),
+		in("one of 600 workspaces", "npm test -w p3", workspaces),
+		in("a Taskfile", "task build", map[string]string{"Taskfile.yml": "tasks:\n  build: go build\n"}))
+	for _, slow := range t[1:] {
+		report(b, slow, t[0], atMost(10))
+	}
 }
 
 func BenchmarkGateScaling(b *testing.B) {

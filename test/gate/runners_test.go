@@ -120,7 +120,8 @@ func (p *project) try(r route, number int, env []string) tally {
 	verdict := p.judge(line)
 	output, err := runIn(p, env, line)
 	ran, _ := os.ReadFile(record) // there is none if the stand-in never ran
-	report := fmt.Sprintf("project %d, saved with %s: %s\nran:\n%soutput:\n%.600s\n%s", number, saved, line, ran, output, b)
+	report := fmt.Sprintf("project %d, saved with %s: %s\nran:\n%soutput:\n%.600s\n%s", number, saved, line, ran,
+		output, b)
 	isGated := func(verb string) bool { return strings.Contains("\n"+string(ran), "\n"+verb) }
 	switch stopped := verdict.Decision >= toolcall.Ask; {
 	case slices.ContainsFunc(plainGated, isGated):
@@ -163,9 +164,11 @@ func (b *builder) save(p *project) string {
 func (p *project) runnerEnv(path string) []string {
 	const nowhere = "http://127.0.0.1:9"
 	return []string{
-		"HOME=" + p.home, "RECORD=" + filepath.Join(p.home, "record"), "PATH=" + filepath.Join(p.home, "bin") + ":" + path,
+		"HOME=" + p.home, "RECORD=" + filepath.Join(p.home, "record"),
+		"PATH=" + filepath.Join(p.home, "bin") + ":" + path,
 		"NODE_COMPILE_CACHE=" + filepath.Join(p.home, "cache"), "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true",
-		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
+		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a",
+		"GIT_COMMITTER_EMAIL=a@example.com",
 		"npm_config_offline=true", "npm_config_registry=" + nowhere, "npm_config_update_notifier=false",
 		"npm_config_audit=false", "YARN_REGISTRY=" + nowhere, "YARN_DISABLE_SELF_UPDATE_CHECK=true",
 	}

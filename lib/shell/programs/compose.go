@@ -40,7 +40,8 @@ func compose(p *process, args []word) {
 	}
 	found, operands := leading(args[1:], containerValued)
 	if verb != "run" {
-		found, operands, _ = anywhere(args[1:], "-t --timeout --scale --exit-code-from --attach --no-attach --pull --build-arg")
+		found, operands, _ = anywhere(args[1:],
+			"-t --timeout --scale --exit-code-from --attach --no-attach --pull --build-arg")
 	}
 	if found.has("--dry-run --help --no-start") {
 		return

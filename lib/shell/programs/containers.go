@@ -28,7 +28,8 @@ func container(p *process) {
 	case args[0].Is("compose"):
 		compose(p, args[1:])
 	case args[0].Is("build"):
-		found, operands, _ := anywhere(args[1:], "-f -t -o --file --tag --build-arg --target --platform --secret --label")
+		found, operands, _ := anywhere(args[1:],
+			"-f -t -o --file --tag --build-arg --target --platform --secret --label")
 		path, named := found.last("-f --file")
 		if path = p.Abs(path); len(operands) > 0 {
 			p.Chdir(operands[len(operands)-1])
@@ -86,7 +87,8 @@ func buildImage(p *process, path word) (built image) {
 		if _, marker, ok := strings.Cut(operand, "<<"); ok {
 			marker, _, _ = strings.Cut(marker, " ")
 			var body string
-			if body, rest, _ = strings.Cut(rest, "\n"+strings.Trim(marker, `-'"`)+"\n"); strings.HasPrefix(operand, "<<") {
+			body, rest, _ = strings.Cut(rest, "\n"+strings.Trim(marker, `-'"`)+"\n")
+			if strings.HasPrefix(operand, "<<") {
 				operand = ""
 			}
 			operand += "\n" + body

@@ -13,7 +13,9 @@ func editor(p *process) {
 		if !isCommand && (i == 0 || !listed("-c --cmd", text(p.Args[i-1]))) {
 			continue
 		}
-		command = command.Edit(func(s string) string { return strings.TrimPrefix(strings.TrimLeft(s, ": "), "silent ") })
+		command = command.Edit(func(s string) string {
+			return strings.TrimPrefix(strings.TrimLeft(s, ": "), "silent ")
+		})
 		if code, ok := command.CutPrefix("!"); ok {
 			escape(p, code)
 		}

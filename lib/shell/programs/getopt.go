@@ -24,7 +24,9 @@ func normalized(args []word) (words []word, ok bool) {
 	own, given := leading(args, usual)
 	short, long := text(shell.Concat(own.all(letters)...)), text(shell.Join(own.all(names), ","))
 	if !own.has(letters) || !shell.Concat(args...).Known() || strings.ContainsAny(short, "+-") ||
-		strings.Contains(short+long, "::") || slices.ContainsFunc(own, func(o option) bool { return !listed(usual, o.name) }) {
+		strings.Contains(short+long, "::") || slices.ContainsFunc(own, func(o option) bool {
+		return !listed(usual, o.name)
+	}) {
 		return nil, false
 	}
 	var switches, valued string

@@ -8,8 +8,10 @@ import (
 )
 
 // gitCommands are git's own most used commands, which no alias can replace.
-const gitCommands = "add am apply bisect blame branch cat-file check-ignore checkout cherry-pick clean clone commit config " +
-	"describe diff difftool fetch filter-branch grep init log ls-files merge mv pull push rebase remote reset restore rev-list " +
+const gitCommands = "add am apply bisect blame branch cat-file check-ignore checkout cherry-pick clean clone commit " +
+	"config " +
+	"describe diff difftool fetch filter-branch grep init log ls-files merge mv pull push rebase remote reset " +
+	"restore rev-list " +
 	"rev-parse revert rm shortlog show stash status submodule switch tag worktree"
 
 // A gitCall is a run of git, with the options before its command.
@@ -36,11 +38,13 @@ func git(p *process) {
 	}
 	for _, setting := range found.all("-c") {
 		key, code, _ := assignment(setting)
-		if listed("core.pager core.editor core.sshcommand core.fsmonitor sequence.editor diff.external", strings.ToLower(key)) {
+		const commands = "core.pager core.editor core.sshcommand core.fsmonitor sequence.editor diff.external"
+		if listed(commands, strings.ToLower(key)) {
 			run("-c "+key, code)
 		}
 	}
-	for _, variable := range [...]string{"GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF"} {
+	const variables = "GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_SSH_COMMAND GIT_EXTERNAL_DIFF"
+	for variable := range strings.FieldsSeq(variables) {
 		if code, ok := p.Getenv(variable); ok {
 			run(name, code)
 		}

@@ -29,7 +29,8 @@ var interpreters = [...]interpreterKind{
 	{
 		names: "node nodejs tsx ts-node zx deno vite-node", language: spawns.JavaScript,
 		code: "-e -p -pe --eval --print", files: "-r --require --import", idle: "-c -v -h --check --version --help",
-		valued:   "-C --loader --experimental-loader --input-type --env-file --conditions --run --tsconfig --project --title",
+		valued: "-C --loader --experimental-loader --input-type --env-file --conditions --run --tsconfig " +
+			"--project --title",
 		suffixes: ".js .mjs .cjs .ts /index.js", endings: ".js .mjs .cjs .ts",
 	},
 	{
@@ -40,7 +41,8 @@ var interpreters = [...]interpreterKind{
 	{names: "ruby", language: spawns.Ruby, code: "-e", valued: "-I -r -C", idle: "-c -h --version"},
 	{names: "php", language: spawns.Perl, code: "-r", files: "-f", valued: "-d -c", idle: "-l -v -h"},
 	{names: "lua luajit", language: spawns.Lua, code: "-e", valued: "-l -j"},
-	{names: "awk gawk mawk nawk", language: spawns.Awk, code: "-e --source", files: "-f --file", valued: "-F -v", idle: "--version"},
+	{names: "awk gawk mawk nawk", language: spawns.Awk, code: "-e --source", files: "-f --file", valued: "-F -v",
+		idle: "--version"},
 }
 
 func language(name string) *interpreterKind {

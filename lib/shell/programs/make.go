@@ -50,13 +50,15 @@ func runMake(p *process) {
 }
 
 func just(p *process) {
-	const valued = "-f -d -s -E --justfile --working-directory --show --shell --shell-arg --dotenv-path --dotenv-filename " +
+	const valued = "-f -d -s -E --justfile --working-directory --show --shell --shell-arg --dotenv-path " +
+		"--dotenv-filename " +
 		"--color --command-color --chooser --tempdir --timestamp-format --ceiling --cygpath --alias-style --group --set"
 	call := recipes.JustCall{Dir: unmarked(p.Dir()), Overrides: map[string]string{}}
 	var found options
 	args := p.Args
 	for len(args) > 0 && isOption(args[0]) && !found.has("-c --command --") {
-		if found, args = found.read(args, valued); len(found) > 0 && found[len(found)-1].name == "--set" && len(args) > 0 {
+		if found, args = found.read(args, valued); len(found) > 0 && found[len(found)-1].name == "--set" &&
+			len(args) > 0 {
 			call.Overrides[text(found[len(found)-1].value)], args = unmarked(args[0]), args[1:]
 		}
 	}
@@ -89,7 +91,8 @@ func task(p *process) {
 	if found.has("-l -a -h -i --list --list-all --summary --help --version --init --completion --experiments") {
 		return
 	}
-	call := recipes.TaskCall{Dir: unmarked(p.Dir()), Extra: unmarked(shell.Code(after)), DryRun: found.has("-n --dry --status")}
+	call := recipes.TaskCall{Dir: unmarked(p.Dir()), Extra: unmarked(shell.Code(after)),
+		DryRun: found.has("-n --dry --status")}
 	file, named := found.last("-t --taskfile")
 	dir, moved := found.last("-d --dir")
 	if home, ok := p.Home(); ok && found.has("-g --global") {

@@ -36,7 +36,8 @@ func npmCommand(written string) string {
 	}
 	for _, a := range npmAliases {
 		begins := strings.Contains(" "+a.command+" "+a.names, " "+name.String())
-		if listed(a.names, name.String()) || begins && a.shortest != "" && strings.HasPrefix(name.String(), a.shortest) {
+		if listed(a.names, name.String()) || begins && a.shortest != "" &&
+			strings.HasPrefix(name.String(), a.shortest) {
 			return a.command
 		}
 	}

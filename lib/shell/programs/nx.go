@@ -94,7 +94,8 @@ func newNxCall(p *process) *nxCall {
 			c.projects = append(c.projects, project)
 		}
 		for _, name := range p.Folders(dir, false) {
-			if name[0] != '.' && !listed("node_modules dist coverage", name) && (name != "src" || !isProject || dir == c.root) {
+			if name[0] != '.' && !listed("node_modules dist coverage", name) &&
+				(name != "src" || !isProject || dir == c.root) {
 				visit(filepath.Join(dir, name))
 			}
 		}
@@ -115,7 +116,9 @@ func (c *nxCall) find(filter word) (projects []nxProject) {
 	for _, project := range c.projects {
 		folder := strings.Contains(text(filter), "/") &&
 			fitsPath(c.root, under(c.root, strings.TrimPrefix(text(filter), "directory:")), project.dir)
-		tagged := byTag && slices.ContainsFunc(project.get("tags").Strings(), func(s string) bool { return fitsName(tag, s) })
+		tagged := byTag && slices.ContainsFunc(project.get("tags").Strings(), func(s string) bool {
+			return fitsName(tag, s)
+		})
 		if folder || tagged || fitsName(filter, project.name) || filter.Could(project.name) || excludes {
 			projects = append(projects, project)
 		}
@@ -186,7 +189,8 @@ func (c *nxCall) runMany(found options, more, args []word) {
 func (c *nxCall) run(project nxProject, target word, args []word) (found bool) {
 	name := text(target)
 	if !target.Known() || strings.Contains(name, "*") {
-		for _, entry := range slices.Concat(project.get("targets").Entries(), project.manifest.Get("scripts").Entries()) {
+		for _, entry := range slices.Concat(project.get("targets").Entries(),
+			project.manifest.Get("scripts").Entries()) {
 			if target.Could(entry.Key) || fitsName(target, entry.Key) {
 				c.Guess(func() { c.run(project, lit(strings.ReplaceAll(entry.Key, "*", "")), args) })
 			}
@@ -202,8 +206,8 @@ func (c *nxCall) run(project nxProject, target word, args []word) (found bool) {
 	c.done[project.dir+":"+name] = true
 	get := func(path ...string) *document.Node {
 		executor := project.get("targets", name, "executor").String()
-		return cmp.Or(project.get(append([]string{"targets", name}, path...)...),
-			c.settings.Get("targetDefaults", executor).Get(path...), c.settings.Get("targetDefaults", name).Get(path...))
+		own, defaults := project.get(append([]string{"targets", name}, path...)...), c.settings.Get("targetDefaults")
+		return cmp.Or(own, defaults.Get(executor).Get(path...), defaults.Get(name).Get(path...))
 	}
 	for _, dependency := range get("dependsOn").List() {
 		c.dependOn(project, dependency)

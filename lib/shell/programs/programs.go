@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/shell"
+	lists "lua-agent-builder/lib/text"
 )
 
 type (
@@ -149,27 +150,7 @@ const inert = "ll tree dir stat file du df wc touch rm rmdir unlink chmod chown 
 	"tsc eslint prettier jest vitest mocha pytest cargo rustc gcc cc clang " +
 	"shopt setopt unsetopt umask ulimit jobs disown history complete compgen"
 
-// listed reports whether name is among the names in a list that blanks separate.
-func listed(list, name string) bool {
-	if name == "" {
-		return false
-	}
-	for {
-		at := strings.Index(list, name)
-		if at < 0 {
-			return false
-		}
-		end := at + len(name)
-		if (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-		next := strings.IndexByte(list[at:], ' ')
-		if next < 0 {
-			return false
-		}
-		list = list[at+next+1:]
-	}
-}
+func listed(list, name string) bool { return lists.Listed(list, name) }
 
 // unknownProgram guesses that an unknown program is a wrapper, if its arguments
 // hold a command that leads somewhere: after "--", or from a runner's name or a
@@ -178,7 +159,8 @@ func unknownProgram(p *process) {
 	for i, arg := range p.Args {
 		if arg.Is("--") && i+1 < len(p.Args) {
 			i++
-		} else if name := shell.ProgramName(arg); !listed(runners, name) && (p.Name != "" || !strings.HasSuffix(name, ".sh")) {
+		} else if name := shell.ProgramName(arg); !listed(runners, name) &&
+			(p.Name != "" || !strings.HasSuffix(name, ".sh")) {
 			continue
 		}
 		p.Guess(func() {

@@ -38,7 +38,8 @@ func runAll(p *process) {
 }
 
 func concurrently(p *process) {
-	_, commands, _ := anywhere(p.Args, "-n -c -p -s -m -l -t --names --prefix-colors --prefix --success --max-processes --restart-tries")
+	_, commands, _ := anywhere(p.Args, "-n -c -p -s -m -l -t --names --prefix-colors --prefix --success "+
+		"--max-processes --restart-tries")
 	p.Via("concurrently")
 	for _, command := range commands {
 		tool, _, _ := strings.Cut(command.Prefix(), ":")

@@ -68,7 +68,9 @@ func TestEachWrapperHasAHitAndANearMiss(t *testing.T) {
 	dir := t.TempDir()
 	ships := func(line string) bool {
 		var s shipments
-		shell.Analyze(line, shell.Options{Dir: dir, Getenv: func(string) string { return "" }, Programs: Lookup, Observer: &s})
+		shell.Analyze(line, shell.Options{Dir: dir, Getenv: func(string) string {
+			return ""
+		}, Programs: Lookup, Observer: &s})
 		return s.count > 0
 	}
 	if len(examples) != len(wrappers) {

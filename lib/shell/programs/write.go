@@ -30,7 +30,8 @@ func copyFile(p *process) {
 		}
 		p.Write(to, func() word {
 			if text := content(); text.Known() || !text.Origin().Is("") || text.Prefix() != "" {
-				if !strings.Contains(program.Suffix(), "/node_modules/") && !strings.HasPrefix(text.Prefix(), "#!/usr/bin/env node") {
+				if !strings.Contains(program.Suffix(), "/node_modules/") &&
+					!strings.HasPrefix(text.Prefix(), "#!/usr/bin/env node") {
 					return text
 				}
 			}
@@ -51,7 +52,8 @@ func mkdir(p *process) {
 func sed(p *process) {
 	inPlace := slices.ContainsFunc(p.Args, func(arg word) bool {
 		option := arg.Prefix()
-		return strings.HasPrefix(option, "--in-place") || strings.HasPrefix(strings.TrimLeft(option, "-Ersn"), "i") && isOption(arg)
+		return strings.HasPrefix(option, "--in-place") || strings.HasPrefix(strings.TrimLeft(option, "-Ersn"), "i") &&
+			isOption(arg)
 	})
 	found, paths, after := anywhere(p.Args, "-e -f --expression --file")
 	paths = slices.DeleteFunc(append(paths, after...), func(path word) bool { return path.Is("") }) // BSD's -i ''

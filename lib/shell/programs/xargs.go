@@ -15,7 +15,8 @@ func xargs(p *process) {
 			args[i] = lit("-I{}")
 		}
 	}
-	found, command := leading(args, "-I -J -n -L -P -d -E -s -a -R -S --max-args --max-procs --max-chars --delimiter --arg-file")
+	found, command := leading(args, "-I -J -n -L -P -d -E -s -a -R -S --max-args --max-procs --max-chars "+
+		"--delimiter --arg-file")
 	if len(command) == 0 {
 		command = shell.Lits("echo")
 	}
@@ -41,7 +42,9 @@ func xargs(p *process) {
 		return
 	}
 	if found.has("-L -l") {
-		forEach(p, lines(input, "\n"), func(line word) { p.Start(slices.Concat(command, line.Edit(unquote).Fields())...) })
+		forEach(p, lines(input, "\n"), func(line word) {
+			p.Start(slices.Concat(command, line.Edit(unquote).Fields())...)
+		})
 		return
 	}
 	size := len(items)

@@ -155,7 +155,8 @@ func (m *makefile) function(name, text string) string {
 		return ""
 	case "foreach":
 		return eachWord(m.expand(args[1]), func(word string) string {
-			return m.with(map[string]string{strings.TrimSpace(args[0]): word}, strings.Join(args[2:max(2, len(args)-2)], ","))
+			return m.with(map[string]string{strings.TrimSpace(args[0]): word},
+				strings.Join(args[2:max(2, len(args)-2)], ","))
 		})
 	case "call":
 		values := map[string]string{}
@@ -194,7 +195,8 @@ func (m *makefile) textFunction(name string, args []string) string {
 		return eachWord(args[0], func(pattern string) string { return strings.Join(m.host.Glob(pattern), " ") })
 	case "filter", "filter-out":
 		return m.eachWord(args[1], args[0], func(word string) string {
-			fits := slices.ContainsFunc(strings.Fields(args[0]), func(pattern string) bool { _, ok := stem(pattern, word); return ok })
+			fits := slices.ContainsFunc(strings.Fields(args[0]),
+				func(pattern string) bool { _, ok := stem(pattern, word); return ok })
 			if strings.Contains(word+args[0], Unknown) {
 				return Unknown
 			} else if fits != (name == "filter") {

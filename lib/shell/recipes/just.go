@@ -52,13 +52,15 @@ func Just(host Host, call JustCall) {
 		}
 		root := loader.module(path)
 		if root.isOn("fallback") && len(call.Args) > 0 && call.File == "" && !root.knows(call.Args[0]) {
-			if from = filepath.Dir(filepath.Dir(path)); from != filepath.Dir(path) && nearestJustfile(host, from) != "" {
+			if from = filepath.Dir(filepath.Dir(path)); from != filepath.Dir(path) &&
+				nearestJustfile(host, from) != "" {
 				continue
 			}
 		}
 		eachReading(host, func(r *reading) {
 			r.matters = true // the files were read before, and a reading of them costs little
-			j := justRun{reading: r, call: call, root: root, values: map[*justVariable]string{}, done: map[string]bool{}}
+			j := justRun{reading: r, call: call, root: root, values: map[*justVariable]string{},
+				done: map[string]bool{}}
 			j.run()
 		})
 		return

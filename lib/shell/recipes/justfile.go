@@ -272,7 +272,8 @@ func (p *justParser) body() (lines []line) {
 		if lines == nil {
 			indentation = text[:len(text)-len(strings.TrimLeft(text, " \t"))]
 		}
-		lines = append(lines, line{text: strings.TrimPrefix(text, indentation), place: p.shown + ":" + strconv.Itoa(p.line)})
+		lines = append(lines, line{text: strings.TrimPrefix(text, indentation),
+			place: p.shown + ":" + strconv.Itoa(p.line)})
 	}
 	return lines
 }

@@ -114,7 +114,8 @@ func (m *makefile) build(target string, step Step, done map[string]bool) {
 	depth := m.depth
 	m.depth = 0
 	for _, r := range rules {
-		m.runRecipe(r.recipe, step, map[string]string{"@": target, "<": first, "^": all, "?": all, "+": all, "*": middle})
+		m.runRecipe(r.recipe, step, map[string]string{"@": target, "<": first, "^": all, "?": all, "+": all,
+			"*": middle})
 	}
 	m.depth = depth
 }

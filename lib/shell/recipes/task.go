@@ -125,7 +125,8 @@ func (t *taskRun) run(task *task, given []*node, step Step) {
 	for _, dependency := range task.Get("deps").List() {
 		s.each(dependency, func() { s.callTask(dependency) })
 	}
-	for _, check := range slices.Concat(task.Get("if").List(), task.Get("preconditions").List(), task.Get("status").List()) {
+	for _, check := range slices.Concat(task.Get("if").List(), task.Get("preconditions").List(),
+		task.Get("status").List()) {
 		s.command(cmp.Or(check.Get("sh"), check))
 	}
 	commands := slices.Concat(task.Get("cmds").List(), task.Get("cmd").List())
@@ -215,7 +216,8 @@ func (s taskScope) callTask(call *node) {
 	for _, v := range call.Get("vars").Entries() {
 		value := *s.resolve(v)
 		if value.Key = v.Key; value.Kind == document.Map {
-			value = node{Kind: document.Map, Key: v.Key, Items: []*node{{Kind: document.Map, Key: "map", Items: value.Items}}}
+			value = node{Kind: document.Map, Key: v.Key,
+				Items: []*node{{Kind: document.Map, Key: "map", Items: value.Items}}}
 		}
 		given = append(given, &value)
 	}

@@ -114,7 +114,8 @@ func (t *taskRun) include(from *taskfile, include *node) {
 			}
 		}
 		file := &taskfile{
-			path: path, dir: from.dir, prefixes: from.prefixes, outer: from, excluded: include.Get("excludes").Strings(),
+			path: path, dir: from.dir, prefixes: from.prefixes, outer: from,
+			excluded:  include.Get("excludes").Strings(),
 			variables: slices.Concat(from.variables, include.Get("vars").Entries()),
 		}
 		if include.Is(document.Map) {

@@ -256,7 +256,8 @@ func (t *template) function(name string, args []*node, question string) *node {
 		}
 		return first
 	case "index", "get":
-		if at, err := strconv.Atoi(last.Text); err == nil && first.Is(document.List) && 0 <= at && at < len(first.Items) {
+		if at, err := strconv.Atoi(last.Text); err == nil && first.Is(document.List) && 0 <= at &&
+			at < len(first.Items) {
 			return first.Items[at]
 		}
 		return cmp.Or(first.Get(last.Text), scalar(Unknown))

@@ -49,7 +49,8 @@ func (s *scanner) is(i int, written string) bool {
 func (s *scanner) after(i int) int { return max(i, s.tokens[i].mate) + 1 }
 
 func (s *scanner) endsStatement(i int) bool {
-	return s.is(i, ";") || s.is(i, "}") || s.is(i, "\n") && !s.is(i-1, "+") && !s.is(i-1, "=") && !s.is(i-1, ",") && !s.is(i+1, "+") && !s.is(i+1, ".")
+	return s.is(i, ";") || s.is(i, "}") || s.is(i, "\n") && !s.is(i-1, "+") && !s.is(i-1, "=") && !s.is(i-1, ",") &&
+		!s.is(i+1, "+") && !s.is(i+1, ".")
 }
 
 // expression returns the tokens from i to the end of their statement or brackets.
@@ -155,7 +156,8 @@ func (s *scanner) bind() {
 			if parameters, ok := s.functionAt(i + 2); ok && len(parameters) > 0 {
 				note(s.tokens[parameters[0].from].text, iterated, span{min(i-2, s.tokens[i-2].mate), i - 1})
 			}
-		case listed(s.spawners, t.text) && (s.is(i+1, "as") || s.is(i+1, ":")) && i+2 < len(s.tokens) && s.tokens[i+2].kind == name:
+		case listed(s.spawners, t.text) && (s.is(i+1, "as") || s.is(i+1, ":")) && i+2 < len(s.tokens) &&
+			s.tokens[i+2].kind == name:
 			s.aliases[s.tokens[i+2].text] = true
 		}
 	}

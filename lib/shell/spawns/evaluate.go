@@ -261,7 +261,9 @@ func (s *scanner) method(receiver []value, i int) []value {
 	case listed(quotingMethods, callee):
 		return s.quoted(receiver)
 	case listed("stringify dumps", callee) && len(args) > 0:
-		return s.product(s.evaluate(args[0]), unknown(), func(v, _ value) value { return one(doubleQuoted(v.text()))[0] })
+		return s.product(s.evaluate(args[0]), unknown(), func(v, _ value) value {
+			return one(doubleQuoted(v.text()))[0]
+		})
 	case listed("join resolve Path", callee) && onModule && len(args) > 0:
 		path := s.evaluate(args[0])
 		for _, arg := range args[1:] {
@@ -276,9 +278,13 @@ func (s *scanner) method(receiver []value, i int) []value {
 			return one(shell.Join(list.words, separator.text().Text("")))[0]
 		})
 	case callee == "format":
-		return s.product(receiver, s.list(args), func(format, args value) value { return fill(format, args, "{}", "{0}") })
+		return s.product(receiver, s.list(args), func(format, args value) value {
+			return fill(format, args, "{}", "{0}")
+		})
 	case callee == "sprintf" && len(args) > 0:
-		return s.product(s.evaluate(args[0]), s.list(args[1:]), func(format, args value) value { return fill(format, args, "%s", "%d") })
+		return s.product(s.evaluate(args[0]), s.list(args[1:]), func(format, args value) value {
+			return fill(format, args, "%s", "%d")
+		})
 	case callee == "concat":
 		return s.product(receiver, s.list(args), plus)
 	case callee == "slice" && len(args) == 1:

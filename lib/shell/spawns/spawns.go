@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/shell"
+	lists "lua-agent-builder/lib/text"
 )
 
 // A Language is a family of syntax.
@@ -57,10 +58,11 @@ func vocabularyOf(language Language) vocabulary {
 	switch language {
 	case JavaScript:
 		return vocabulary{
-			modules:  "child_process execa shelljs zx cross-spawn Bun Deno bun",
-			spawners: "exec execSync execFile execFileSync spawn spawnSync fork execa execaSync execaCommand execaCommandSync Command $",
-			readers:  "readFile readFileSync createReadStream readTextFile",
-			writers:  "writeFile writeFileSync appendFile appendFileSync createWriteStream rmSync unlinkSync",
+			modules: "child_process execa shelljs zx cross-spawn Bun Deno bun",
+			spawners: "exec execSync execFile execFileSync spawn spawnSync fork execa execaSync execaCommand " +
+				"execaCommandSync Command $",
+			readers: "readFile readFileSync createReadStream readTextFile",
+			writers: "writeFile writeFileSync appendFile appendFileSync createWriteStream rmSync unlinkSync",
 		}
 	case Python:
 		return vocabulary{
@@ -70,23 +72,18 @@ func vocabularyOf(language Language) vocabulary {
 			readers: "open read_text read_bytes dotenv_values", writers: "remove unlink write_text",
 		}
 	case Perl:
-		return vocabulary{spawners: "system exec shell_exec passthru popen proc_open", readers: "open file_get_contents readfile"}
+		return vocabulary{spawners: "system exec shell_exec passthru popen proc_open",
+			readers: "open file_get_contents readfile"}
 	case Ruby:
-		return vocabulary{spawners: "system exec spawn popen capture2 capture2e capture3 popen3 sh", readers: "open read readlines"}
+		return vocabulary{spawners: "system exec spawn popen capture2 capture2e capture3 popen3 sh",
+			readers: "open read readlines"}
 	case Lua:
 		return vocabulary{spawners: "execute popen", readers: "open lines"}
 	}
 	return vocabulary{spawners: "system"}
 }
 
-func listed(list, name string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == name {
-			return true
-		}
-	}
-	return false
-}
+func listed(list, name string) bool { return lists.Listed(list, name) }
 
 // Scan reads a program that is given args. A NUL in the source is an unknown
 // stretch. spend counts the work against the caller's limits.
@@ -166,7 +163,8 @@ func (p *Program) add(i int, spawn Spawn, commands []value) {
 	s.counted = max(s.counted, s.tokens[i].at)
 	spawn.Line = s.line + 1
 	for _, v := range commands {
-		if spawn.Args, spawn.Code = v.words, v.text(); !v.list || len(v.words) > 0 && strings.Contains(v.words[0].Prefix(), " ") && !strings.Contains(v.words[0].Prefix(), `\`) {
+		if spawn.Args, spawn.Code = v.words, v.text(); !v.list || len(v.words) > 0 &&
+			strings.Contains(v.words[0].Prefix(), " ") && !strings.Contains(v.words[0].Prefix(), `\`) {
 			spawn.Args = nil
 		}
 		p.Spawns = append(p.Spawns, spawn)
@@ -188,7 +186,8 @@ func (p *Program) call(i int) {
 			commands = values
 			continue
 		}
-		if s.language == JavaScript && !values[0].list && !strings.Contains(s.tokens[i].text, "File") && !strings.HasPrefix(s.tokens[i].text, "spawn") ||
+		if s.language == JavaScript && !values[0].list && !strings.Contains(s.tokens[i].text, "File") &&
+			!strings.HasPrefix(s.tokens[i].text, "spawn") ||
 			s.tokens[i].text == "popen" || positional > 2 && s.language == JavaScript {
 			break // options, a callback or a mode
 		}
@@ -261,7 +260,9 @@ func (p *Program) open(i int) {
 		if strings.Contains(mode.Text(""), "|") {
 			command := s.evaluate(args[len(args)-1])
 			for n, v := range command {
-				command[n] = value{words: []shell.Word{v.text().Edit(func(t string) string { return strings.Trim(t, "| ") })}}
+				command[n] = value{words: []shell.Word{v.text().Edit(func(t string) string {
+					return strings.Trim(t, "| ")
+				})}}
 			}
 			p.add(i, Spawn{}, command)
 			return

@@ -111,7 +111,8 @@ func (t *tokenizer) expectsValue() bool {
 		return true
 	}
 	last := t.tokens[len(t.tokens)-1]
-	return last.kind == symbol && last.text != ")" && last.text != "]" || last.kind == name && listed("return if unless split grep and or", last.text)
+	return last.kind == symbol && last.text != ")" && last.text != "]" || last.kind == name &&
+		listed("return if unless split grep and or", last.text)
 }
 
 func isNameByte(c byte) bool {
@@ -126,10 +127,12 @@ func (t *tokenizer) word(rest string) {
 	word, after := rest[:end], rest[end:]
 	switch {
 	case after == "":
-	case t.language == Python && (after[0] == '"' || after[0] == '\'') && listed("f r b u rb br rf fr", strings.ToLower(word)):
+	case t.language == Python && (after[0] == '"' || after[0] == '\'') &&
+		listed("f r b u rb br rf fr", strings.ToLower(word)):
 		t.quoted(end, strings.ContainsAny(word, "fF"))
 		return
-	case (t.language == Perl && listed("q qq qw qx m qr s tr y", word) || t.language == Ruby && word[0] == '%') && strings.IndexByte("({[/|!", after[0]) >= 0:
+	case (t.language == Perl && listed("q qq qw qx m qr s tr y", word) || t.language == Ruby && word[0] == '%') &&
+		strings.IndexByte("({[/|!", after[0]) >= 0:
 		t.operator(word, after)
 		return
 	}
@@ -177,7 +180,8 @@ func (t *tokenizer) quoted(prefix int, expands bool) {
 	if quote == "`" && t.language != JavaScript {
 		kind = command
 	}
-	content, length, _ := delimited(rest, quote, len(quote) == 3 || quote == "`" || t.language == Perl || t.language == Ruby)
+	content, length, _ := delimited(rest, quote, len(quote) == 3 || quote == "`" || t.language == Perl ||
+		t.language == Ruby)
 	t.emit(kind, content, expands, prefix+length)
 }
 
@@ -199,7 +203,8 @@ func delimited(source, closer string, multiline bool) (content string, length in
 
 func (t *tokenizer) symbol(rest string) {
 	length := 1
-	for _, long := range [...]string{"...", "===", "!==", "=>", "==", "!=", "<=", ">=", "+=", ".=", "||", "&&", "??", "**", "..", "=~", "->"} {
+	for _, long := range [...]string{"...", "===", "!==", "=>", "==", "!=", "<=", ">=", "+=", ".=", "||", "&&", "??",
+		"**", "..", "=~", "->"} {
 		if strings.HasPrefix(rest, long) {
 			length = len(long)
 			break
@@ -274,5 +279,6 @@ func (s *scanner) cutExpression(content string) (before, expression, after strin
 }
 
 func literal(written string) shell.Word {
-	return shell.Marked(shell.Unescape(strings.NewReplacer("\\\\", "\\\\", "\\\n", "", "\\`", "`", `\$`, "$").Replace(written)), "\x00")
+	return shell.Marked(shell.Unescape(strings.NewReplacer("\\\\", "\\\\", "\\\n", "", "\\`", "`", `\$`,
+		"$").Replace(written)), "\x00")
 }

@@ -84,7 +84,8 @@ func (r *reader) command(tokens []token) string {
 	}
 	args := tokens[1:]
 	switch strings.ToLower(first.text) {
-	case "if", "elseif", "while", "foreach", "for", "switch", "until", "do", "else", "try", "catch", "finally", "function", "param", "exit":
+	case "if", "elseif", "while", "foreach", "for", "switch", "until", "do", "else", "try", "catch", "finally",
+		"function", "param", "exit":
 		var conditions []string
 		for _, t := range args {
 			if t.kind == group {
@@ -173,7 +174,8 @@ func startProcess(args []token) string {
 		case strings.HasPrefix(option, "-f") && i+1 < len(args):
 			i++
 			program = args[i : i+1]
-		case strings.HasPrefix(option, "-wo") || strings.HasPrefix(option, "-wi") || strings.HasPrefix(option, "-r") || option == "-verb":
+		case strings.HasPrefix(option, "-wo") || strings.HasPrefix(option, "-wi") || strings.HasPrefix(option, "-r") ||
+			option == "-verb":
 			i++
 		}
 	}
@@ -182,7 +184,9 @@ func startProcess(args []token) string {
 
 // operands drops a cmdlet's parameter names.
 func operands(tokens []token) []token {
-	return slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return t.kind == bare && strings.HasPrefix(t.text, "-") })
+	return slices.DeleteFunc(slices.Clone(tokens), func(t token) bool {
+		return t.kind == bare && strings.HasPrefix(t.text, "-")
+	})
 }
 
 func words(tokens []token) string {

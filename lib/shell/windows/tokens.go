@@ -81,7 +81,8 @@ func (r *reader) tokens(closer byte) (tokens []token, end ending) {
 		case c == ',' || c == '&' || c == '=' && len(tokens) == 1:
 			r.at++
 			tokens = append(tokens, token{text: string(c), shell: quote(string(c))})
-		case c == '>' || r.skip("2>&1") || strings.HasPrefix(r.text[r.at:], "2>") || strings.HasPrefix(r.text[r.at:], "*>"):
+		case c == '>' || r.skip("2>&1") || strings.HasPrefix(r.text[r.at:], "2>") ||
+			strings.HasPrefix(r.text[r.at:], "*>"):
 			tokens = append(tokens, r.redirection(c == '>'))
 		default:
 			tokens = append(tokens, r.word(len(tokens) == 0))
@@ -109,7 +110,8 @@ func (r *reader) group() token {
 	if source := r.text[start:max(start, r.at-1)]; !strings.ContainsAny(source, "({|;") {
 		inner := reader{text: strings.ReplaceAll(source, "\n", " "), arrays: r.arrays}
 		items, _ := inner.tokens(0)
-		if len(items) > 0 && !slices.ContainsFunc(items, func(item token) bool { return item.kind == bare && item.text != "," }) {
+		if len(items) > 0 && !slices.ContainsFunc(items,
+			func(item token) bool { return item.kind == bare && item.text != "," }) {
 			t.list = items
 		}
 	}
