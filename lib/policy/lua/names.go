@@ -95,7 +95,8 @@ func (s *Set) mayBeCLI(j *policy.Judgement, c *shell.Command) bool {
 		return false
 	}
 	identity := luacli.Identify(shell.Lit("lua"), c.Args[1:])
-	if c.InFile && (identity == luacli.Other || !byWord && (identity != luacli.CLI || !c.Args[1].Known())) {
+	byVerb := identity == luacli.CLI && luacli.Parse(c.Args[1:]).Status == luacli.Known
+	if c.InFile && (identity == luacli.Other || !byWord && !byVerb) {
 		return false
 	}
 	named := s.inProject(dir) || s.inProject(j.Dir) || j.LineHas("lua-cli's own names", Terms[:len(Terms)-1].In) ||
