@@ -150,14 +150,15 @@ func (c Comparison) Markdown() string {
 }
 
 func (h History) String() string {
-	page := h.Agent.heading()
+	var sections []review.Section
 	for _, r := range h.Releases {
-		page += review.Plain(review.NewSection(r.title(), r.Changes))
+		sections = append(sections, review.NewSection(r.title(), r.Changes))
 	}
+	page := h.Agent.heading() + review.Plain(append(sections, review.NewSection("Notes", h.Notes))...)
 	if len(h.Releases) == 0 {
-		page += "\nNo release is known.\n"
+		return page + "\nNo release is known.\n"
 	}
-	return page + review.Plain(review.NewSection("Notes", h.Notes))
+	return page
 }
 
 func (r Past) title() string {
