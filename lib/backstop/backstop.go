@@ -4,7 +4,7 @@
 //	the gate        names in its dialog what the last try of this command was stopped at
 //	the supervisor  begins a Call, which loads the preload and holds the person's yes
 //	the judge       applies the effect table to lua-cli's real arguments, and notes each run
-//	the smoke check reads which runs were made
+//	the smoke check reads which runs were made, and its hook says which were not
 //
 // The supervisor exists only if the dialog was answered with Yes, and holds a lock
 // for as long as the call's shell lives. So a No leaves no yes behind, and a copy of
@@ -75,6 +75,7 @@ func Begin(env host.Env, call toolcall.Call, record toolcall.Record) (option str
 		// The gate could keep no record either, and has said so in the dialog that the prefix always raises.
 		record.AnyVerb = record.AnyVerb || !inSandbox(env) && !env.Headless() && toolcall.LeadsWithPrefix(call.Command)
 	}
+	c.outdateNotes()
 	if yes := yesTo(record); yes.AnyVerb || len(yes.Runs) > 0 {
 		end = c.hold(yes)
 	}
@@ -104,7 +105,6 @@ func (c Call) hold(yes Yes) (end func()) {
 		return func() {}
 	}
 	_ = file.Save(yes)
-	c.forgetRuns()
 	return func() {
 		os.Remove(file.Path)
 		unlock()

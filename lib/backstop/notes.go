@@ -14,8 +14,6 @@ import (
 
 const (
 	formatVersion = 1
-	// maxNotes is as many as a dialog spells out.
-	maxNotes = 8
 	// maxRuns bounds the notes on one call.
 	maxRuns   = 200
 	keepNotes = 48 * time.Hour
@@ -32,6 +30,8 @@ type Note struct {
 	Name    toolcall.Value `json:"name,omitzero"`
 	Version toolcall.Value `json:"version,omitzero"`
 	Dir     string         `json:"dir"`
+	// VersionVaries is set when the command makes a new version on each try, which no dialog can name.
+	VersionVaries bool `json:"versionVaries,omitempty"`
 	// SignIn is a hash of the variables that said where it went, and as whom.
 	SignIn string `json:"signIn"`
 	// Ran is set if it had the yes. Otherwise it was stopped, or its requests were Held.
@@ -62,6 +62,8 @@ func signInOf(env host.Env) string {
 type notes struct {
 	Call string `json:"call"`
 	Runs []Note `json:"runs"`
+	// Outdated is set once a later call has begun. Until that makes a note, these still serve the next dialog.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 func (c Call) notesFile() host.Stored[notes] {
@@ -75,17 +77,18 @@ func (c Call) Note(ctx context.Context, note Note) error {
 		if n.Call != c.id {
 			*n = notes{Call: c.id}
 		}
+		n.Outdated = false
 		isSame := func(old Note) bool { return old.isLike(note) && old.Version == note.Version }
 		n.Runs = append(slices.DeleteFunc(n.Runs, isSame), note)
 		n.Runs = n.Runs[max(len(n.Runs)-maxRuns, 0):]
 	})
 }
 
-// forgetRuns keeps what an earlier call made live from being checked as this one's.
-func (c Call) forgetRuns() {
-	if n, err := c.notesFile().Load(); err == nil && len(n.Runs) > 0 {
-		n.Runs = slices.DeleteFunc(n.Runs, func(note Note) bool { return note.Ran })
-		_ = c.notesFile().Save(n) // it was readable a moment ago, and the smoke check only says more
+// outdateNotes keeps the runs of an earlier call from being reported as this one's.
+func (c Call) outdateNotes() {
+	if n, err := c.notesFile().Load(); err == nil && !n.Outdated {
+		n.Outdated = true
+		_ = c.notesFile().Save(n) // it was readable a moment ago, and a report only says more
 	}
 }
 
@@ -96,28 +99,59 @@ func (n Note) isLike(other Note) bool {
 // LastTry returns the runs that a command needed a yes for on its last try, if one
 // of them was stopped. A dialog must name them all, or the next try stops again.
 func LastTry(env host.Env, call toolcall.Call) []Note {
-	runs := notesOn(env, call)
+	runs := notesOn(env, call).Runs
 	if !slices.ContainsFunc(runs, func(note Note) bool { return !note.Ran }) {
 		return nil
 	}
-	return runs[:min(len(runs), maxNotes)]
+	for i, note := range runs {
+		if note.VersionVaries {
+			runs[i].Version = toolcall.Value{Unknown: true}
+		}
+	}
+	return runs
 }
 
 // Ran returns the runs that were made with a call's yes.
 func Ran(env host.Env, call toolcall.Call) []Note {
-	return slices.DeleteFunc(notesOn(env, call), func(note Note) bool { return !note.Ran })
+	return slices.DeleteFunc(notesOn(env, call).current(), func(note Note) bool { return !note.Ran })
+}
+
+// Refused says that a call which has ended had a run stopped or held, or returns "".
+// A pipe or a script may have dropped both the refusal and its exit status.
+func Refused(env host.Env, call toolcall.Call) string {
+	if call.Command == "" || call.Background {
+		return ""
+	}
+	const where = " If the output does not say what and why, run it so that lua-cli's stdout and stderr show."
+	report := ""
+	for _, note := range notesOn(env, call).current() {
+		if len(note.Held) > 0 {
+			report = string(Held) + ": a local run of this command was held, so it has not passed." + where
+		} else if !note.Ran {
+			return string(Stopped) + ": a run of lua-cli in this command needed a yes, and did not run." + where
+		}
+	}
+	return report
+}
+
+func (n notes) current() []Note {
+	if n.Outdated {
+		return nil
+	}
+	return n.Runs
 }
 
 // notesOn returns the newest notes on a command, from the state folder or the sandbox's.
-func notesOn(env host.Env, call toolcall.Call) []Note {
-	var newest notes
+func notesOn(env host.Env, call toolcall.Call) (newest notes) {
+	c := callOf("", call)
 	for _, folder := range append(scratchFolders(env), env.StateDir()) {
 		if !filepath.IsAbs(folder) {
 			continue
 		}
-		if n, err := callOf(folder, call).notesFile().Load(); err == nil && n.Call >= newest.Call { // ids start with the time
+		c.folder = folder
+		if n, err := c.notesFile().Load(); err == nil && n.Call >= newest.Call { // ids start with the time
 			newest = n
 		}
 	}
-	return newest.Runs
+	return newest
 }

@@ -25,12 +25,20 @@ func (y Yes) Covers(run toolcall.Run) bool {
 	return y.AnyVerb || slices.ContainsFunc(y.Runs, func(named toolcall.Run) bool { return Names(named, run) })
 }
 
-// CoversAnotherVersion reports whether the yes would be for a run, but for its version.
-func (y Yes) CoversAnotherVersion(run toolcall.Run) bool {
-	return slices.ContainsFunc(y.Runs, func(named toolcall.Run) bool {
-		named.Version.Unknown = true
-		return Names(named, run)
-	})
+// VersionVaries reports whether the dialog named a run, but not with the version that it has now.
+func (y Yes) VersionVaries(run toolcall.Run) bool {
+	isNamed := false
+	for _, named := range y.Runs {
+		version := named.Version
+		if named.Version.Unknown = true; !Names(named, run) {
+			continue
+		}
+		if version == run.Version {
+			return false
+		}
+		isNamed = true
+	}
+	return isNamed
 }
 
 // Names reports whether a real run is the one that a dialog named. What the dialog

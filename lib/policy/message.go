@@ -10,8 +10,11 @@ import (
 	"lua-agent-builder/lib/toolcall"
 )
 
-// MaxShown is how many findings a reason spells out.
+// MaxShown is how many findings a reason gives with their routes.
 const MaxShown = 8
+
+// maxMessage bounds a message, and maxFindingsText the part that leaves room for its last lines.
+const maxMessage, maxFindingsText = 8000, 7000
 
 // Reason returns the text for the model on a deny, or for the dialog on an ask.
 func (v Verdict) Reason() string {
@@ -19,18 +22,27 @@ func (v Verdict) Reason() string {
 		return ""
 	}
 	var lines, advice []string
-	deciding := v.Deciding()
-	for _, f := range deciding[:min(len(deciding), MaxShown)] {
-		format := string(f.Code) + ": " + cmp.Or(f.sentence, "`%s` %s.")
-		lines = append(lines, fmt.Sprintf(format, oneLine(f.Subject), oneLine(f.Why)))
-		if len(f.Route) > 0 {
-			lines = append(lines, "Route: "+Route(f.Route, f.Subject))
+	deciding, size := v.Deciding(), 0
+	for i, f := range deciding {
+		// A Yes covers every finding, so a dialog goes on. A project's own rules could fill it.
+		if i >= MaxShown && (v.Decision != toolcall.Ask || f.Quoting) {
+			continue
 		}
+		line := fmt.Sprintf(string(f.Code)+": "+cmp.Or(f.sentence, "`%s` %s."), oneLine(f.Subject), oneLine(f.Why))
+		if len(f.Route) > 0 && i < MaxShown && size < maxFindingsText/2 {
+			line += "\nRoute: " + Route(f.Route, f.Subject)
+		}
+		if size += len(line) + 1; size > maxFindingsText && i > 0 {
+			break
+		}
+		lines = append(lines, line)
 		if f.Instead != "" && !slices.Contains(advice, f.Instead) && v.Decision == toolcall.Deny {
 			advice = append(advice, f.Instead)
 		}
 	}
-	if more := len(deciding) - MaxShown; more > 0 {
+	if more := len(deciding) - len(lines); more > 0 && v.Decision == toolcall.Ask {
+		lines = append(lines, fmt.Sprintf("And %d more, which a Yes also lets run: `lua-builder explain` lists them.", more))
+	} else if more > 0 {
 		lines = append(lines, fmt.Sprintf("And %d more: `lua-builder explain` lists them.", more))
 	}
 	if v.Decision != deciding[0].Decision && !slices.Contains(advice, v.noDialog) {
@@ -78,4 +90,4 @@ func Route(steps []string, subject string) string {
 func oneLine(s string) string { return strings.ReplaceAll(text.Clip(s, 300), "\n", " ") }
 
 // Message bounds text for a dialog or for the model, and makes it safe to print.
-func Message(s string) string { return text.Printable(text.Clip(s, 8000)) }
+func Message(s string) string { return text.Printable(text.Clip(s, maxMessage)) }

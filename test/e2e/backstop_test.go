@@ -89,10 +89,20 @@ func TestNoYesLiftsTheBackstopsDenials(t *testing.T) {
 	before := len(r.Platform.Requests())
 	got := r.Claude(rig.Session{Allow: []string{"Bash"}, Calls: []rig.Call{
 		rig.Bash(prefix + "node ship.mjs").Yes(), rig.Bash("node inside.mjs"),
+		rig.Bash("node inside.mjs >/dev/null 2>&1; true"),
+		rig.BashFrom(func(string) string { r.Write("inside.mjs", ""); return "node inside.mjs >/dev/null 2>&1; true" }),
+		rig.Bash(`mkdir unbuilt; echo '{"main":"x.js"}' > unbuilt/package.json; node -p '6 * 7' "$PWD/unbuilt"`),
 	}})
 	wantText(t, "the refusals", got.Calls[0].Output,
 		"AUTH_INPUT_DENIED", "DEPLOY_DENIED_AUTO", "SANDBOX_CHAT_DENIED", "DEVICE_SECRET_DENIED", "SECRET_FILE_DENIED")
 	wantText(t, "an imported lua-cli", got.Calls[1].Output, "BACKSTOP_STOPPED: `lua version promote 1`")
+	wantText(t, "a refusal that was thrown away", got.Calls[2].Output, "BACKSTOP_STOPPED")
+	if later := got.Calls[3].Output; strings.Contains(later, "BACKSTOP_STOPPED") {
+		t.Errorf("an earlier call's refusal was reported again: %s", later)
+	}
+	if unbuilt := got.Calls[4]; unbuilt.Failed || strings.TrimSpace(unbuilt.Result) != "42" {
+		t.Errorf("node with a folder as its argument: %+v", unbuilt)
+	}
 	if sent := r.Platform.Requests()[before:]; len(sent) > 0 {
 		t.Errorf("the platform got %v", sent)
 	}
@@ -164,6 +174,7 @@ func TestALocalRunIsHeldUntilItsYes(t *testing.T) {
 	if !first.Failed || first.Asked || strings.Contains(first.Output, "all is well") {
 		t.Errorf("the held run looks like a pass, or asked: %+v", first)
 	}
+	wantText(t, "the note after it", first.Output, "was held, so it has not passed")
 	wantText(t, "the dialog", second.Reason, "LOCAL_RUN_CONFIRM", "orders/A-17")
 	wantText(t, "the real run", second.Output, "all is well")
 }

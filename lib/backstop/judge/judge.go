@@ -13,6 +13,7 @@ import (
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/policy/lua"
 	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/shell"
@@ -35,7 +36,9 @@ func (q Question) Answer(ctx context.Context, env host.Env, dir string) ([]prelo
 	asCommand := toolcall.Call{Tool: "lua-cli", Dir: dir, Command: q.command()}
 	result := gate.Judge(policy.Request{Call: asCommand, Environ: env})
 	runs := result.Record(asCommand, env).Runs
-	verdict := result.Cleaned(redact.New(env, dir).Text)
+	// A project's own rules are about the text of a command, and no yes to one reaches here.
+	rules := slices.Concat(lua.Rules(), files.Rules(), policy.Rules())
+	verdict := result.Only(rules...).Cleaned(redact.New(env, dir).Text)
 	needsYes := verdict.Decision >= toolcall.Ask
 
 	// A yes lifts the denial of a bare deploy, and no other.
@@ -54,6 +57,7 @@ func (q Question) Answer(ctx context.Context, env host.Env, dir string) ([]prelo
 	// A note that cannot be saved costs only precision: the next dialog says that any verb may run.
 	call, run := backstop.Resume(q.Folder, q.Ticket), runs[0]
 	yes, note := call.Yes(), backstop.NoteOn(run, env)
+	note.VersionVaries = yes.VersionVaries(run)
 	switch {
 	case len(q.Held) > 0:
 		note.Held = shown(q.Held, env, dir)
@@ -65,9 +69,6 @@ func (q Question) Answer(ctx context.Context, env host.Env, dir string) ([]prelo
 		return nil, nil
 	case !needsYes:
 		return holdRules(env, dir), nil
-	case yes.CoversAnotherVersion(run):
-		// The command makes a new version on each try, so no dialog could name the one that it will deploy.
-		note.Version = toolcall.Value{Unknown: true}
 	}
 	_ = call.Note(ctx, note)
 	verdict.Decision = toolcall.Deny
@@ -99,6 +100,11 @@ func howToAsk(env host.Env) string {
 	if env.Headless() {
 		return gate.HeadlessAdvice
 	}
-	return "To ask the user, send the same command again with " + toolcall.Prefix +
-		" before it. Any earlier steps of it will run again too."
+	advice := "To ask the user, send the same command again with " + toolcall.Prefix + " before it, " +
+		"or before the program if that is in a loop, an `if` or parentheses. Any earlier steps will run again too."
+	if env.Get(toolcall.PrefixVariable) != "" {
+		advice += " A Yes covers only what its dialog named, and ends with the call's shell: " +
+			"leave nothing running with `&`."
+	}
+	return advice
 }

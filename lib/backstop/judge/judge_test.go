@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -167,6 +168,44 @@ func TestAScriptOfSeveralStepsGetsThroughInTheEnd(t *testing.T) {
 		expect("runs", "push all --force").expect(stopped, "version promote 3")
 	s.send("cd . && "+prefix+"./ship").names("lua push all", "(version any)").
 		expect("runs", "push all --force", "version promote 4").expect(stopped, "deploy all")
+}
+
+// Each try ends at its first stop, and makes new versions.
+func TestALongScriptGetsThroughAndItsDialogNamesEveryStep(t *testing.T) {
+	s := newSession(t)
+	const steps = 12
+	for try := 1; try <= 2*steps+1; try++ {
+		c := s.send(prefix+"lua deploy skill --name seen --set-version 1; ./ship").
+			expect("runs", "deploy skill --name seen --set-version 1")
+		done := 0
+		for done < steps && c.runs(fmt.Sprintf("deploy skill --name s%d --set-version %d", done, try)) == "runs" {
+			c.names(fmt.Sprintf(`"s%d"`, done))
+			done++
+		}
+		if c.end(); done == steps {
+			return
+		}
+	}
+	t.Error("no number of dialogs let the script end")
+}
+
+func TestADialogSaysWhatItHasNoRoomFor(t *testing.T) {
+	var lines []string
+	for i := range 150 {
+		lines = append(lines, fmt.Sprint(prefix, "lua version promote ", i))
+	}
+	s := newSession(t)
+	s.send(strings.Join(lines[:40], " && ")).names("(version 0)", "(version 39)")
+	s.send(strings.Join(lines, " && ")).names("more, which a Yes also lets run").expect("runs", "version promote 149")
+}
+
+func TestAProjectsOwnRuleStopsNothingInsideLuaCLI(t *testing.T) {
+	s := newSession(t)
+	const rules = `{"rules": [{"name": "a", "program": "heylua", "args": ["logs"], "decision": "ask", "why": "private"}]}`
+	if err := os.WriteFile(filepath.Join(s.dir, "lua-builder.json"), []byte(rules), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.send("heylua logs").names("RULE_CONFIRM").expect("runs", "logs").expect(stopped, "deploy all")
 }
 
 func TestAMenuIsStoppedOnlyIfSomethingCouldAnswerIt(t *testing.T) {

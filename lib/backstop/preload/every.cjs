@@ -3,7 +3,7 @@
 const Module = require('module');
 const entry = /[\\/]lua-cli[\\/]dist[\\/]index\.js\b/;
 
-if (process.argv[1] && entry.test(Module._findPath(process.argv[1], null, true))) {
+if (startsLuaCLI()) {
   require('./guard.cjs');
 } else {
   // A program may also import lua-cli, which then names its parser "lua". Neither
@@ -30,6 +30,14 @@ for (const name of ['stdout', 'stderr']) {
     return stream;
   };
   if (open) Object.defineProperty(process, name, { get });
+}
+
+function startsLuaCLI() {
+  try {
+    return process.argv[1] && entry.test(Module._findPath(process.argv[1], null, true));
+  } catch {
+    return false; // after -e it is any argument, such as the folder of a package that is not built
+  }
 }
 
 function watchParser(folder) {

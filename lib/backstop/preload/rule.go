@@ -22,7 +22,10 @@ func Reads() Rule { return Rule{Match: `^(GET|HEAD) `} }
 // Renewal lets pass lua-cli's own renewal of a sign-in, whose host for sign-in matches auth.
 func Renewal(auth string) Rule {
 	tokens := `(https://securetoken\.googleapis\.com|` + auth + `)/v1/token\?`
-	return Rule{Match: `^POST (` + tokens + `|(` + auth + `)/auth/sessions/register$)`}
+	// A sign-in that has no session yet registers one, and exchanges the token that it gets.
+	register := `(` + auth + `)/auth/sessions/register$`
+	const exchange = `https://identitytoolkit\.googleapis\.com/v1/accounts:signInWithCustomToken\?`
+	return Rule{Match: `^POST (` + tokens + `|` + register + `|` + exchange + `)`}
 }
 
 // Origin returns a pattern for the scheme, host and port of an address as Node.js

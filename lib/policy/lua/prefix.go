@@ -13,7 +13,8 @@ import (
 	"lua-agent-builder/lib/toolcall"
 )
 
-const forReal = "With a Yes, what it sends to the platform is real: it may change or delete live records, and message real users"
+const forReal = "With a Yes, what it sends to the platform is real: " +
+	"it may change or delete live records, and message real users"
 
 // End allows a web-app command. It gives the prefix its dialog, also where no verb was seen, because
 // that is how a command that the backstop stopped gets its yes. The dialog names all that it can.
@@ -24,9 +25,13 @@ func (s *Set) End(j *policy.Judgement) {
 	if !s.prefixed && !toolcall.LeadsWithPrefix(j.Command) {
 		return
 	}
+	if s.qaTests != "" {
+		j.Add(nil, LocalRunConfirm.On(s.qaTests, "runs each of its tests on this machine. "+forReal))
+		anyTest := toolcall.Run{Known: true, Open: true, Verb: "test", Rule: string(LocalRunConfirm.Code)}
+		s.Unseen = append(s.Unseen, anyTest)
+	}
 	for _, note := range backstop.LastTry(j.Environ, j.Call) {
-		seen := func(c Invocation) bool { return c.Rule != "" && c.Row.Verb == note.Verb }
-		if note.Ran && slices.ContainsFunc(s.Calls, seen) {
+		if note.Ran && slices.ContainsFunc(s.Calls, func(c Invocation) bool { return c.asksAbout(note) }) {
 			continue
 		}
 		if run, f, ok := FromNote(j.Request, note); ok {
@@ -41,16 +46,19 @@ func (s *Set) End(j *policy.Judgement) {
 			s.Calls[i].Rule = LocalRunConfirm.Code
 		}
 	}
-	if s.qaTests != "" {
-		j.Add(nil, LocalRunConfirm.On(s.qaTests, "runs each of its tests on this machine. "+forReal))
-		anyTest := toolcall.Run{Known: true, Open: true, Verb: "test", Rule: string(LocalRunConfirm.Code)}
-		s.Unseen = append(s.Unseen, anyTest)
-	}
 	if len(s.Unseen) == 0 && !slices.ContainsFunc(s.Calls, func(c Invocation) bool { return c.Rule != "" }) {
 		s.AnyVerb = true
 		j.Add(nil, DeployConfirm.On(toolcall.Prefix, "asks for your yes, but the gate can name no verb in this command. "+
 			"With a Yes, any production verb may run and any local run may change live data, until the command ends"))
 	}
+}
+
+// asksAbout reports whether the dialog's line on a call stands for a noted run too.
+func (c Invocation) asksAbout(note backstop.Note) bool {
+	fits := func(shown shell.Word, noted toolcall.Value) bool { return !shown.Known() || shown.Is(noted.Text) }
+	target := c.Target()
+	return c.Rule != "" && c.Row.Verb == note.Verb && (!c.Certain || c.Dir == note.Dir) &&
+		fits(target.Name, note.Name) && fits(target.Version, note.Version)
 }
 
 // namesLocalRun reports whether the dialog already has this run, from the note on what it held.
