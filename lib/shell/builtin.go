@@ -215,10 +215,15 @@ func (w *walker) set(args []Word) {
 			w.store.set(paramsKey, array(args))
 			return
 		}
-		exports := strings.Contains(option, "a")
+		exports, keeps := strings.Contains(option, "a"), strings.Contains(option, "C")
 		if strings.HasSuffix(option, "o") && len(args) > 1 {
 			args = args[1:]
-			exports = exports || args[0].Is("allexport")
+			exports, keeps = exports || args[0].Is("allexport"), keeps || args[0].Is("noclobber")
+		}
+		if keeps && option[0] == '-' {
+			w.store.set(noClobberKey, scalar(Word{}))
+		} else if keeps {
+			w.store.set(noClobberKey, value{})
 		}
 		if exports && option[0] == '-' {
 			w.store.set(exportAllKey, scalar(Word{}))

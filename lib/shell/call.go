@@ -154,6 +154,9 @@ func (w *walker) builtinOrProgram(args []Word) status {
 	if w.skim == nil || !w.skim.gathering || w.captured {
 		w.start(args)
 	}
+	if w.FilesStay && w.findsFile(args) {
+		return success
+	}
 	return unsure
 }
 

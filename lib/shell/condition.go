@@ -119,6 +119,15 @@ func (w *walker) unaryTest(op string, operand Word) status {
 	return unsure
 }
 
+// findsFile reports whether ls or stat is used as a test, for one file that is there.
+func (w *walker) findsFile(args []Word) bool {
+	if !args[0].Is("ls") && !args[0].Is("stat") {
+		return false
+	}
+	isFlags := len(args) == 3 && args[0].Is("ls") && args[1].Known() && strings.TrimRight(args[1].text, "aAdlh1") == "-"
+	return (len(args) == 2 || isFlags) && w.exists(args[len(args)-1])
+}
+
 func binaryTest(left Word, op string, right Word) status {
 	if !left.Known() || !right.Known() {
 		return unsure

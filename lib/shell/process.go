@@ -50,6 +50,7 @@ func (p *Process) inShell(dialect Dialect, args []Word, follow func()) {
 		w.processes++
 		w.process, w.dialect, w.loops = w.processes, dialect, 0
 		w.store.set(variable("IFS"), value{})
+		w.store.set(noClobberKey, value{})
 		w.store.set(zeroKey, scalar(append(slices.Clip(args), Lit("sh"))[0]))
 		w.store.set(paramsKey, array(args[min(1, len(args)):]))
 		for _, name := range [...]string{"BASH_ENV", "ENV"} {

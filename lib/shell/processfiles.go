@@ -63,6 +63,18 @@ func (p *Process) Exists(path Word) bool {
 	return p.w.disk.written[place] != nil || p.w.isRegular(place) || p.w.isDir(place)
 }
 
+// IsUpToDate reports whether a file is there and none of its sources is newer. That holds only under FilesStay.
+func (p *Process) IsUpToDate(path Word, sources []Word) bool {
+	if !p.w.FilesStay {
+		return false
+	}
+	made, err := os.Stat(p.w.place(path))
+	return err == nil && !slices.ContainsFunc(sources, func(source Word) bool {
+		info, err := os.Stat(p.w.place(source))
+		return err != nil || info.ModTime().After(made.ModTime()) || p.w.disk.written[p.w.place(source)] != nil
+	})
+}
+
 // IsDir reports whether a path is a folder now.
 func (p *Process) IsDir(path Word) bool { return p.w.isDir(p.w.place(path)) }
 

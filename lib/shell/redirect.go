@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,7 +69,10 @@ func (w *walker) redirectOutput(r *syntax.Redirect, fd string, args []Word) {
 	}
 	w.Observer.File(w.describe(args, Inert), FileUse{path, Writes})
 	adds := strings.Contains(r.Op.String(), ">>") || w.disk.isPipe(path)
-	if !adds {
+	mayClobber := func(setting value) bool { return setting.state != assigned }
+	refused := (r.Op == syntax.RdrOut || r.Op == syntax.RdrAll) &&
+		!slices.ContainsFunc(w.store.get(noClobberKey), mayClobber)
+	if !adds && !refused {
 		w.Observer.File(w.describe(args, Inert), FileUse{path, Replaces})
 	}
 	if path.Is("/dev/stdout") || fd != "" && fd != "1" {

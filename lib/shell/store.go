@@ -27,6 +27,7 @@ var (
 	lastDirKey   = key{settingKey, "last known dir"}
 	dirStackKey  = key{settingKey, "dir stack"}
 	exportAllKey = key{settingKey, "allexport"}
+	noClobberKey = key{settingKey, "noclobber"}
 	clearedKey   = key{settingKey, "cleared"}
 )
 

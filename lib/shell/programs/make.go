@@ -21,6 +21,7 @@ func runMake(p *process) {
 	call := recipes.MakeCall{
 		Dir:    unmarked(p.Dir()),
 		DryRun: found.has("-n -q -t --just-print --dry-run --recon --question --touch") || inherited.Is("n"),
+		Always: found.has("-B --always-make -W"),
 	}
 	if call.DryRun {
 		p.Setenv("MAKEFLAGS", lit("n"))

@@ -67,6 +67,10 @@ func (h recipeHost) Glob(pattern string) []string {
 
 func (h recipeHost) Exists(path string) bool { return h.process.Exists(marked(path)) }
 
+func (h recipeHost) IsUpToDate(path string, sources []string) bool {
+	return h.process.IsUpToDate(marked(path), allMarked(sources))
+}
+
 func (h recipeHost) Getenv(name string) (string, bool) {
 	value, ok := h.process.Getenv(name)
 	if !ok && name == "HOME" {

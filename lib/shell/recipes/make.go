@@ -14,6 +14,8 @@ type MakeCall struct {
 	// Overrides are its NAME=VALUE arguments.
 	Overrides []string
 	DryRun    bool
+	// Always is set when it makes every target, however new.
+	Always bool
 }
 
 // Make tells the host of every command that make may run.
@@ -109,6 +111,9 @@ func (m *makefile) build(target string, step Step, done map[string]bool) {
 	for _, prerequisite := range prerequisites {
 		m.build(prerequisite, step, done)
 	}
+	if m.host.IsUpToDate(target, prerequisites) && !m.isForced(target, prerequisites) {
+		return
+	}
 	all := strings.Join(prerequisites, " ")
 	first, _ := firstWord(all)
 	depth := m.depth
@@ -118,6 +123,13 @@ func (m *makefile) build(target string, step Step, done map[string]bool) {
 			"*": middle})
 	}
 	m.depth = depth
+}
+
+// isForced reports whether make may run a target's recipe though its file is new.
+func (m *makefile) isForced(target string, prerequisites []string) bool {
+	return m.call.Always ||
+		slices.ContainsFunc(m.rules[".PHONY"], func(r *rule) bool { return slices.Contains(r.prerequisites, target) }) ||
+		slices.ContainsFunc(prerequisites, func(name string) bool { return m.rules[name] != nil })
 }
 
 // rulesFor returns a target's rules and its stem. A pattern rule applies only

@@ -1,6 +1,6 @@
 // Package recipes works out which shell commands make, just or task would run.
-// Every target is taken to be out of date. A goal that is not found may be in a
-// part that was not understood, so every recipe is then followed as a guess.
+// A target is out of date unless the host knows better. A goal that is not found may
+// be in a part that was not understood, so every recipe is then followed as a guess.
 package recipes
 
 import (
@@ -26,6 +26,8 @@ type Host interface {
 	// Glob returns the paths that are there and match a pattern.
 	Glob(pattern string) []string
 	Exists(path string) bool
+	// IsUpToDate reports whether a file is known to need no making from its sources.
+	IsUpToDate(path string, sources []string) bool
 	// Names returns the names in a folder.
 	Names(dir string) []string
 	// Getenv returns a variable, if it is known to be set.
