@@ -28,14 +28,16 @@ type Stub struct {
 // Check says what is wrong with a stub, if anything.
 func (s Stub) Check() error {
 	method, address, _ := strings.Cut(strings.Join(strings.Fields(s.Request), " "), " ")
-	isMethod := method == "*" || method != "" && strings.Trim(strings.ToUpper(method), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	isMethod := method == "*" || method != "" && strings.Trim(strings.ToUpper(method), letters) == ""
 	isAddress := strings.HasPrefix(address, "*") || preload.Origin(address) != ""
 	switch {
 	case !isMethod || !isAddress || strings.Contains(address, " "):
 		return fault.New(fault.Failed, "the stub %q is not a method and a whole URL", s.Request).
 			Try(`Write it like "DELETE */custom-data/orders/*" or "POST https://api.example.com/v1/refunds".`)
 	case s.Status != 0 && (s.Status < http.StatusOK || s.Status > 599):
-		return fault.New(fault.Failed, "the stub %q has the status %d", s.Request, s.Status).Try("Give one from 200 to 599.")
+		return fault.New(fault.Failed, "the stub %q has the status %d", s.Request, s.Status).
+			Try("Give one from 200 to 599.")
 	case len(s.Reply) > 0 && !json.Valid(s.Reply):
 		return fault.New(fault.Failed, "the reply of the stub %q is not JSON", s.Request)
 	}

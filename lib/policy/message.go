@@ -41,7 +41,8 @@ func (v Verdict) Reason() string {
 		}
 	}
 	if more := len(deciding) - len(lines); more > 0 && v.Decision == toolcall.Ask {
-		lines = append(lines, fmt.Sprintf("And %d more, which a Yes also lets run: `lua-builder explain` lists them.", more))
+		lines = append(lines,
+			fmt.Sprintf("And %d more, which a Yes also lets run: `lua-builder explain` lists them.", more))
 	} else if more > 0 {
 		lines = append(lines, fmt.Sprintf("And %d more: `lua-builder explain` lists them.", more))
 	}

@@ -48,8 +48,9 @@ func (s *Set) End(j *policy.Judgement) {
 	}
 	if len(s.Unseen) == 0 && !slices.ContainsFunc(s.Calls, func(c Invocation) bool { return c.Rule != "" }) {
 		s.AnyVerb = true
-		j.Add(nil, DeployConfirm.On(toolcall.Prefix, "asks for your yes, but the gate can name no verb in this command. "+
-			"With a Yes, any production verb may run and any local run may change live data, until the command ends"))
+		j.Add(nil, DeployConfirm.On(toolcall.Prefix, "asks for your yes, but the gate can name no verb "+
+			"in this command. With a Yes, any production verb may run and any local run may change live data, "+
+			"until the command ends"))
 	}
 }
 
