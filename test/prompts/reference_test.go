@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"lua-agent-builder/test/need"
 )
@@ -30,9 +31,10 @@ its dialog is that confirmation. Arguments are free text: the hints show the usu
 
 const helperIntro = "\n## lua-builder\n\n" +
 	"The plugin's `bin/lua-builder` does the steps that have one right answer, from Claude Code, a terminal or CI. It works on\n" +
-	"the project in the current folder. Every command takes `--json` and `--help`, and exits 0 for success, 1 for a failed\n" +
+	"the project in the current folder. Every command takes `--json`, `-C DIR` and `--help`, and exits 0 for success, 1 for a failed\n" +
 	"check and 2 for misuse. Under `--json` a failure is one object on standard output, with `ok: false`, `code`, `message` and\n" +
-	"`hint` beside any fields of the result.\n"
+	"`hint` beside any fields of the result. `--help` explains each option, with examples.\n\n" +
+	"| `lua-builder …` | What it does | Options |\n|---|---|---|\n"
 
 func TestReferenceIsCurrent(t *testing.T) {
 	want := reference(t)
@@ -88,13 +90,18 @@ func describe(out *strings.Builder, cmd *cobra.Command) {
 		}
 		return
 	}
-	cmd.DisableFlagsInUseLine = true
-	fmt.Fprintf(out, "\n### %s\n\n%s.\n\n```text\n%s\n", cmd.CommandPath(), strings.TrimSuffix(cmd.Short, "."), cmd.UseLine())
-	for _, part := range []string{cmd.Long, cmd.LocalFlags().FlagUsagesWrapped(110)} {
-		if part != "" {
-			fmt.Fprintf(out, "\n%s\n", strings.TrimRight(part, "\n"))
+	var options []string
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden || flag.Name == "help" {
+			return
 		}
-	}
-	examples := regexp.MustCompile(`(?m)^  `).ReplaceAllString(cmd.Example, "")
-	fmt.Fprintf(out, "```\n\n```sh\n%s\n```\n", examples)
+		option := "--" + flag.Name
+		if flag.Shorthand != "" {
+			option = "-" + flag.Shorthand + "/" + option
+		}
+		options = append(options, "`"+option+"`")
+	})
+	cmd.DisableFlagsInUseLine = true
+	use := strings.ReplaceAll(strings.TrimPrefix(cmd.UseLine(), "lua-builder "), "|", `\|`)
+	fmt.Fprintf(out, "| `%s` | %s. | %s |\n", use, strings.TrimSuffix(cmd.Short, "."), strings.Join(options, ", "))
 }
