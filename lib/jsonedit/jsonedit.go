@@ -46,26 +46,33 @@ func (t Text) Add(object gjson.Result, key string, value json.RawMessage) Text {
 	return t.insert(object, strconv.Quote(key)+colon, value)
 }
 
-// Append puts a value at the end of a list.
-func (t Text) Append(list gjson.Result, value json.RawMessage) Text { return t.insert(list, "", value) }
+// Append puts one or more values at the end of a list.
+func (t Text) Append(list gjson.Result, values ...json.RawMessage) Text {
+	return t.insert(list, "", values...)
+}
 
-func (t Text) insert(container gjson.Result, lead string, value json.RawMessage) Text {
+func (t Text) insert(container gjson.Result, lead string, values ...json.RawMessage) Text {
 	s := string(t)
 	closer := container.Index + len(container.Raw) - 1
 	end := container.Index + len(strings.TrimRight(container.Raw[:len(container.Raw)-1], blanks))
 	_, indent := t.layout()
 	outer, empty, trail := t.marginAt(container.Index), end == container.Index+1, s[end:closer]
-	added := outer + indent + lead + t.formatted(value, outer+indent)
-	switch closesLine := strings.Contains(trail, "\n"); {
-	case empty && !closesLine:
+	margin := outer + indent
+	switch {
+	case strings.Contains(trail, "\n"):
+	case empty || len(values) > 1:
 		trail = strings.TrimRight(trail, blanks) + outer
-	case empty:
-	case closesLine:
-		added = "," + added
 	default: // a container that ends on its last item's line stays so
-		added = "," + lead + t.formatted(value, "")
+		margin = ""
 	}
-	return Text(s[:end] + added + trail + s[closer:])
+	var items []string
+	if !empty {
+		items = append(items, "") // for the comma after the last that is there
+	}
+	for _, value := range values {
+		items = append(items, margin+lead+formatted(value, margin, indent))
+	}
+	return Text(s[:end] + strings.Join(items, ",") + trail + s[closer:])
 }
 
 // Remove takes a value, with its key if it has one, out of an object or a list. It undoes Add and Append.
@@ -126,11 +133,10 @@ func (t Text) marginAt(offset int) string {
 	return newline + indentOf(string(t[strings.LastIndex(string(t[:offset]), "\n")+1:]))
 }
 
-func (t Text) formatted(value json.RawMessage, margin string) string {
+func formatted(value json.RawMessage, margin, indent string) string {
 	if margin == "" {
 		return string(pretty.Ugly(value))
 	}
-	_, indent := t.layout()
 	lines := pretty.PrettyOptions(value, &pretty.Options{Indent: indent})
 	return strings.ReplaceAll(strings.TrimSpace(string(lines)), "\n", margin)
 }

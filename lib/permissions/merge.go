@@ -65,7 +65,7 @@ func Merge(dir string) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	return missing, host.WriteFile(path, []byte(s.bom+s.with(missing).text), host.Shared)
+	return missing, host.WriteFile(path, []byte(s.with(missing)), host.Shared)
 }
 
 // target returns the settings' path without links. A project is other people's

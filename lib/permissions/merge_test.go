@@ -55,7 +55,7 @@ func TestEditKeepsEverythingElse(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if diff := cmp.Diff(c.after, s.bom+s.with(Rules{Ask: []string{"A", "B"}}).text); diff != "" {
+		if diff := cmp.Diff(c.after, s.with(Rules{Ask: []string{"A", "B"}})); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}

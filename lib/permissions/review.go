@@ -68,7 +68,7 @@ func Review(dir string, env host.Env) []Conflict {
 		for _, sw := range s.switches() {
 			switches[sw.key] = Conflict{sw.harm, path, sw.key + ": " + sw.value}
 		}
-		if len(s.at("hooks", "PermissionRequest").Array()) > 0 {
+		if len(s.At("hooks", "PermissionRequest").Array()) > 0 {
 			conflicts = append(conflicts, Conflict{Answers, path, "hooks.PermissionRequest"})
 		}
 		rules := s.rules()
@@ -98,7 +98,7 @@ type setting struct {
 func (s settings) switches() []setting {
 	var set []setting
 	note := func(harmful string, harm Harm, keys ...string) {
-		if value := s.at(keys...); value.Raw == harmful {
+		if value := s.At(keys...); value.Raw == harmful {
 			set = append(set, setting{strings.Join(keys, "."), harmful, harm})
 		} else if value.Exists() {
 			set = append(set, setting{key: strings.Join(keys, ".")})

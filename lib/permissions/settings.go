@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
+	"lua-agent-builder/lib/jsonedit"
 )
 
 // maxSettings is far above a settings file with thousands of rules.
@@ -21,7 +22,8 @@ const byteOrderMark = "\uFEFF"
 // settings is the checked text of a settings file. It is edited as text, so
 // that every byte outside the new rules stays as the user saved it.
 type settings struct {
-	bom, text string
+	jsonedit.Text
+	bom string
 }
 
 // readSettings reads a settings file. One that is missing or blank has no settings.
@@ -56,7 +58,7 @@ func parseSettings(data []byte) (settings, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		data = []byte("{}\n")
 	}
-	s.text = string(data)
+	s.Text = jsonedit.Text(data)
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		at := max(int(syntax.Offset)-1, 0)
 		switch {
@@ -64,20 +66,20 @@ func parseSettings(data []byte) (settings, error) {
 			return s, s.errorAt(at, "it is not saved as UTF-8")
 		case data[at] == '/':
 			return s, s.errorAt(at, "JSON has no comments")
-		case (data[at] == '}' || data[at] == ']') && strings.HasSuffix(strings.TrimSpace(s.text[:at]), ","):
-			return s, s.errorAt(strings.LastIndex(s.text[:at], ","), "JSON has no comma after the last item")
+		case (data[at] == '}' || data[at] == ']') && strings.HasSuffix(strings.TrimSpace(string(data[:at])), ","):
+			return s, s.errorAt(strings.LastIndex(string(data[:at]), ","), "JSON has no comma after the last item")
 		}
 		return s, s.errorAt(at, syntax.Error())
 	}
 
-	if root := s.at(); !root.IsObject() {
+	if root := s.At(); !root.IsObject() {
 		return s, s.errorAt(root.Index, "the settings must be an object")
 	}
-	if permissions := s.at("permissions"); permissions.Exists() && !permissions.IsObject() {
+	if permissions := s.At("permissions"); permissions.Exists() && !permissions.IsObject() {
 		return s, s.errorAt(permissions.Index, `"permissions" must be an object`)
 	}
 	for _, l := range new(Rules).lists() {
-		if rules := s.at("permissions", l.key); rules.Exists() && !rules.IsArray() {
+		if rules := s.At("permissions", l.key); rules.Exists() && !rules.IsArray() {
 			return s, s.errorAt(rules.Index, fmt.Sprintf("%q must be a list of rules", l.key))
 		}
 	}
@@ -85,33 +87,38 @@ func parseSettings(data []byte) (settings, error) {
 }
 
 func (s settings) errorAt(offset int, cause string) error {
-	return fmt.Errorf("line %d: %s", 1+strings.Count(s.text[:offset], "\n"), cause)
-}
-
-// at returns the value under a path of keys, with its Index in the text. Of two
-// equal keys the last counts, as it does for Claude Code.
-func (s settings) at(keys ...string) gjson.Result {
-	value := gjson.Parse(strings.TrimSpace(s.text))
-	value.Index = strings.Index(s.text, value.Raw)
-	for _, key := range keys {
-		var found gjson.Result
-		value.ForEach(func(k, v gjson.Result) bool {
-			if k.Str == key {
-				found = v
-			}
-			return true
-		})
-		value = found
-	}
-	return value
+	return fmt.Errorf("line %d: %s", 1+strings.Count(string(s.Text[:offset]), "\n"), cause)
 }
 
 func (s settings) rules() Rules {
 	var r Rules
 	for _, l := range r.lists() {
-		for _, rule := range s.at("permissions", l.key).Array() {
+		for _, rule := range s.At("permissions", l.key).Array() {
 			*l.rules = append(*l.rules, rule.Str)
 		}
 	}
 	return r
+}
+
+// with returns the file's content with rules at the ends of their lists.
+func (s settings) with(rules Rules) string {
+	t := s.Text
+	if !t.At("permissions").Exists() {
+		t = t.Add(t.At(), "permissions", json.RawMessage("{}"))
+	}
+	for _, list := range rules.lists() {
+		if len(*list.rules) == 0 {
+			continue
+		}
+		if !t.At("permissions", list.key).Exists() {
+			t = t.Add(t.At("permissions"), list.key, json.RawMessage("[]"))
+		}
+		var items []json.RawMessage
+		for _, rule := range *list.rules {
+			// The template is printable ASCII, which Go quotes as JSON does.
+			items = append(items, strconv.AppendQuote(nil, rule))
+		}
+		t = t.Append(t.At("permissions", list.key), items...)
+	}
+	return s.bom + string(t)
 }
