@@ -59,11 +59,15 @@ func (p *plan) editCodexHooks(d *document) error {
 	}
 	for _, event := range hook.AdapterFor(host.Codex).Events() {
 		ours := handlerFor(host.Codex, event.Step, p.script())
-		if _, found := p.codexGroup(d.At(key, event.Name)); found.Exists() {
-			if p.install && handlerOf(found) == ours {
-				continue
-			}
-			d.Text = d.Remove(d.At(key, event.Name), found)
+		groups := d.At(key, event.Name)
+		switch found := p.codexHook(groups); {
+		case !found.entry.Exists():
+		case p.install && found.handler == ours:
+			continue
+		case len(found.list.Array()) > 1: // the user has put hooks of their own beside it
+			d.Text = d.Remove(found.list, found.entry)
+		default:
+			d.Text = d.Remove(groups, found.group)
 		}
 		if !p.install {
 			d.release(key, event.Name)
@@ -81,24 +85,30 @@ func (p *plan) editCodexHooks(d *document) error {
 	return nil
 }
 
-// codexGroup finds ours in a list of groups.
-func (p *plan) codexGroup(list gjson.Result) (position int, found gjson.Result) {
-	for _, item := range list.ForEach {
-		if list.IsArray() && strings.Contains(handlerOf(item).Command, p.script()+" ") {
-			return position, item
-		}
-		position++
-	}
-	return 0, gjson.Result{}
+// A listedHook is a handler in hooks.json: an entry of the list that a group has.
+type listedHook struct {
+	handler
+	group, list, entry gjson.Result
+	// position is GROUP:ENTRY, each counted from 0.
+	position string
 }
 
-// handlerOf returns the handler of a group in the form that setup writes.
-func handlerOf(item gjson.Result) handler {
-	var g group
-	if json.Unmarshal([]byte(item.Raw), &g) != nil || len(g.Hooks) != 1 {
-		return handler{}
+// codexHook finds ours in a list of groups.
+func (p *plan) codexHook(groups gjson.Result) listedHook {
+	if !groups.IsArray() {
+		return listedHook{}
 	}
-	return g.Hooks[0]
+	for i, group := range groups.ForEach {
+		list := group.Get("hooks")
+		for j, entry := range list.ForEach {
+			var h handler
+			_ = json.Unmarshal([]byte(entry.Raw), &h) // a field of another type leaves the command as it is
+			if list.IsArray() && strings.Contains(h.Command, p.script()+" ") {
+				return listedHook{h, group, list, entry, fmt.Sprintf("%d:%d", i.Int(), j.Int())}
+			}
+		}
+	}
+	return listedHook{}
 }
 
 func (p *plan) codexObstacle() string {
@@ -118,8 +128,7 @@ func (p *plan) codexObstacle() string {
 // isTrusted reports whether the user has trusted our hook for an event, as it
 // stands. The key and the hash are made as Codex 0.177.3 makes them.
 func (p *plan) isTrusted(config codexSettings, event string) bool {
-	position, found := p.codexGroup(p.setting(codexHooks, "hooks", event))
-	h, name := handlerOf(found), ""
+	h, name := p.codexHook(p.setting(codexHooks, "hooks", event)), ""
 	for i, r := range event {
 		if i > 0 && unicode.IsUpper(r) {
 			name += "_"
@@ -136,7 +145,7 @@ func (p *plan) isTrusted(config codexSettings, event string) bool {
 
 	folder, _ := host.Resolve(p.folder) // Codex resolves CODEX_HOME, but not the default
 	return slices.ContainsFunc([]string{p.folder, folder}, func(folder string) bool {
-		state := config.Hooks.State[fmt.Sprintf("%s:%s:%d:0", filepath.Join(folder, codexHooks), name, position)]
+		state := config.Hooks.State[fmt.Sprintf("%s:%s:%s", filepath.Join(folder, codexHooks), name, h.position)]
 		return state.TrustedHash == hash && (state.Enabled == nil || *state.Enabled)
 	})
 }

@@ -79,8 +79,7 @@ func (p *plan) own(name, content string) {
 // share plans an edit of one of the user's files. A missing one starts as blank.
 func (p *plan) share(name, blank string, edit func(string) (string, error)) error {
 	data, err := host.ReadFile(p.path(name), maxFile)
-	missing := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !missing {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	old := string(data)
@@ -93,7 +92,7 @@ func (p *plan) share(name, blank string, edit func(string) (string, error)) erro
 	case edited == blank && slices.Contains(p.before.Made, name):
 		p.changes = append(p.changes, Change{Path: name, Action: "delete"})
 	default:
-		if missing {
+		if _, err := os.Lstat(p.path(name)); err != nil { // a link whose target is missing is the user's
 			p.made(name)
 		}
 		p.changes = append(p.changes, Change{name, "write", edited})

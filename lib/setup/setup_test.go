@@ -1,6 +1,7 @@
 package setup_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -251,5 +252,33 @@ func TestSetupSaysWhyAClientWouldSkipTheHooks(t *testing.T) {
 		if len(notes) != 1 || !strings.Contains(notes[0], c.says) || status.Obstacle != notes[0] || err != nil {
 			t.Errorf("%+v: %q, %+v, %v", c, notes, status, err)
 		}
+	}
+}
+
+// Ours blocks every call once its script is gone, so it must go wherever it stands.
+func TestAHookThatTheUserPutBesideOursOutlivesIt(t *testing.T) {
+	m, folder := newMachine(t, host.Codex, files{})
+	install(t, m, host.Codex)
+	const list, mine = `        "hooks": [`, `{"command":"mine"}`
+	write(t, folder, files{"hooks.json": strings.ReplaceAll(read(t, folder)["hooks.json"], list, list+mine+",")})
+	if again := install(t, m, host.Codex); len(again.Changes) > 0 {
+		t.Errorf("the second time: %+v", again)
+	}
+	remove(t, m, host.Codex)
+	got := read(t, folder)["hooks.json"]
+	if strings.Count(got, mine) != 4 || strings.Contains(got, "codex") || !json.Valid([]byte(got)) {
+		t.Errorf("the removal left:\n%s", got)
+	}
+}
+
+func TestRemoveKeepsALinkWhoseTargetSetupMade(t *testing.T) {
+	m, folder := newMachine(t, host.Codex, files{})
+	if err := os.Symlink("mine.toml", filepath.Join(folder, "config.toml")); err != nil {
+		t.Fatal(err)
+	}
+	install(t, m, host.Codex)
+	remove(t, m, host.Codex)
+	if diff := cmp.Diff(files{"config.toml": "", "mine.toml": ""}, read(t, folder)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
