@@ -63,6 +63,10 @@ func (j *Judgement) Changes(c *shell.Command) []Change {
 		if name == "unzip" || a.hasLetter("x") || a.has("x") || a.has("--extract") {
 			return a.changes(folders, false)
 		}
+	case "python", "python3":
+		if len(a.args) == 3 && a.args[0].Is("-m") && a.args[1].Is("json.tool") && !a.args[2].Splits() {
+			return nil // it prints its one file
+		}
 	case "find":
 		return a.found()
 	case "git":

@@ -3,13 +3,15 @@ package settings
 import (
 	"slices"
 	"strings"
+
+	"lua-agent-builder/lib/text"
 )
 
 // programsIn returns the programs named by text that cannot be read as rules.
 //
 // It trusts no quote or bracket, since any may be the one that is missing. The
 // text is cut into fields at each of them, and a value belongs to the key before
-// it. If no key is "program" or like it, the values of unknown keys stand in.
+// it. If no key is "program" or like it, unknown keys and their values stand in.
 func programsIn(source string) []string {
 	source = strings.ReplaceAll(source, "\x00", "") // what UTF-16 puts between the letters
 	fields := strings.FieldsFunc(strings.ReplaceAll(source, ":", ",:,"), func(r rune) bool {
@@ -24,10 +26,12 @@ func programsIn(source string) []string {
 		switch {
 		case word == ":":
 		case i+1 < len(fields) && fields[i+1] == ":" || slices.Contains(ruleKeys[:], word):
-			key = word
-		case strings.HasPrefix(key, "prog"):
+			if key = word; !isKnownKey(key) {
+				others = append(others, namesIn(key)...)
+			}
+		case namesProgram(key):
 			programs = append(programs, namesIn(field)...)
-		case !slices.Contains(ruleKeys[:], key) && !slices.Contains(releaseKeys[:], key) && key != "version":
+		case !isKnownKey(key) || key == "rules":
 			others = append(others, namesIn(field)...)
 		}
 	}
@@ -36,6 +40,16 @@ func programsIn(source string) []string {
 	}
 	slices.Sort(programs)
 	return slices.Compact(programs)
+}
+
+func isKnownKey(key string) bool {
+	return slices.Contains(ruleKeys[:], key) || slices.Contains(releaseKeys[:], key) || slices.Contains(fileKeys[:], key)
+}
+
+// namesProgram reports whether a key is "program", a slip for it, or what another format may call it.
+func namesProgram(key string) bool {
+	return strings.HasPrefix(key, "prog") || strings.HasSuffix(key, "gram") ||
+		text.Listed("command commands cmd tool binary executable", key)
 }
 
 // namesIn returns the program that a value names, as in "git push", or those of "npm|pnpm".

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
@@ -25,8 +27,11 @@ var (
 func Parse(path string, data []byte) *File {
 	p := parser{file: &File{Path: path}, line: 1}
 	if !gjson.ValidBytes(data) {
+		written := string(data)
 		data = pretty.Spec(data) // it blanks them out, so every offset stays
 		if problem, damaged := syntaxProblem(data); damaged {
+			// The damage may have made a comment of rules, or a comment may stand between a key and its value.
+			problem.Programs = programsIn(string(data) + "\n" + written)
 			p.file.Problems = []Problem{problem}
 			return p.file
 		}
@@ -47,10 +52,13 @@ func syntaxProblem(data []byte) (Problem, bool) {
 		before = source[:syntax.Offset-1]
 	}
 	message := "this is not valid JSON: " + syntax.Error()
-	if strings.Contains(source, "\x00") {
+	switch wrong, size := utf8.DecodeRuneInString(source[max(syntax.Offset-1, 0):]); {
+	case strings.Contains(source, "\x00"):
 		message = "this is not UTF-8 text: save the file as UTF-8"
+	case size > 1: // the library would show its first byte
+		message = fmt.Sprintf("this is not valid JSON: type a plain quote or space in place of %q", wrong)
 	}
-	return Problem{Line: 1 + strings.Count(before, "\n"), Message: message, Programs: programsIn(source)}, true
+	return Problem{Line: 1 + strings.Count(before, "\n"), Message: message}, true
 }
 
 // A parser walks valid JSON, and notes the line of each rule and problem.
@@ -140,7 +148,8 @@ func (p *parser) rule(object gjson.Result) Rule {
 		case "name":
 			rule.Name = p.text(key, value)
 		case "program":
-			if rule.Program = strings.TrimSpace(p.text(key, value)); strings.ContainsAny(rule.Program, " \t*?|,") {
+			rule.Program = strings.TrimFunc(p.text(key, value), isInvisible)
+			if strings.ContainsAny(rule.Program, " \t*?|,") {
 				p.wrong(value, `"program" must be the name of one program, with no pattern: its arguments go in "args"`)
 			}
 		case "args":
@@ -168,8 +177,21 @@ func (p *parser) rule(object gjson.Result) Rule {
 		p.wrong(object, `the rule has no "program"`)
 	case !decision.Exists():
 		p.wrong(object, `the rule has no "decision", which is "ask" or "deny"`)
+	case len(rule.Args) > 0 && rule.Args[0] == rule.Program:
+		p.wrong(object, `"args" must start after the program's name`)
+	case slices.ContainsFunc(rule.Args, startsWithDash):
+		p.wrong(object, `an option in "args" starts with a typographic dash: type - or --`)
 	}
 	return rule
+}
+
+func isInvisible(r rune) bool {
+	return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
+}
+
+// startsWithDash reports whether a word starts with what a word processor makes of - or --.
+func startsWithDash(word string) bool {
+	return strings.HasPrefix(word, "–") || strings.HasPrefix(word, "—")
 }
 
 // object calls field for each of the known keys that an object has.

@@ -57,6 +57,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"trailing commas": edited(`"deny"`, `"deny",`, `["apply"]`, `["apply",]`),
 		"letter case":     edited(`"program"`, `"Program"`, `"deny"`, `"DENY"`, `"ask"`, `"Ask"`),
 		"escapes":         edited(`"npm"`, `"\u006epm"`, `qa/`, `qa\/`),
+		"a pasted name":   edited(`"npm"`, "\"\u00a0npm\u200b\""),
 		"a schema":        edited(`"version": 1,`, `"$schema": "./schema.json",`),
 	} {
 		path := write(t, t.TempDir(), content)
@@ -88,7 +89,14 @@ func TestAProblemNamesItsLineAndTheProgramsThatItLeavesUnclear(t *testing.T) {
 		{edited(`"program": "npm"`, `program: npm`), 8, "not valid JSON", both, ""},
 		{edited(`"program": "npm"`, `"program" "npm"`), 8, "not valid JSON", both, ""},
 		{edited(`"`, `'`), 2, "not valid JSON", both, ""},
-		{edited(`"npm"`, `“npm”`), 8, "not valid JSON", both, ""},
+		{edited(`"npm"`, `“npm”`), 8, "in place of '“'", both, ""},
+		{edited(`"rules": [`, `"rules": [ /* ours`), 3, "unexpected end", both, ""},
+		{`{"$schema": https://x", "rules": [{"program": "npm"}]}`, 1, "not valid JSON", "npm", ""},
+		{edited(`"program": "npm"`, `"porgram": "npm"`) + "x", 12, "not valid JSON", both, ""},
+		{edited(`"version": 1`, `"version": 2`, `"program": "npm"`, `"command": "npm"`), 2, "update", both, ""},
+		{`{"version": 2, "rules": {"helm": {"args": ["upgrade"]}}}`, 1, "update the plugin", "helm", ""},
+		{edited(`["publish"]`, `["npm", "publish"]`), 7, "after the program's name", "npm", "terraform"},
+		{edited(`["publish"]`, `["publish", "—tag"]`), 7, "typographic dash", "npm", "terraform"},
 		{edited("  }, {\n", "<<<<<<< HEAD\n  }, {\n=======\n"), 7, "not valid JSON", both, ""},
 		{strings.TrimSuffix(sample, "}\n"), 11, "unexpected end", both, ""},
 		{"\n\n" + edited(`"deny"`, `"allow"`), 11, "can only tighten", "npm", "terraform"},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Head is the start of a rule: its program, and the first of its Args if it has any.
@@ -62,7 +63,7 @@ func (s *skimmer) rule() (head Head, ok bool) {
 		}
 		return ok
 	})
-	return head, ok && decided && head.Program != ""
+	return head, ok && decided && head.Program != "" && head.Program != head.First
 }
 
 func isNotInName(r rune) bool {
@@ -91,7 +92,7 @@ func (s *skimmer) words(first *string) bool {
 		if first != nil && *first == "" {
 			*first, ok = string(word), ok && !s.escaped
 		}
-		return ok && len(word) > 0
+		return ok && len(word) > 0 && (first == nil || word[0] < utf8.RuneSelf)
 	})
 }
 

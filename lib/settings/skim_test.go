@@ -14,7 +14,7 @@ func TestSkimAgreesWithParseOnEveryEditOfAFile(t *testing.T) {
 	{"name": "n", "program": "git", "args": ["push", "x"], "unless": [], "decision": "ask", "hit": ["git \"push\""]},
 	{"decision": "deny", "why": "é", "miss": ["m"], "program": "b"}]}`
 	edits := append(strings.Split(`" \ , : { } [ ] 1 0 . A * / \u0061 \" "a", "args":["b"], "version":1,`, " "),
-		"", " ", "\n", "\x00", "\xff", "\u00a0")
+		"", " ", "\n", "\x00", "\xff", "\u00a0", "—", `"git",`)
 	accepted := 0
 	for i := range len(file) {
 		for _, edit := range edits {

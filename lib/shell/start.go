@@ -169,7 +169,7 @@ func (w *walker) load(args []Word) {
 	if len(args) == 0 {
 		return
 	}
-	w.Observer.File(w.describe(Lits("source"), Wrapper), FileUse{args[0], Loads})
+	w.Observer.File(w.describe(append(Lits("source"), args...), Wrapper), FileUse{args[0], Loads})
 	file, ok := w.runnable(args[0])
 	if !ok {
 		for _, candidate := range w.candidates(args[0], shellEndings) {

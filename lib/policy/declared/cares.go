@@ -39,11 +39,8 @@ func (s *Set) Cares(j *policy.Judgement, source string) string {
 	if strings.Contains(source, settings.FileName) {
 		return settings.FileName
 	}
-	var files []*settings.File
-	for _, seen := range s.seen(j) {
-		files = append(files, seen.File())
-	}
-	if len(files) == 0 {
+	sources := s.seen(j)
+	if len(sources) == 0 {
 		return ""
 	}
 	isWord := !strings.ContainsAny(source, " \t\n")
@@ -55,14 +52,22 @@ func (s *Set) Cares(j *policy.Judgement, source string) string {
 		if defaulted, ok := strings.CutPrefix(name, "-"); ok { // ${TF:-terraform}
 			name, isAssigned = defaulted, true
 		}
-		for _, file := range files {
+		mayStart := func(head settings.Head) bool {
+			return head.Program == name && (isWord || isAssigned || mayFit([]string{head.First}, source[end:]))
+		}
+		for _, found := range sources {
+			if found.Plain && !slices.ContainsFunc(found.Heads, mayStart) {
+				continue // this is asked of every command line, so most must not cost a parse
+			}
+			file := found.File()
 			for i := range file.Rules {
 				rule := &file.Rules[i]
 				if !isProgram(rule.Program, name) {
 					continue
 				}
-				anywhere := isAssigned && !searched[rule] && holdsAll(source, rule.Args)
-				if isWord || anywhere || mayFit(rule, source[end:]) {
+				args := splitAtBlanks(rule.Args)
+				anywhere := isAssigned && !searched[rule] && holdsAll(source, args)
+				if isWord || anywhere || mayFit(args, source[end:]) {
 					return "what a declared rule stops"
 				}
 				searched[rule] = searched[rule] || isAssigned
@@ -78,15 +83,15 @@ func (s *Set) Cares(j *policy.Judgement, source string) string {
 }
 
 // mayFit reports whether the text after a program's name may give it a rule's arguments.
-func mayFit(rule *settings.Rule, rest string) bool {
+func mayFit(args []string, rest string) bool {
 	const reach = 1000
 	rest = strings.ReplaceAll(rest[:min(len(rest), reach)], "\r", "")
-	if len(rule.Args) == 0 || strings.HasPrefix(strings.TrimLeft(rest, " \t\"\\"), "$") {
+	if len(args) == 0 || strings.HasPrefix(strings.TrimLeft(rest, " \t\"\\"), "$") {
 		return true
 	}
 	line, _, _ := strings.Cut(strings.ReplaceAll(strings.ReplaceAll(rest, "\\\n", " "), ",\n", " "), "\n")
-	_, after, found := strings.Cut(line, rule.Args[0])
-	for _, arg := range rule.Args[1:] {
+	_, after, found := strings.Cut(line, args[0])
+	for _, arg := range args[1:] {
 		found = found && (strings.Contains(after, arg) || strings.Contains(after, "$"))
 	}
 	return found

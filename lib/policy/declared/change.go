@@ -27,14 +27,6 @@ func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 	}
 }
 
-// Opens asks about a redirection into one, or inline code that writes it.
-func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
-	if use.Kind == shell.Writes && !use.Path.Is("/dev/null") {
-		dir, _ := c.Dir()
-		s.judgeChange(j, c, j.ChangeAt(dir, use.Path))
-	}
-}
-
 // Access asks about a tool that edits or replaces one.
 func (s *Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
 	if access.Kind.Changes() {

@@ -61,12 +61,7 @@ type Set struct {
 
 // Command applies the rules to a program, and to what it may start if it is not known.
 func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
-	var files []*settings.File
-	for _, source := range s.sourcesFor(j, c) {
-		if mayConcern(source, c.Args) {
-			files = append(files, source.File())
-		}
-	}
+	files := s.filesFor(j, c, c.Args)
 	if len(files) == 0 {
 		return policy.NoClaim
 	}
@@ -82,6 +77,37 @@ func (s *Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {
 		judge(j, files, start{c: c, argv: image, guessed: true})
 	}
 	return policy.NoClaim
+}
+
+// Opens applies the rules to a script that a shell reads, and asks about a write to a settings file.
+func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
+	var script []shell.Word
+	switch {
+	case use.Kind == shell.Writes && !use.Path.Is("/dev/null"):
+		dir, _ := c.Dir()
+		s.judgeChange(j, c, j.ChangeAt(dir, use.Path))
+	case use.Kind == shell.Loads && len(c.Args) > 1:
+		script = c.Args[1:]
+	case use.Kind == shell.Reads && len(c.Args) == 1 && isShell(c):
+		script = []shell.Word{use.Path}
+	}
+	if script != nil && nameOf(script[0]) != "" {
+		judge(j, s.filesFor(j, c, script), start{c: c, argv: script, guessed: c.Guessed})
+	}
+}
+
+// filesFor returns the files that apply to a program, and may have a rule for some part of a command line.
+func (s *Set) filesFor(j *policy.Judgement, c *shell.Command, argv []shell.Word) (files []*settings.File) {
+	for _, source := range s.sourcesFor(j, c) {
+		if mayConcern(source, argv) {
+			files = append(files, source.File())
+		}
+	}
+	return files
+}
+
+func isShell(c *shell.Command) bool {
+	return text.Listed("sh bash zsh dash ksh", shell.ProgramName(c.Args[0]))
 }
 
 // imageOf returns the image or service that a container is run from, with its arguments, if
@@ -110,7 +136,7 @@ type start struct {
 
 // scriptOf returns the script that a shell or an interpreter is given, with its arguments.
 func scriptOf(c *shell.Command) []shell.Word {
-	if c.Role != shell.Interpreter && !text.Listed("sh bash zsh dash ksh", shell.ProgramName(c.Args[0])) {
+	if c.Role != shell.Interpreter && !isShell(c) {
 		return nil
 	}
 	for i, arg := range c.Args[1:] {

@@ -91,7 +91,8 @@ func (s *Set) at(files []*settings.Source, path string) []*settings.Source {
 			return files
 		}
 		for i, head := range source.Heads {
-			source.Heads[i].Program = nameIn(head.Program)
+			first, _, _ := strings.Cut(head.First, " ") // see splitAtBlanks
+			source.Heads[i] = settings.Head{Program: nameIn(head.Program), First: first}
 		}
 		at, s.opened = len(s.opened), append(s.opened, source)
 	}

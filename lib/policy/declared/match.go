@@ -48,20 +48,37 @@ func match(rule *settings.Rule, args []shell.Word) (fit, shell.Word) {
 			return never, shell.Word{}
 		}
 	}
-	if follows(rule.Args, args, shell.Word.Is) {
-		return certain, shell.Word{}
+	readings := [...][]string{rule.Args, splitAtBlanks(rule.Args)}
+	for _, wanted := range readings {
+		if follows(wanted, args, shell.Word.Is) {
+			return certain, shell.Word{}
+		}
 	}
 	if !slices.ContainsFunc(args, isUnknown) {
 		return never, shell.Word{}
 	}
-	args = withoutOtherVerb(rule, args)
-	if !follows(rule.Args, args, shell.Word.Could) {
-		return never, shell.Word{}
+	args = withoutOtherVerb(rule.Program, readings[1][0], args)
+	for _, wanted := range readings {
+		if follows(wanted, args, shell.Word.Could) {
+			at := slices.IndexFunc(args, func(arg shell.Word) bool {
+				return isUnknown(arg) && slices.ContainsFunc(wanted, arg.Could)
+			})
+			return undecided, args[max(at, slices.IndexFunc(args, isUnknown))]
+		}
 	}
-	at := slices.IndexFunc(args, func(arg shell.Word) bool {
-		return isUnknown(arg) && slices.ContainsFunc(rule.Args, arg.Could)
-	})
-	return undecided, args[max(at, slices.IndexFunc(args, isUnknown))]
+	return never, shell.Word{}
+}
+
+// splitAtBlanks is the other reading of a rule's arguments: who writes "push origin"
+// more likely means two words than one, and a rule that never fires tells nobody.
+func splitAtBlanks(args []string) (words []string) {
+	for _, arg := range args {
+		words = slices.AppendSeq(words, strings.FieldsFuncSeq(arg, func(r rune) bool { return r == ' ' }))
+	}
+	if len(words) == 0 {
+		return args
+	}
+	return words
 }
 
 // follows reports whether args hold all of wanted, in that order. On either side,
@@ -102,13 +119,17 @@ var grammars = [...]grammar{
 	{"kubectl", "apply delete scale rollout drain replace patch edit", "-n --namespace --context --kubeconfig"},
 	{"helm", "install upgrade uninstall rollback delete", "-n --namespace --kube-context"},
 	{"cargo", "publish yank", ""},
+	{"docker podman", "push", "-H --host -c --context"},
 }
+
+// groups are the commands of those programs that take a verb of their own, as in `docker image push`.
+const groups = "subtree lfs image compose manifest plugin"
 
 // withoutOtherVerb drops the arguments that cannot be the verb that a rule starts
 // with: the values of options, and all of them if the verb is another.
-func withoutOtherVerb(rule *settings.Rule, args []shell.Word) []shell.Word {
+func withoutOtherVerb(program, verb string, args []shell.Word) []shell.Word {
 	at := slices.IndexFunc(grammars[:], func(g grammar) bool {
-		return text.Listed(g.programs, nameIn(rule.Program)) && text.Listed(g.verbs, rule.Args[0])
+		return text.Listed(g.programs, nameIn(program)) && text.Listed(g.verbs, verb)
 	})
 	if at < 0 {
 		return args
@@ -117,7 +138,7 @@ func withoutOtherVerb(rule *settings.Rule, args []shell.Word) []shell.Word {
 		switch arg := args[i]; {
 		case arg.Known() && text.Listed(grammars[at].valued, arg.Prefix()):
 			i++
-		case arg.Could(rule.Args[0]):
+		case arg.Could(verb), arg.Known() && text.Listed(groups, arg.Prefix()):
 			return args[i:]
 		case !isOption(arg) && (i == 0 || !mayTakeValue(args[i-1], grammars[at])):
 			return nil
