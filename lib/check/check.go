@@ -30,6 +30,10 @@ var entryFiles = []string{"index.ts", "src/index.ts", "agent.ts", "src/agent.ts"
 // untypedFiles ship, though no tsconfig.json covers them.
 var untypedFiles = []string{"src/apps/**/*", "src/workflows/*.js"}
 
+func sourceRequest() typescript.Request {
+	return typescript.Request{Entries: entryFiles, Untyped: untypedFiles, Globals: sdkGlobals}
+}
+
 // Run checks the project in dir, and compiles it meanwhile.
 func Run(ctx context.Context, env host.Env, dir string) (Report, error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -79,7 +83,7 @@ type Pending struct {
 func Start(ctx context.Context, env host.Env, dir string) *Pending {
 	p := &Pending{compiled: make(chan struct{})}
 	p.reading.Go(func() {
-		program, err := typescript.Load(ctx, env, dir, typescript.Request{Entries: entryFiles, Untyped: untypedFiles})
+		program, err := typescript.Load(ctx, env, dir, sourceRequest())
 		if p.err = err; err != nil {
 			return
 		}

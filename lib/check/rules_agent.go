@@ -1,6 +1,7 @@
 package check
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -16,11 +17,17 @@ var agentRules = []Rule{{
 	Hit:  "AI.generate({ model: 'openai/gpt4o' })",
 	Miss: "AI.generate({ model: 'openai/gpt-4o' })",
 }, {
-	Code: "UNKNOWN_CHANNEL", Severity: Error, Stated: true, find: findUnknownChannels,
-	Why:  "The website widget's channel is `pop`, though the types say `web`. There is no Telegram channel.",
+	Code: "UNKNOWN_CHANNEL", Severity: Error, Stated: true, find: findWebChannels,
+	Why:  "The website widget's channel is `pop`, though the types say `web`.",
 	Fix:  "Compare with `'pop'`. Chats from lua-cli are `'dev'`.",
 	Hit:  "Lua.request.channel === 'web'",
 	Miss: "['web', 'pop'].includes(Lua.request.channel)",
+}, {
+	Code: "TELEGRAM_CHANNEL", Severity: Warning, Stated: true, find: findTelegramChannels,
+	Why:  "There is no Telegram channel, so the code for it never runs.",
+	Fix:  "Delete that case.",
+	Hit:  "Lua.request.channel === 'telegram'",
+	Miss: "Lua.request.channel === 'whatsapp'",
 }}
 
 // modelCodes returns the literals that name a model.
@@ -78,20 +85,36 @@ func findUnknownModels(p *pass) {
 	}
 }
 
-func findUnknownChannels(p *pass) {
-	parameters := p.channelParameters()
+func findWebChannels(p *pass) {
 	isPop := func(n *ts.Node) bool {
 		return !n.Parent.Is(ts.Member) && (n.Text == "pop" || n.Decl != nil && n.Value().Text == "pop")
 	}
-	for _, n := range p.nodes {
-		if !isChannel(n, parameters) {
-			continue
+	for channel, name := range p.channelTests("web") {
+		// `lua test` gives processors the channel web, so code may take both.
+		if !channel.Top().Has(isPop) && !name.Top().Has(isPop) {
+			p.report(channel, "the channel is never %q", name.Text)
 		}
-		for _, name := range comparedWith(n) {
-			// `lua test` gives processors the channel web, so code may take both.
-			takesPop := n.Top().Has(isPop) || name.Top().Has(isPop)
-			if name.Text == "web" && !takesPop || name.Text == "telegram" {
-				p.report(n, "the channel is never %q", name.Text)
+	}
+}
+
+func findTelegramChannels(p *pass) {
+	for channel, name := range p.channelTests("telegram") {
+		p.report(channel, "the channel is never %q", name.Text)
+	}
+}
+
+// channelTests yields each use of the channel that is compared with a name, in any letter case, and that literal.
+func (p *pass) channelTests(name string) iter.Seq2[*ts.Node, *ts.Node] {
+	return func(yield func(channel, literal *ts.Node) bool) {
+		parameters := p.channelParameters()
+		for _, n := range p.nodes {
+			if !isChannel(n, parameters) {
+				continue
+			}
+			for _, literal := range comparedWith(n) {
+				if strings.EqualFold(literal.Text, name) && !yield(n, literal) {
+					return
+				}
 			}
 		}
 	}

@@ -79,7 +79,14 @@ func findUserIDs(p *pass) {
 }
 
 func findMissingUsers(p *pass) {
-	looksUp := func(n *ts.Node) bool { return sdkCall(n) == "User.get" && n.Arg(0) != nil }
+	hasID := func(call *ts.Node) bool { return call.Arg(0) != nil && !isGlobal(call.Arg(0), "undefined") }
+	looksUp := func(n *ts.Node) bool { return sdkCall(n) == "User.get" && hasID(n) }
+	isFallback := func(call *ts.Node) bool {
+		return call.Enclosing(func(n *ts.Node) bool {
+			return n.Is(ts.Conditional, ts.If) || n.IsOperator("||", "??")
+		}).Has(looksUp)
+	}
+	createsJob := func(n *ts.Node) bool { return sdkCall(n) == "Jobs.create" }
 	for _, it := range p.ofKind(project.Webhook, project.Job) {
 		execute := it.function("execute")
 		for _, function := range execute.Called() {
@@ -88,7 +95,8 @@ func findMissingUsers(p *pass) {
 			}
 			for _, call := range function.Subtree() {
 				switch name := sdkCall(call); {
-				case name == "User.get" && call.Arg(0) == nil, name == "User.getChatHistory":
+				case name != "" && call.Function().Enclosing(createsJob) != nil: // that job runs later, with its own user
+				case name == "User.get" && !hasID(call) && !isFallback(call), name == "User.getChatHistory":
 					p.report(call, "`%s()` has no user in %s", name, it)
 				case it.kind == project.Job && call.Method() == "user" && call.Callee().From(execute.Param(0), "user"):
 					p.report(call, "`job.user()` has no user in %s, as `Jobs.create` did not make it", it)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,14 +119,19 @@ func findBadSchedules(p *pass) {
 	}
 }
 
-// isCron takes five fields, or six with seconds first, whose numbers are in range. It leaves names, such as MON, alone.
+// isCron takes five fields, or six with seconds first, whose numbers are in range and whose names are known.
 func isCron(expression string) bool {
 	fields := strings.Fields(expression)
 	highest := []int{59, 59, 23, 31, 12, 7}
 	if len(fields) != 5 && len(fields) != 6 {
 		return len(fields) == 1 && strings.HasPrefix(fields[0], "@")
 	}
+	form := regexp.MustCompile(`(?i)^([-\d*?,/#LWH]|(mon|tue|wed|thu|fri|sat|sun)[a-z]*|` +
+		`(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)+$`)
 	for i, field := range fields {
+		if !form.MatchString(field) {
+			return false
+		}
 		for item := range strings.SplitSeq(field, ",") {
 			values, _, _ := strings.Cut(item, "/")
 			for value := range strings.SplitSeq(values, "-") {
@@ -164,7 +170,7 @@ func isFromOutside(n, function *ts.Node) bool {
 			return n.IsFunction() && !n.Is(ts.Arrow) || n.Is(ts.Class)
 		}))
 	}
-	if !n.Is(ts.Identifier) || n.Parent.Is(ts.Member) && n.Field == "name" {
+	if !n.Is(ts.Identifier) || n.Parent.Is(ts.Member) && n.Field == "name" || n.IsErased() {
 		return false
 	}
 	return n.Decl != nil && !function.Contains(n.Decl) || n.Module != "" && !isSDKModule(n.Module)

@@ -88,18 +88,23 @@ func (p *pass) secretByShape(text string) string {
 	return ""
 }
 
+var authSchemes = []string{"Bearer", "Basic", "Token", "Bot"}
+
 // secretByName returns the value if the name that holds it says that it is a secret, and it looks like one.
 func secretByName(name, value string) string {
 	const shortest, shortestUnderWeakName = 10, 20
 	lower, label := strings.ToLower(name), secret.LabelOf(name)
-	if scheme, rest, found := strings.Cut(value, " "); found && (scheme == "Bearer" || scheme == "Basic") {
+	if scheme, rest, found := strings.Cut(value, " "); found && slices.Contains(authSchemes, scheme) {
 		value, label = rest, secret.StrongLabel
 	}
-	isPosition := strings.Contains(lower, "page") || strings.Contains(lower, "cursor")
+	isPosition := strings.Contains(lower, "page") || strings.Contains(lower, "cursor") ||
+		label == secret.WeakLabel && strings.Contains(lower, "sheet")
 	isPublic := strings.Contains(lower, "public") || strings.Contains(lower, "publishable")
 	isName := strings.Contains(value, "_") && value == strings.ToUpper(value)
+	// A vault's path, such as projects/42/secrets/crm, has whole words and numbers where base64 would mix them.
+	isPath := strings.Count(value, "/") >= 2 && !slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), looksGenerated)
 	if len(value) < shortest || !looksGenerated(value) || strings.ContainsFunc(value, unicode.IsSpace) ||
-		isPosition || isPublic || isName || hasAnyPrefix(value, "/", "./", "http", "0x", "pk_") {
+		isPosition || isPublic || isName || isPath || hasAnyPrefix(value, "/", "./", "http", "0x", "pk_") {
 		return ""
 	}
 	isRandom := slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), func(run string) bool {
@@ -128,7 +133,7 @@ func looksGenerated(value string) bool {
 		!secret.IsPlaceholder(value)
 }
 
-// holder returns the name that a literal is assigned to, compared with, or a fallback for.
+// holder returns the name that a literal is assigned to, set under, compared with, or a fallback for.
 func holder(literal *ts.Node) string {
 	parent := literal.Parent
 	switch {
@@ -140,6 +145,9 @@ func holder(literal *ts.Node) string {
 		return holder(parent)
 	case parent.IsOperator("="), parent.IsComparison():
 		return literal.Other().Name()
+	case literal == parent.Arg(1) && slices.Contains([]string{"set", "append", "setHeader"}, parent.Method()):
+		name, _ := parent.Arg(0).Str()
+		return name
 	}
 	return ""
 }

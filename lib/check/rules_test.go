@@ -81,7 +81,7 @@ func TestRules(t *testing.T) {
 	if err := os.CopyFS(filepath.Join(dir, "examples"), examples); err != nil {
 		t.Fatal(err)
 	}
-	program, err := ts.Load(t.Context(), env, dir, ts.Request{Entries: entryFiles, Untyped: untypedFiles})
+	program, err := ts.Load(t.Context(), env, dir, sourceRequest())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestRules(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for part := range strings.FieldsSeq("Zq81 Hh55 9f8a Yt62 Mn34 Vx91 Bq73 Aa11 Gk20 Jr48 Fw29 Dd37") {
+		for part := range strings.FieldsSeq("Zq81 Hh55 9f8a Yt62 Mn34 Vx91 Bq73 Aa11 Gk20 Jr48 Fw29 Dd37 Ue40 Ci63") {
 			if strings.Contains(string(report), part) {
 				t.Errorf("the report shows %s:\n%s", part, report)
 			}

@@ -13,6 +13,9 @@ var platformAPIs = []string{
 	"Orders", "Products", "Secrets", "Team", "Templates", "User", "Voice", "Workflows",
 }
 
+// sdkGlobals are all the names that the platform supplies.
+var sdkGlobals = append([]string{"Lua", "env"}, platformAPIs...)
+
 func isSDKModule(module string) bool {
 	return module == "lua-cli" || strings.HasPrefix(module, "lua-cli/") || strings.Contains(module, "api-exports")
 }
@@ -30,7 +33,7 @@ func sdkName(n *ts.Node) string {
 		return strings.Join(members, ".")
 	case isSDKModule(root.Module):
 		return strings.Join(append([]string{root.Export}, members...), ".")
-	case isGlobal(root, platformAPIs...), isGlobal(root, "Lua", "env"):
+	case isGlobal(root, sdkGlobals...):
 		return strings.Join(append([]string{root.Text}, members...), ".")
 	}
 	return ""

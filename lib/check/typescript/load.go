@@ -47,6 +47,8 @@ type Request struct {
 	Entries []string `json:"entries"`
 	// Untyped holds patterns, as in tsconfig's "include", for files that are only parsed.
 	Untyped []string `json:"untyped"`
+	// Globals are the SDK's exports that work without an import.
+	Globals []string `json:"globals"`
 }
 
 // A Program is a project's own source.
@@ -70,6 +72,9 @@ type Diagnostic struct {
 	Line, Code int
 	// Message has one line for each step from the error to its cause.
 	Message string
+	// InType says that it is in a type, which never runs, and InPartOfUnion that it is about a member which only some
+	// of a union's types have.
+	InType, InPartOfUnion bool
 }
 
 // Load reads the project in dir.

@@ -27,6 +27,7 @@ const (
 	EnumMember       Kind = "EnumMember"
 	Function         Kind = "FunctionDeclaration"
 	FunctionValue    Kind = "FunctionExpression"
+	Getter           Kind = "GetAccessor"
 	Identifier       Kind = "Identifier"
 	If               Kind = "IfStatement"
 	Import           Kind = "ImportDeclaration"
@@ -117,6 +118,11 @@ func (n *Node) IsAssigned() bool {
 	assigns := n.Parent.Is(Binary) && strings.HasSuffix(n.Parent.Text, "=") &&
 		!n.Parent.IsComparison() && !n.Parent.IsOperator("<=", ">=")
 	return assigns && n.Field == "left" || n.Parent.IsOperator("++", "--")
+}
+
+// IsErased reports whether the node is gone when the code runs: it is in an import, or in what a class implements.
+func (n *Node) IsErased() bool {
+	return n.Enclosing(func(n *Node) bool { return n.Is(Import) || n.Is(heritageClause) && n.Text == "implements" }) != nil
 }
 
 // Get returns the child in a slot.

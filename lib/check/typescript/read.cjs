@@ -1,6 +1,7 @@
 // Prints the type errors and the syntax tree of the project in the current folder, as the JSON that load.go decodes.
 // It decides nothing. process.argv[2] is a Request.
 'use strict';
+const fs = require('node:fs');
 const path = require('node:path');
 const { createRequire } = require('node:module');
 
@@ -30,9 +31,23 @@ const kinds = new Map(
 const out = { files: [], nodes: [], diagnostics: [] };
 const indexes = new Map();
 
+const sdkTypes = path.join(root, 'node_modules/lua-cli/dist/api-exports.d.ts');
+const globalsFile = path.join(root, 'lua-builder-globals.d.ts'); // is never written
+
+// The platform supplies its APIs as globals, so code that forgets the import runs, and is checked like any other.
+function declareGlobals() {
+  const types = ts.sys.readFile(sdkTypes) ?? '';
+  return request.globals
+    .filter((name) => new RegExp(`declare (const|function) ${name}\\b`).test(types))
+    .map((name) => `declare const ${name}: typeof import('lua-cli').${name};`)
+    .join('\n');
+}
+
 function createProgram(names, options) {
   const host = ts.createCompilerHost(options);
   host.jsDocParsingMode = ts.JSDocParsingMode?.ParseForTypeErrors; // comments are most of the SDK's types
+  const { readFile } = host;
+  host.readFile = (name) => (path.resolve(name) === globalsFile ? declareGlobals() : readFile(name));
   return ts.createProgram(names, options, host);
 }
 
@@ -57,6 +72,7 @@ function textOf(node) {
   if (ts.isBinaryExpression(node)) return ts.tokenToString(node.operatorToken.kind);
   if (node.operator !== undefined) return ts.tokenToString(node.operator);
   if (ts.isClassLike(node) && ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Abstract) return 'abstract';
+  if (ts.isHeritageClause(node)) return ts.tokenToString(node.token);
   if (ts.isBindingElement(node) && node.dotDotDotToken) return '...';
   return ts.isSourceFile(node) ? undefined : node.text;
 }
@@ -118,14 +134,45 @@ function addProgram(program, sources) {
   }
 }
 
+// nodesAt returns the nodes that hold a position, from the innermost outwards.
+function nodesAt(file, position) {
+  const nodes = [];
+  const holder = (child) => (child.pos <= position && position < child.end ? child : undefined);
+  for (let node = file; node; node = ts.forEachChild(node, holder)) nodes.push(node);
+  return nodes.reverse();
+}
+
+const isType = (node) =>
+  (ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isInterfaceDeclaration(node) ||
+  ts.isTypeAliasDeclaration(node);
+
+function isInPartOfUnion(name) {
+  if (!name.parent || !ts.isPropertyAccessExpression(name.parent) || name.parent.name !== name) return false;
+  const type = typed.getTypeChecker().getTypeAtLocation(name.parent.expression);
+  return type.isUnion() && type.types.some((part) => part.getProperty(name.text));
+}
+
 function addDiagnostic({ file, start, code, messageText }) {
+  const holders = nodesAt(file, start);
   const statement = file.statements.find((candidate) => start < candidate.end);
   out.diagnostics.push({
     node: indexes.get(statement) ?? indexes.get(file),
     line: file.getLineAndCharacterOfPosition(start).line + 1,
     code,
+    inType: holders.some(isType),
+    inPartOfUnion: isInPartOfUnion(holders[0]),
     message: ts.flattenDiagnosticMessageText(messageText, '\n'),
   });
+}
+
+// asItRuns adds what works on the platform whatever tsconfig.json says: an Error's cause, and lua-cli/skill, which
+// the compile takes for lua-cli.
+function asItRuns(options) {
+  if (fs.existsSync(sdkTypes)) options.paths = { ...options.paths, 'lua-cli/skill': [fs.realpathSync(sdkTypes)] };
+  if (!options.noLib && ts.libs?.includes('es2022.error')) {
+    options.lib = [...(options.lib ?? [ts.getDefaultLibFileName(options)]), 'lib.es2022.error.d.ts'];
+  }
+  return options;
 }
 
 function fail(message) {
@@ -138,8 +185,8 @@ const config = ts.getParsedCommandLineOfConfigFile(path.join(root, 'tsconfig.jso
   onUnRecoverableConfigFileDiagnostic: () => fail('tsconfig.json is missing or cannot be read'),
 });
 const entries = request.entries.map((name) => path.join(root, name)).filter(ts.sys.fileExists);
-const names = [...config.fileNames.filter((name) => !isTest(relative(name))), ...entries];
-const typed = createProgram(names, config.options);
+const names = [...config.fileNames.filter((name) => !isTest(relative(name))), ...entries, globalsFile];
+const typed = createProgram(names, asItRuns(config.options));
 const sources = ownFiles(typed);
 
 const untypedNames = ts.sys

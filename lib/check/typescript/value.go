@@ -66,7 +66,7 @@ func (n *Node) prop(name string, steps int) *Node {
 	var inherited []*Node
 	for _, child := range slices.Backward(n.Children) {
 		switch {
-		case child.Is(Property, Shorthand, Method, ClassField) && child.Name() == name:
+		case child.Is(Property, Shorthand, Method, Getter, ClassField) && child.Name() == name:
 			return child
 		case child.Is(Spread):
 			if found := child.Callee().value(steps).prop(name, steps/2); found != nil {
@@ -116,7 +116,7 @@ func (n *Node) Str() (string, bool) {
 	return "", false
 }
 
-// Num returns the number that the node stands for, if it is fixed. It works out products, such as 5 * 60.
+// Num returns the number that the node stands for, if it is fixed. It works out arithmetic, such as 5 * 60.
 func (n *Node) Num() (float64, bool) { return n.num(maxSteps / 4) }
 
 func (n *Node) num(steps int) (float64, bool) {
@@ -130,10 +130,11 @@ func (n *Node) num(steps int) (float64, bool) {
 	case value.Is(Prefix) && value.Text == "-":
 		number, ok := value.Get("operand").num(steps - 1)
 		return -number, ok
-	case value.IsOperator("*"):
+	case value.Is(Binary) && value.IsOperator("*", "/", "+", "-"):
 		left, leftOK := value.Get("left").num(steps - 1)
 		right, rightOK := value.Get("right").num(steps - 1)
-		return left * right, leftOK && rightOK
+		results := map[string]float64{"*": left * right, "/": left / right, "+": left + right, "-": left - right}
+		return results[value.Text], leftOK && rightOK
 	}
 	return 0, false
 }
