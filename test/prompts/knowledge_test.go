@@ -1,6 +1,7 @@
 package prompts
 
 import (
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -19,6 +20,9 @@ import (
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/test/rig"
 )
+
+//go:embed testdata/run-each.mjs
+var runEach string
 
 // samples returns a page's source files: the blocks that start with a path. A page for a later lua-cli has none.
 func (p page) samples() map[string]string {
@@ -110,11 +114,16 @@ func holds(got, want any) bool {
 }
 
 // A page's shell block is a test of its sample, and the JSON block after it is the result. Each test compiles anew, so
-// it gets a project of one page's files, with no types to load.
+// it gets a project of one page's files, with no types to load. The shell reads each block, and one process runs them.
 func TestSamplesGiveTheResultsOnTheirPages(t *testing.T) {
 	const noTypes = `{"compilerOptions": {"noLib": true, "types": [], "noResolve": true}}`
-	r, ran := rig.New(t), 0
-	trial := regexp.MustCompile("```sh\n([^`]*)```\n\n```json\n([^`]*)```")
+	type trial struct{ page, want string }
+	var trials []trial
+	var calls []string
+	r := rig.New(t)
+	r.Install("lua", `exec node -p 'JSON.stringify({dir: process.cwd(), env: process.env, args: process.argv.slice(1)})'`+
+		` -- "$@"`)
+	blockPair := regexp.MustCompile("```sh\n([^`]*)```\n\n```json\n([^`]*)```")
 	for _, p := range knowledge(t) {
 		dir := filepath.Join(r.Project, path.Base(p.path))
 		for name, source := range p.samples() {
@@ -122,23 +131,33 @@ func TestSamplesGiveTheResultsOnTheirPages(t *testing.T) {
 		}
 		r.Write(filepath.Join(dir, "lua.skill.yaml"), r.Read("lua.skill.yaml"))
 		r.Write(filepath.Join(dir, "tsconfig.json"), noTypes)
-		for _, blocks := range trial.FindAllStringSubmatch(p.body, -1) {
+		for _, blocks := range blockPair.FindAllStringSubmatch(p.body, -1) {
 			r.Setenv("LUA_API_URL", runtimeAPI(t))
 			cmd := r.Command("sh", "-c", blocks[1])
 			cmd.Dir = dir
-			result := r.Finish(cmd)
-			var got, want any
-			if err := json.Unmarshal([]byte(blocks[2]), &want); err != nil {
-				t.Fatalf("%s: %v", p.path, err)
-			}
-			if json.Unmarshal([]byte(result.Stdout), &got) != nil || result.Exit != 0 || !holds(got, want) {
-				t.Errorf("%s: want %sgot exit %d:\n%s%s", p.path, blocks[2], result.Exit, result.Stdout, result.Stderr)
-			}
-			ran++
+			trials, calls = append(trials, trial{p.path, blocks[2]}), append(calls, r.Finish(cmd).OK().Stdout)
 		}
 	}
-	if want := 13; ran != want {
-		t.Errorf("ran %d samples, want %d", ran, want)
+
+	r.Write("run-each.mjs", runEach)
+	cmd := r.Command("node", "run-each.mjs", r.Path("node_modules/.bin/lua"))
+	cmd.Stdin = strings.NewReader("[" + strings.Join(calls, ",") + "]")
+	var results []rig.Result
+	if err := json.Unmarshal([]byte(r.Finish(cmd).OK().Stdout), &results); err != nil {
+		t.Fatal(err)
+	}
+	if want := 13; len(results) != want {
+		t.Fatalf("ran %d samples, want %d", len(results), want)
+	}
+	for i, result := range results {
+		var got, want any
+		if err := json.Unmarshal([]byte(trials[i].want), &want); err != nil {
+			t.Fatalf("%s: %v", trials[i].page, err)
+		}
+		if json.Unmarshal([]byte(result.Stdout), &got) != nil || result.Exit != 0 || !holds(got, want) {
+			t.Errorf("%s: want %sgot exit %d:\n%s%s",
+				trials[i].page, trials[i].want, result.Exit, result.Stdout, result.Stderr)
+		}
 	}
 }
 
