@@ -117,7 +117,7 @@ func (f *filters) serve(r relay, process *filterProcess) {
 }
 
 type filterProcess struct {
-	*os.Process
+	process
 	reports *os.File
 }
 
@@ -128,13 +128,15 @@ func (f *filters) startProcess(r relay) *filterProcess {
 		return nil
 	}
 	defer reporter.Close()
-	process, err := os.StartProcess(os.Args[0], []string{os.Args[0], filterCommand, strconv.Itoa(int(f.scope))},
-		&os.ProcAttr{Env: f.env, Files: []*os.File{r.reader, r.target, nil, f.ended, reporter}})
+	// A filter works on one thread. Go would start more, to look for other work.
+	env := without(f.env, "GOMAXPROCS").With("GOMAXPROCS=1")
+	argv := []string{os.Args[0], filterCommand, strconv.Itoa(int(f.scope))}
+	started, err := start(argv[0], argv, env, nil, r.reader, r.target, nil, f.ended, reporter)
 	if err != nil {
 		reports.Close()
 		return nil
 	}
-	return &filterProcess{process, reports}
+	return &filterProcess{started, reports}
 }
 
 // await reports whether a process has done its work up to the shell's end.
@@ -149,12 +151,12 @@ func (f *filters) await(process *filterProcess) bool {
 		}
 		f.signalled <- syscall.Signal(report[0])
 	}
-	state, err := process.Wait()
+	status, err := process.wait()
 	if err != nil {
 		return false
 	}
-	if status := state.Sys().(syscall.WaitStatus); status.Signaled() { // as it was starting, it caught none
+	if status.Signaled() { // as it was starting, it caught none
 		f.signalled <- status.Signal()
 	}
-	return state.Success()
+	return status.ExitStatus() == 0
 }

@@ -27,7 +27,7 @@ func catchSignals() <-chan os.Signal {
 
 // forwardSignals passes on each signal that was sent to the supervisor alone. If
 // the filter got it too, it went to the whole group, and the shell must not get it twice.
-func forwardSignals(caught, filtered <-chan os.Signal, shell *os.Process, hasOwnGroup bool) {
+func forwardSignals(caught, filtered <-chan os.Signal, shell process, hasOwnGroup bool) {
 	toGroup := map[os.Signal]bool{}
 	var due <-chan time.Time
 	for {
@@ -36,14 +36,14 @@ func forwardSignals(caught, filtered <-chan os.Signal, shell *os.Process, hasOwn
 			toGroup[s], due = true, time.After(groupWait)
 		case s := <-caught:
 			if hasOwnGroup {
-				_ = syscall.Kill(-shell.Pid, s.(syscall.Signal)) // the group may have ended
+				_ = syscall.Kill(-int(shell), s.(syscall.Signal)) // the group may have ended
 			} else if _, known := toGroup[s]; !known {
 				toGroup[s], due = false, time.After(groupWait)
 			}
 		case <-due:
 			for s, reachedShell := range toGroup {
 				if !reachedShell {
-					_ = shell.Signal(s) // it may have ended
+					_ = syscall.Kill(int(shell), s.(syscall.Signal)) // it may have ended
 				}
 			}
 			clear(toGroup)

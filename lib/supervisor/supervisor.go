@@ -22,7 +22,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,17 +105,17 @@ func (j job) wanted() bool {
 }
 
 func (j job) run() int {
-	runtime.LockOSThread() // Linux ties the shell's life to the thread that starts it
-	signals := catchSignals()
 	record, _ := toolcall.Find(j.env, j.call)
+	filters, err := newFilters(output.Scope(record, j.call.Command), j.ownEnv())
+	if err == nil {
+		filters.start() // first, since it has the longest way to go
+	}
+	signals := catchSignals()
 	// Without a folder to write, the command runs all the same, and the doctor says that the backstop is off.
 	nodeOptions, endYes, _ := backstop.Begin(j.env, j.call, record)
-
-	filters, err := newFilters(output.Scope(record, j.call.Command), j.ownEnv())
 	if err != nil {
 		return j.becomeShell(nodeOptions)
 	}
-	filters.start()
 	shell, err := j.startShell(nodeOptions, filters.relays)
 	if err != nil {
 		return j.becomeShell(nodeOptions)
@@ -124,13 +123,13 @@ func (j job) run() int {
 	filters.handOver()
 	go forwardSignals(signals, filters.signalled, shell, j.needsOwnGroup())
 
-	state, err := shell.Wait()
+	status, err := shell.wait()
 	endYes()
 	filters.drain()
 	if err != nil {
 		return 1
 	}
-	return endLike(state.Sys().(syscall.WaitStatus))
+	return endLike(status)
 }
 
 // argv adds to NODE_OPTIONS in the script, so that no start-up file can replace the addition.
@@ -138,16 +137,14 @@ func (j job) argv(nodeOptions string) []string {
 	return append(slices.Clip(j.shell), j.script.with(nodeOptions))
 }
 
-func (j job) startShell(nodeOptions string, relays []relay) (*os.Process, error) {
+func (j job) startShell(nodeOptions string, relays []relay) (process, error) {
 	path, err := exec.LookPath(j.shell[0])
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	return os.StartProcess(path, j.argv(nodeOptions), &os.ProcAttr{
-		Env:   without(j.env, PipesVariable).With(PipesVariable + "=" + inodes(relays)),
-		Files: []*os.File{os.Stdin, relays[0].writer, relays[len(relays)-1].writer},
-		Sys:   shellAttributes(j.needsOwnGroup()),
-	})
+	env := without(j.env, PipesVariable).With(PipesVariable + "=" + inodes(relays))
+	return start(path, j.argv(nodeOptions), env, shellAttributes(j.needsOwnGroup()),
+		os.Stdin, relays[0].writer, relays[len(relays)-1].writer)
 }
 
 // needsOwnGroup reports whether the command signals the group that it takes its
