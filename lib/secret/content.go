@@ -52,7 +52,10 @@ func byContent(path string, inUse bool) Kind {
 // Credentials returns the credentials in an env file, if it can be read.
 func Credentials(path string) []string {
 	text, _ := readEnv(path)
-	inUse := !isSample(filepath.Base(path))
+	return credentialsIn(text, !isSample(filepath.Base(path)))
+}
+
+func credentialsIn(text string, inUse bool) []string {
 	return slices.Concat(valuesOf(APIKeyVariable, text, inUse), valuesOf(DeviceVariable, text, inUse),
 		valuesOf(webhookVariables, text, inUse))
 }

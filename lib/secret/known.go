@@ -25,20 +25,29 @@ func Known(env host.Env, dir string) []Value {
 	projects := projectsNear(env, dir)
 	inUse := len(known)+len(projects) > 0
 	for _, path := range envFilesNear(env, dir, projects) {
-		for _, value := range Credentials(path) {
-			known = append(known, Of(value))
+		text, _ := readEnv(path)
+		isReal := !isSample(filepath.Base(path))
+		for _, value := range credentialsIn(text, isReal) {
+			if !isForTests(path) || !IsFixture(value) {
+				known = append(known, Of(value))
+			}
 		}
-		if inUse {
-			known = append(known, othersInFile(path)...)
+		if inUse && isReal {
+			known = append(known, othersIn(text)...)
 		}
 	}
 	for _, entry := range env {
 		if name, value, _ := strings.Cut(entry, "="); inUse {
-			known = append(known, otherIn(name, value))
+			known = append(known, heldBy(name, value)...)
 		}
 	}
 	slices.Sort(known)
 	return withoutEmpty(slices.Compact(known))
+}
+
+// isForTests is true of .env.test and fixtures/.env, whose made-up keys are in the tests' source too.
+func isForTests(path string) bool {
+	return containsAny(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), "test/", "tests/", "fixtures/", ".test")
 }
 
 // LuaInUse reports whether the user is signed in to Lua, or has a project near dir.
@@ -69,16 +78,30 @@ func projectsNear(env host.Env, dir string) []string {
 }
 
 // envFilesNear lists the env files of dir, of the folder that the client was
-// started in and of the projects, and each .env above dir.
+// started in, of the projects and their upper folders, and each .env above dir.
 func envFilesNear(env host.Env, dir string, projects []string) []string {
-	folders := append([]string{dir, env.Get(StartVariable)}, projects...)
-	for _, project := range projects {
-		folders = append(folders, filepath.Join(project, ".lua"))
+	paths, listed := []string{dotenv.Path(dir, env)}, map[string]bool{}
+	list := func(folder string) (subfolders []string) {
+		if listed[folder] {
+			return nil
+		}
+		files, subfolders := envFilesIn(folder)
+		paths, listed[folder] = append(paths, files...), true
+		return subfolders
 	}
-	slices.Sort(folders)
-	paths := []string{dotenv.Path(dir, env)}
-	for _, folder := range slices.Compact(folders) {
-		paths = append(paths, envFilesIn(folder)...)
+	var below []string
+	for _, project := range projects {
+		below = append(below, list(project)...)
+		list(filepath.Join(project, ".lua"))
+	}
+	list(dir)
+	list(env.Get(StartVariable))
+	// This runs with every call, so two levels of a large project are not all listed.
+	const mostListed = 32
+	for i, firstLevel := 0, len(below); i < min(len(below), mostListed); i++ {
+		if subfolders := list(below[i]); i < firstLevel {
+			below = append(below, subfolders...)
+		}
 	}
 	for at := dir; filepath.Dir(at) != at; at = filepath.Dir(at) {
 		paths = append(paths, filepath.Join(filepath.Dir(at), ".env"))
@@ -87,15 +110,17 @@ func envFilesNear(env host.Env, dir string, projects []string) []string {
 	return slices.Compact(paths)
 }
 
-func envFilesIn(dir string) []string {
+func envFilesIn(dir string) (paths, subfolders []string) {
 	entries, _ := os.ReadDir(dir)
-	var paths []string
 	for _, entry := range entries {
-		if IsEnvName(entry.Name()) {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
+		switch name := entry.Name(); {
+		case entry.IsDir() && nearby.IsSearched(name):
+			subfolders = append(subfolders, filepath.Join(dir, name))
+		case IsEnvName(name):
+			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
-	return paths
+	return paths, subfolders
 }
 
 // readJSON returns the strings at a place in a file, as far as it can be decoded.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -37,7 +38,21 @@ func TestOnlyARealLookingValueOfASecretsNameCounts(t *testing.T) {
 		{"DB_PASSWORD", "$9Zk39aQ1x!Lr8", "$9Zk39aQ1x!Lr8"},
 		{"VAULT_PASSPHRASE", "correct horse battery staple", "correct horse battery staple"},
 		{"DATABASE_URL", "postgres://app:" + random + "@db:5432/shop", random},
+		{"DATABASE_URL", "postgres://app:S3cr%40tPw9xQ@db/shop", "S3cr%40tPw9xQ S3cr@tPw9xQ"},
+		{"MONGO_URI", "mongodb+srv://app:x/" + random + "@db/shop", "x/" + random},
+		{"JDBC_URL", "jdbc:sqlserver://db:1433;user=app;password=" + random, random},
+		{"SENTRY_DSN", "https://" + random + "@o1.sentry.test/42", random},
+		{"API_URL", "https://shop.test/v1?page=2&api_key=" + random, random},
+		{"SLACK_WEBHOOK_URL", "https://hooks.slack.test/services/T01/B02/" + random, random},
+		{"STORAGE", "Endpoint=https://shop.test;AccountName=shop;AccountKey=" + random + "==", random + "=="},
+		{"GOOGLE_CREDENTIALS", `{"client_email":"bot@shop-4821.iam.test","private_key":"` + random + `"}`, random},
+		{"PARTNER_KEYS_SECRET", `{"acme":"` + random + `"}`, random},
+		{"SESSION_SALT", random, random},
 
+		{"DOCS_URL", "https://docs.test/d/" + random, ""},
+		{"WEBHOOK_URL", "https://webhook.heylua.ai/agent/" + random, ""},
+		{"TOKEN_MODEL", "claude-sonnet-4-5-20250929", ""},
+		{"TOKEN_EXPIRY", "2026-12-31T00:00:00Z", ""},
 		{"DATABASE_URL", "postgres://postgres:postgres@db:5432/shop", ""},
 		{"DB_PASSWORD", "password123", ""},
 		{"DB_PASSWORD", "${VAULT_DB_PASSWORD_2}", ""},
@@ -50,7 +65,11 @@ func TestOnlyARealLookingValueOfASecretsNameCounts(t *testing.T) {
 		{"STRIPE_PUBLISHABLE_KEY", "pk_live_" + random, ""},
 		{"COMMIT", random, ""},
 	} {
-		if got := string(otherIn(tc.name, tc.value)); got != tc.want {
+		var held []string
+		for _, value := range heldBy(tc.name, tc.value) {
+			held = append(held, string(value))
+		}
+		if got := strings.Join(held, " "); got != tc.want {
 			t.Errorf("%s=%s holds %q, want %q", tc.name, tc.value, got, tc.want)
 		}
 	}
@@ -62,12 +81,15 @@ func TestKnownReadsTheProjectsAroundAFolder(t *testing.T) {
 		"agents/shop/.env": "\uFEFFPORT=3000\r\nexport A_TOKEN='a" + random + "' # ours\r\n" +
 			"# B_KEY=b" + random + "\r\n",
 		"agents/shop/.env.local":            "LUA_API_KEY=plain-word-key\n",
+		"agents/shop/.env.test":             "LUA_API_KEY=test-api-key\n",
 		"agents/shop/.env.example":          "C_TOKEN=c" + random + "\n",
 		"agents/shop/.lua/webhook-keys.env": "LUA_WEBHOOK_KEY_FILE=d" + random + "\n",
 		"agents/shop/src/tools/a.ts":        "",
+		"agents/shop/apps/web/.env":         "G_TOKEN=g" + random + "\n",
+		"agents/shop/node_modules/a/.env":   "H_TOKEN=h" + random + "\n",
 		"site/.env":                         "E_TOKEN=e" + random + "\n",
 	})
-	want := []Value{"a" + random, "b" + random, "d" + random, "f" + random, "plain-word-key"}
+	want := []Value{"a" + random, "b" + random, "d" + random, "f" + random, "g" + random, "plain-word-key"}
 	env := host.Env{"F_TOKEN=f" + random}
 	for _, dir := range []string{".", "agents/shop", "agents/shop/src/tools"} {
 		if diff := cmp.Diff(want, Known(env, filepath.Join(root, dir))); diff != "" {

@@ -50,14 +50,21 @@ func LabelOf(name string) Label {
 	if isWebhookKey(name) {
 		return LuaLabel
 	}
-	for i := 0; i < len(endings) && name != ""; i++ {
-		ending := &endings[i]
-		if ending.words[len(ending.words)-1] == name[len(name)-1]|0x20 && endsIn(name, ending.words) {
-			return ending.label
+	if len(name) < 2 || !isLetter(name[len(name)-1]) {
+		return NoLabel
+	}
+	// The redaction asks at every sign in a text, and two letters rule out nearly all.
+	before, last := name[len(name)-2]|0x20, name[len(name)-1]|0x20
+	for i := range endings {
+		words := endings[i].words
+		if words[len(words)-1] == last && words[len(words)-2] == before && endsIn(name, words) {
+			return endings[i].label
 		}
 	}
 	return NoLabel
 }
+
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 // isWebhookKey reports whether text ends in LUA_WEBHOOK_KEY_<NAME>.
 func isWebhookKey(text string) bool {
@@ -92,9 +99,10 @@ func IsName(name string) bool { return labelOfVariable(name) != NoLabel }
 
 // The last words of a variable's name that make it a secret's, and those that make it a setting about one.
 const (
-	shortLabels = "PASS PWD PAT"
+	shortLabels = "PASS PWD PAT SALT PEPPER"
 	settings    = "ID IDS NAME ARN URL URI HOST DOMAIN ENDPOINT ADDRESS PATH FILE DIR SOCK EMAIL USER USERNAME " +
-		"ISSUER AUDIENCE TENANT PROJECT REGION BUCKET TYPE VERSION HEADER PREFIX TTL AT"
+		"ISSUER AUDIENCE TENANT PROJECT REGION BUCKET TYPE VERSION HEADER PREFIX TTL AT " +
+		"MODEL EXPIRY EXPIRES EXPIRATION DATE TIME TIMEOUT PROVIDER SCOPE SCOPES ALGORITHM ENCODING"
 )
 
 // labelOfVariable also finds a label inside a name, as in STRIPE_KEY_LIVE, where it is weak.

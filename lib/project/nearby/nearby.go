@@ -47,7 +47,7 @@ func below(dir string) (projects []string) {
 		entries, _ := os.ReadDir(queue[i].path) // what cannot be listed holds nothing to guard
 		for _, entry := range entries {
 			name := entry.Name()
-			if entry.Type().IsRegular() || strings.HasPrefix(name, ".") || slices.Contains(notSearched[:], name) {
+			if entry.Type().IsRegular() || !IsSearched(name) {
 				continue
 			}
 			switch path := filepath.Join(queue[i].path, name); {
@@ -61,6 +61,11 @@ func below(dir string) (projects []string) {
 		}
 	}
 	return projects
+}
+
+// IsSearched reports whether a folder of this name is the user's own work.
+func IsSearched(name string) bool {
+	return !strings.HasPrefix(name, ".") && !slices.Contains(notSearched[:], name)
 }
 
 func isProject(dir string) bool {
