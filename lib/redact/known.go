@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/base64"
+	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ func (k *known) with(secrets []secret.Value) *known {
 		if id := apiKeyID(value); id > 0 {
 			values = append(values, value[id:])
 		}
-		values = append(values, inBase64(value)...)
+		values = append(append(values, inBase64(value)...), asEscaped(value)...)
 	}
 	if len(values) == had {
 		return k
@@ -71,6 +72,34 @@ func inBase64(value string) (forms []string) {
 	for before := range 3 {
 		whole := value[before : before+(len(value)-before)/3*3]
 		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(whole)))
+	}
+	return forms
+}
+
+// asEscaped returns a password as JSON, a shell's trace and a URL show it, where that differs.
+func asEscaped(value string) (forms []string) {
+	const longest = 128 // a longer one has telling parts between its escapes
+	if len(value) > longest || skip(value, 0, isWord) == len(value) {
+		return nil
+	}
+	for _, style := range [...]struct{ special, format string }{
+		{`"\`, `\%c`},                            // JSON
+		{"\"\\$`", `\%c`},                        // declare -p and export -p
+		{" !\"$&'()*,;<>?[\\]^`{|}", `\%c`},      // printf %q
+		{`'`, `'\%c'`},                           // set -x
+		{" \"#$%&+,/:;<=>?@[\\]^`{|}", "%%%02X"}, // encodeURIComponent
+	} {
+		var form []byte
+		for _, b := range []byte(value) {
+			if strings.IndexByte(style.special, b) >= 0 {
+				form = fmt.Appendf(form, style.format, b)
+			} else {
+				form = append(form, b)
+			}
+		}
+		if len(form) > len(value) && !slices.Contains(forms, string(form)) {
+			forms = append(forms, string(form))
+		}
 	}
 	return forms
 }

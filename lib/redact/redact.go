@@ -93,8 +93,9 @@ func (r Redactor) find(text string) []span {
 	if len(text) < shortest {
 		return nil
 	}
-	spans, escaped := throughEscapes(text, r.applyRules)
-	if escaped { // without its escapes, a value may run into what follows it
+	escapes := findEscapes(text)
+	spans := throughEscapes(text, escapes, r.applyRules)
+	if mayHideValue(text, escapes) {
 		spans = slices.Concat(spans, r.known.find(text), r.assignedValues(text), r.urlSecrets(text))
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
@@ -110,7 +111,8 @@ func (r Redactor) find(text string) []span {
 }
 
 func (r Redactor) applyRules(text string) []span {
-	spans := slices.Concat(r.known.find(text), r.shapedSecrets(text), r.assignedValues(text), r.urlSecrets(text))
+	spans := slices.Concat(r.known.find(text), r.known.inDumps(text), r.shapedSecrets(text), r.assignedValues(text),
+		r.urlSecrets(text))
 	if r.scope >= Platform {
 		spans = append(spans, introducedValues(text)...)
 	}
@@ -130,7 +132,12 @@ func (r Redactor) isFixture(value string) bool { return r.scope == Anywhere && s
 func scan(text, marker string, match func(at int) (found span, read int)) []span {
 	var spans []span
 	for from := 0; ; {
-		i := strings.Index(text[from:], marker)
+		var i int
+		if len(marker) == 1 { // signs are so dense that the way through strings.Index counts
+			i = strings.IndexByte(text[from:], marker[0])
+		} else {
+			i = strings.Index(text[from:], marker)
+		}
 		if i < 0 {
 			return spans
 		}
@@ -153,6 +160,8 @@ func skip(text string, start int, in func(byte) bool) int {
 func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func isHex(b byte) bool { return isDigit(b) || 'a' <= b && b <= 'f' }
 
 // isWord is the alphabet of identifiers, and of base64url.
 func isWord(b byte) bool { return classes[b] >= 'w' }

@@ -74,6 +74,7 @@ var cases = map[Scope][]string{
 		"LUA_API_KEY=your-api-key-here LUA_API_KEY=$LUA_API_KEY LUA_API_KEY=<key> LUA_API_KEY: ${{ secrets.LUA_API_KEY }}",
 
 		"Signing secret: \x1b[33m«" + token + "»\x1b[39m",
+		"signing_secret: «" + token + "»\x1b[39m\x1b[2m(new)",
 		"\x1b[01;31m\x1b[KLUA_API_KEY\x1b[m\x1b[K=«9f8e\x1b[1m7d6c\x1b[m5b4a3928» \x1b[",
 
 		`{"url":"https:\/\/api.heylua.ai\/trigger\/baseAgent_1\/«` + token + `»","next":"a\/b"}`,
@@ -179,6 +180,37 @@ func TestAKnownValueIsFoundInBase64(t *testing.T) {
 		got := Redactor{}.With(token).Text(base64.StdEncoding.EncodeToString([]byte(user + token + ":")))
 		if before, after, found := strings.Cut(got, Mark); !found || len(before) > 4 || len(after) > 4 {
 			t.Errorf("after %q: got %q", user, got)
+		}
+	}
+}
+
+func TestAPasswordIsFoundAsProgramsEscapeIt(t *testing.T) {
+	r := Redactor{}.With(`p@s"w0'r$X!k9`)
+	for _, pattern := range []string{
+		`{"password":"«p@s\"w0'r$X!k9»"}`,
+		`declare -x DB="«p@s\"w0'r\$X!k9»"`,
+		`«p@s\"w0\'r\$X\!k9»`,
+		`+ DB='«p@s"w0'\''r$X!k9»'`,
+		`postgres://app:«p%40s%22w0'r%24X!k9»@db`,
+	} {
+		if text, want := marked(pattern); r.Text(text) != want {
+			t.Errorf("got %q, want %q", r.Text(text), want)
+		}
+	}
+}
+
+func TestAKnownValueIsFoundInADumpOfBytes(t *testing.T) {
+	r := Redactor{}.With(secret.Value(keyTail[:18]))
+	for program, pattern := range map[string]string{
+		"xxd": "00000000: 4b3d« 5a6b 332d 5170 395f 7658 326d 4c72»  K=«Zk3-Qp9_vX2mLr»\n" +
+			"00000010:« 3854 6e42» 0d0a                           «8TnB»..\n",
+		"hexdump -C": "00000000  4b 3d« 5a 6b 33 2d 51 70  39 5f 76 58 32 6d 4c 72»  |K=«Zk3-Qp9_vX2mLr»|\n" +
+			"00000010«  38 54 6e 42» 0d 0a                                 |«8TnB»..|\n00000016\n",
+		"od -c": "0000000   K   =«   Z   k   3   -   Q   p   9   _   v   X   2   m   L   r»\n" +
+			"0000020«   8   T   n   B»  \\r  \\n\n0000026\n",
+	} {
+		if text, want := marked(pattern); r.Text(text) != want {
+			t.Errorf("%s:\n got %q\nwant %q", program, r.Text(text), want)
 		}
 	}
 }

@@ -18,8 +18,7 @@ func apiKeyID(text string) int {
 		return 0
 	}
 	for i := range len(form) {
-		isHex := isDigit(text[i]) || 'a' <= text[i] && text[i] <= 'f'
-		if form[i] == 'h' && !isHex || form[i] != 'h' && form[i] != text[i] {
+		if form[i] == 'h' && !isHex(text[i]) || form[i] != 'h' && form[i] != text[i] {
 			return 0
 		}
 	}

@@ -45,7 +45,7 @@ func Plain(s string) string {
 		if !found {
 			break
 		}
-		s = after[SequenceLength(after):]
+		s = after[sequenceLength(after):]
 	}
 	return strings.Map(func(r rune) rune {
 		if unsafe(r) {
@@ -55,9 +55,9 @@ func Plain(s string) string {
 	}, plain.String())
 }
 
-// SequenceLength returns how many bytes of s, which follows an ESC, belong to a
+// sequenceLength returns how many bytes of s, which follows an ESC, belong to a
 // terminal sequence. An unfinished sequence has none.
-func SequenceLength(s string) int {
+func sequenceLength(s string) int {
 	switch {
 	case strings.HasPrefix(s, "["): // parameters, then one final byte
 		end := 1

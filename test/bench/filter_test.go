@@ -83,17 +83,20 @@ func BenchmarkFilterThroughput(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, sample := range []struct{ name, line string }{
-		{"source code", "\tconst total = items.reduce((sum, item) => sum + item.price * item.quantity, 0);\n"},
-		{"coloured logs", "10:11:12 \x1b[32mINFO\x1b[0m request_id=9f8e7d6c5b4a3928 " +
-			"GET https://shop.test/orders?page=2 200\n"},
+	const code = "\tconst total = items.reduce((sum, item) => sum + item.price * item.quantity, 0);\n"
+	const log = "10:11:12 \x1b[32mINFO\x1b[0m request_id=9f8e7d6c5b4a3928 GET https://shop.test/orders?page=2 200\n"
+	for _, sample := range []struct{ name, line, before string }{
+		{"source code", code, ""},
+		{"coloured logs", log, ""},
+		{"coloured logs of lua-cli", log, ": lua logs; "}, // those words widen the redaction
 	} {
 		path := filepath.Join(dir, "sample")
 		text := strings.Repeat(sample.line, megabytes*1e6/len(sample.line)) + fakeplatform.APIKey
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			b.Fatal(err)
 		}
-		script := string(prelude) + "cat " + shell.Quote(path)
+		command := sample.before + "cat " + shell.Quote(path)
+		script := string(prelude) + ": && eval " + shell.Quote(command) + " && pwd -P >| /dev/null"
 		filtered := process{argv: []string{bash, "-c", script}, env: env, want: redact.Mark}
 		t := measure(b, 5, filtered.named(b, fmt.Sprintf("%d MB of %s, filtered", megabytes, sample.name)))
 		report(b, t[0], timing{"100 MB/s", megabytes * time.Second / 100}, atMost(1))
