@@ -49,6 +49,7 @@ func TestOnlyARealLookingValueOfASecretsNameCounts(t *testing.T) {
 		{"PARTNER_KEYS_SECRET", `{"acme":"` + random + `"}`, random},
 		{"SESSION_SALT", random, random},
 
+		{"PROMPT_COMMAND", `history -a; token="$(cat ~/.t0k3n_9x)"`, ""},
 		{"DOCS_URL", "https://docs.test/d/" + random, ""},
 		{"WEBHOOK_URL", "https://webhook.heylua.ai/agent/" + random, ""},
 		{"TOKEN_MODEL", "claude-sonnet-4-5-20250929", ""},

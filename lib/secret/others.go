@@ -42,7 +42,7 @@ func heldBy(name, value string) []Value {
 		return inURL(rest, strings.HasPrefix(scheme, "http"), label == StrongLabel || namesWebhook(name))
 	case value[0] == '{' && gjson.Valid(value):
 		return inObject(label, gjson.Parse(value))
-	case label == NoLabel && strings.Contains(value, ";"):
+	case label == NoLabel && strings.Contains(value, ";") && !containsAny(value, "\n", "$(", "${"): // not shell code
 		return inSettings(value, ";")
 	}
 	return ifReal(value, label)
