@@ -68,7 +68,8 @@ func AsRun(env host.Env, call toolcall.Call, record toolcall.Record) toolcall.Re
 		run, _, ok := lua.FromNote(policy.Request{Call: call, Environ: env}, note)
 		names := func(other toolcall.Run) bool { return other.Rule != "" && backstop.Names(other, run) }
 		isPartial := func(other toolcall.Run) bool {
-			return names(other) && (other.Open || !other.Certain || other.Name != run.Name || other.Version != run.Version)
+			return names(other) &&
+				(other.Open || !other.Certain || other.Name != run.Name || other.Version != run.Version)
 		}
 		if i := slices.IndexFunc(named, names); !ok || i >= 0 && !isPartial(named[i]) {
 			continue

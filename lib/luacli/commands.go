@@ -25,7 +25,8 @@ var commands = [...]command{
 	{verb: "deploy", operands: 1, name: "--name --skill-name", version: "--set-version --skill-version",
 		options: "--name= --set-version= --force --skill-name= --skill-version="},
 	{verb: "chat", name: "--thread",
-		options: "-e,--env= -m,--message= -b,--batch* -d,--delay= -t,--thread? --clear --clear-thread --agent-version="},
+		options: "-e,--env= -m,--message= -b,--batch* -d,--delay= -t,--thread? --clear --clear-thread " +
+			"--agent-version="},
 	{verb: "chat clear", name: "--thread", options: "--user= -t,--thread= --force"},
 	{verb: "env", operands: 1, name: "--key", options: "-k,--key= -v,--value= -d,--delete --list"},
 	{verb: "persona", operands: 2, version: "--persona-version", options: "--persona-version= --force"},
@@ -36,7 +37,8 @@ var commands = [...]command{
 	{verb: "docs"},
 	{verb: "channels", operands: 1},
 	{verb: "logs", options: "--type= --name= --user-id= --agent-id= --limit= --page= --json --direction= --status=",
-		later: "--since= --until= --environment= --follow --channel= --execution-id= --run-id= --out= --org= --no-wait " +
+		later: "--since= --until= --environment= --follow --channel= --execution-id= --run-id= --out= " +
+			"--org= --no-wait " +
 			"--include-content --yes"},
 	{verb: "skills", operands: 2, name: "--skill-name", version: "--skill-version",
 		options: "--skill-name= --skill-version="},
@@ -73,7 +75,8 @@ var commands = [...]command{
 			"--connection-id= --connection= --webhook-id= --object= --event= --hook-url= --interval= --triggers= " +
 			"--custom-webhook --json --reason="},
 	{verb: "triggers", operands: 1, name: "--trigger --name",
-		options: "--name= --description= --instruction= --trigger= --limit= --json --force --webhook-id= --connection-id= " +
+		options: "--name= --description= --instruction= --trigger= --limit= --json --force --webhook-id= " +
+			"--connection-id= " +
 			"--connection="},
 	{verb: "completion", operands: 1},
 	{verb: "agents", options: "--json"},
@@ -106,22 +109,26 @@ var commands = [...]command{
 	{verb: "source"},
 	{verb: "source list", options: "--all --limit="},
 	{verb: "source rollback", version: "--version", options: "--version= --force"},
-	{verb: "marketplace", operands: 2, name: "--template-id --marketplace-id --skill-name --name", version: "--version --version-id",
-		options: "--skill-name= --marketplace-id= --new-org-id= --version-id= --env-vars-json= --query= --page= --limit= " +
+	{verb: "marketplace", operands: 2, name: "--template-id --marketplace-id --skill-name --name",
+		version: "--version --version-id",
+		options: "--skill-name= --marketplace-id= --new-org-id= --version-id= --env-vars-json= --query= " +
+			"--page= --limit= " +
 			"--name= --description= --template-id= --window-days= --source-version= --env-contract= --skip-auto-apply" +
 			" --version= --allow-creator-updates --skip-env-check --agents= --file= --all-installed --no-wait " +
 			"--display-name= --visibility= --changelog= --env-vars= --json --force --yes"},
 
 	// Commands of later releases.
 	{verb: "drains", operands: 3, name: "--name",
-		later: "--org= --json --limit= --kind= --yes --reason= --finalize --name= --type= --endpoint= --site= --format= " +
+		later: "--org= --json --limit= --kind= --yes --reason= --finalize --name= --type= --endpoint= " +
+			"--site= --format= " +
 			"--header= --header-from-env= --sources= --min-severity= --agents= --environments= --sampling= --token= " +
 			"--include-content"},
 	{verb: "apps", operands: 2, later: "--port= --version= --ttl= --list --close= --effects="},
 	{verb: "decisions", operands: 3,
 		later: "--message= --state= --provider= --model= --min-confidence= --force --json"},
 	{verb: "browser", operands: 2,
-		later: "-e,--env= --agent-id= --selector= --format= --wait-for= --start-url= --schema= --max-steps= --max-cost= " +
+		later: "-e,--env= --agent-id= --selector= --format= --wait-for= --start-url= --schema= " +
+			"--max-steps= --max-cost= " +
 			"--login= --json"},
 	{verb: "browsers", operands: 2, name: "--browser-name", later: "--browser-name= --force --json"},
 	{verb: "shared-data", operands: 2, later: "--json"},

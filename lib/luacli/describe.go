@@ -33,7 +33,8 @@ func (c Call) Out() (shell.Word, bool) {
 // Open reports whether a word that is only known at run time may add to the verb or the options.
 func (c Call) Open() bool {
 	_, possible := c.possibleOption()
-	return possible || c.Status == Undecided || slices.ContainsFunc(c.operands, func(o operand) bool { return !o.Known() })
+	return possible || c.Status == Undecided ||
+		slices.ContainsFunc(c.operands, func(o operand) bool { return !o.Known() })
 }
 
 // A Target is what a call acts on. A part that the call leaves out is empty.

@@ -107,7 +107,9 @@ func Rows() iter.Seq[Row] {
 // under yields the rows of verb and of every longer verb that starts with it.
 func under(verb string) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
-		for _, part := range [...][]Row{projectRows[:], primitiveRows[:], workflowRows[:], serviceRows[:], laterRows[:]} {
+		for _, part := range [...][]Row{
+			projectRows[:], primitiveRows[:], workflowRows[:], serviceRows[:], laterRows[:],
+		} {
 			for i := range part {
 				rest, ok := strings.CutPrefix(part[i].Verb, verb)
 				if ok && (verb == "" || rest == "" || rest[0] == ' ') && !yield(&part[i]) {

@@ -41,7 +41,7 @@ func (j *Judgement) Changes(c *shell.Command) []Change {
 	a := arguments{args: c.Args[1:], dir: dir, env: j.Environ}
 	switch name {
 	case "rm", "rmdir", "rimraf", "trash", "trash-put", "del", "rd", "unlink", "shred":
-		return a.removals(a.operands())
+		return a.removals(a.operands(), true)
 	case "chmod", "chown":
 		return a.changes(a.operands(), a.hasLetter("R") || a.has("--recursive"))
 	case "touch", "patch", "ed", "ex", "vi", "vim", "nvim", "nano":
@@ -126,8 +126,8 @@ func (a arguments) changes(words []shell.Word, tree bool) []Change {
 	return changes
 }
 
-func (a arguments) removals(words []shell.Word) []Change {
-	changes := a.changes(words, true)
+func (a arguments) removals(words []shell.Word, tree bool) []Change {
+	changes := a.changes(words, tree)
 	for i := range changes {
 		changes[i].Removes = true
 	}
@@ -190,7 +190,7 @@ func (a arguments) transferred(program string, answered bool) []Change {
 	changes := replacing(a.changes(targets, a.has("--delete")), !keeps)
 	switch {
 	case program == "mv" || program == "move-item":
-		return append(changes, a.removals(sources)...)
+		return append(changes, a.removals(sources, true)...)
 	case program == "ln" || program == "cp" && (a.hasLetter("l") || a.hasLetter("s")): // a write to the link would
 		return append(changes, guessed(a.changes(sources, false))...)
 	}
@@ -281,7 +281,7 @@ func (a arguments) found() []Change {
 		}
 	}
 	if narrowed && !a.has("!") && !a.has("-not") {
-		return a.changes(matches, false)
+		return a.removals(matches, false)
 	}
 	return a.changes(roots, true)
 }

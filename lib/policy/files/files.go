@@ -78,7 +78,7 @@ func (s *Set) noteHarmless(u use) {
 var Terms = policy.Terms{
 	{Text: ".lua-cli", Starts: true, InPaths: true},
 	{Text: ".env.device", InPaths: true},
-	{Text: "webhook-keys.env", InPaths: true},
+	{Text: webhookKeys, InPaths: true},
 	{Text: "state/" + release.Name, InPaths: true},
 	{Text: ".env", Starts: true, Ends: true, InPaths: true},
 	{Text: ".env.local", Starts: true, InPaths: true},
@@ -136,7 +136,10 @@ func (s *Set) Opens(j *policy.Judgement, c *shell.Command, use shell.FileUse) {
 	case use.Kind == shell.Writes:
 		s.judgeChange(j, c, j.ChangeAt(dir, use.Path))
 	case use.Kind == shell.Replaces:
-		s.judgeReplace(j, c, j.ChangeAt(dir, use.Path))
+		change := j.ChangeAt(dir, use.Path)
+		if s.judgeReplace(j, c, change); c.Role == shell.Interpreter && !c.InFile { // the line's code makes the text
+			s.Wrote(j, change.Path, func() shell.Word { return shell.MadeFrom(shell.Lit(j.Command)) })
+		}
 	case use.Kind == shell.Reads && c.Role == shell.Inert && len(c.Args) > 0 && showsNoInput(c.Args):
 	case c.InFile && (use.Kind == shell.Loads || c.Captured || c.Role == shell.Interpreter || len(c.Args) == 0):
 		// A project's script may load its own settings.

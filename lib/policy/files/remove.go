@@ -16,23 +16,26 @@ import (
 	"lua-agent-builder/lib/shell/programs"
 )
 
+const webhookKeys = "webhook-keys.env"
+
 // judgeRemoval asks before the last copy of a credential goes. Of the folders,
 // only lua-cli's own count: whoever removes a whole project means its .env too.
 func (s *Set) judgeRemoval(j *policy.Judgement, c *shell.Command, change policy.Change) {
-	path := filepath.Clean(change.Path)
+	named, path := change.Word, filepath.Clean(change.Path)
 	if filepath.Base(path) == ".lua" {
-		path = filepath.Join(path, "webhook-keys.env")
+		named = shell.Lit(filepath.Join(named.String(), webhookKeys))
+		path = filepath.Join(path, webhookKeys)
 	}
 	info, err := os.Lstat(path)
 	if err != nil || info.Mode()&os.ModeSymlink != 0 || info.Size() == 0 && !info.IsDir() || s.kept[path] {
 		return
 	}
 	what := secretAt(path, j.Dir, j.Environ)
-	if what == "" {
+	if what == "" || slices.Contains(s.removed, path) {
 		return
 	}
 	if s.removed = append(s.removed, path); !s.hasCopyBeside(path) {
-		j.Add(c, SecretRemoved.On(j.Shown(change.Word), "is or holds "+what+", and to remove it would lose the credential").
+		j.Add(c, SecretRemoved.On(j.Shown(named), "is "+what+", and to remove it would lose the credential").
 			Try("Leave the file, or keep a copy of it first, as `mv .env .env.old` does."))
 	}
 }

@@ -97,8 +97,7 @@ func (s *Set) Wrote(j *policy.Judgement, path string, text func() shell.Word) {
 	written := text()
 	// What a filter or a program makes of the text is not known, so no secret is certain to be in it.
 	after := written.Text(" ")
-	marked := marks(after) > marks(before) || marks(written.Origin().Text(" ")) > marks(before) ||
-		!written.Known() && marks(j.Command) > marks(before)
+	marked := marks(after) > marks(before) || marks(written.Origin().Text(" ")) > marks(before)
 	// In an env file, the last assignment of a name hides the others.
 	if marked && (secrets(after) < held || hides(before, after)) {
 		why := "holds a secret that you saw as " + redact.Mark + ", and the mark would take its place"

@@ -129,8 +129,8 @@ func finding(j *policy.Judgement, c *shell.Command, call luacli.Call, guessed bo
 	case call.Status == luacli.UnknownVerb:
 		return VerbUnknown.On(subject, unknownVerb)
 	case call.Status == luacli.Undecided && class != luacli.Gated:
-		if rest, ok := strings.CutPrefix(subject, "lua"); ok && shell.ProgramName(c.Args[0]) == "" {
-			return policy.NotDecided(j.Shown(c.Args[0])+rest, "may be lua-cli, and change production", word)
+		if shell.ProgramName(c.Args[0]) == "" { // nobody wrote `lua`
+			return policy.NotDecided(j.Shown(c.Args[0])+" …", "may run lua-cli, and change production", word)
 		}
 		return policy.NotDecided(subject, "may change production", word)
 	case class == luacli.Auth:

@@ -126,7 +126,8 @@ func writesToAPI(code string) bool {
 		return false
 	}
 	// Python's urllib makes a POST of any request with a body.
-	sends, writes := false, strings.Contains(code, "urllib") && strings.Contains(code, "data=")
+	hasBody := strings.Contains(strings.Join(strings.Fields(code), ""), ",data=")
+	sends, writes := false, hasBody && strings.Contains(code, "urllib")
 	for word := range strings.FieldsFuncSeq(strings.ToLower(code), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		sends = sends || text.Listed("fetch axios request requests httpx urlopen net lwp httpsconnection", word)
 		writes = writes || text.Listed("post put patch delete", word)
