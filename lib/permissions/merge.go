@@ -80,7 +80,8 @@ func target(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if inside, ok := host.Within(root, resolved); !ok || slices.Contains(strings.Split(filepath.ToSlash(inside), "/"), ".git") {
+	inside, ok := host.Within(root, resolved)
+	if !ok || slices.Contains(strings.Split(filepath.ToSlash(inside), "/"), ".git") {
 		return "", fault.New(fault.BadFile, "%s leads to %s, which is not one of the project's files", path, resolved).
 			Try("Replace the link with a file, or add the rules there yourself.")
 	}

@@ -43,7 +43,7 @@ func programsIn(source string) []string {
 }
 
 func isKnownKey(key string) bool {
-	return slices.Contains(ruleKeys[:], key) || slices.Contains(releaseKeys[:], key) || slices.Contains(fileKeys[:], key)
+	return slices.Contains(slices.Concat(fileKeys[:], ruleKeys[:], releaseKeys[:]), key)
 }
 
 // namesProgram reports whether a key is "program", a slip for it, or what another format may call it.

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"lua-agent-builder/lib/fault"
@@ -137,8 +138,14 @@ func Open(path string) *Source {
 // Paths yields where a file may be at or above an absolute folder, nearest first.
 func Paths(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := filepath.Clean(dir); yield(filepath.Join(dir, FileName)) && filepath.Dir(dir) != dir; {
-			dir = filepath.Dir(dir)
+		const separator = string(filepath.Separator)
+		// Split, unlike Dir and Join, does not clean the path again at each step.
+		for dir := filepath.Clean(dir); dir != filepath.VolumeName(dir); {
+			dir = strings.TrimSuffix(dir, separator)
+			if !yield(dir + separator + FileName) {
+				return
+			}
+			dir, _ = filepath.Split(dir)
 		}
 	}
 }

@@ -115,22 +115,29 @@ func (s *skimmer) text() ([]byte, bool) {
 	if s.escaped = false; !s.take('"') {
 		return nil, false
 	}
-	rest, escape := s.data[s.at:], -2
-	for i, c := range rest {
-		switch {
-		case c > '\\' || i == escape+1: // most letters, or what is escaped
-		case c == '"':
+	rest := s.data[s.at:]
+	for i := 0; i < len(rest); i++ {
+		if !endsPlainText[rest[i]] {
+			continue
+		}
+		if rest[i] == '"' {
 			s.at += i + 1
 			return rest[:i], true
-		case c == '\\':
-			if escape, s.escaped = i, true; i+1 == len(rest) || strings.IndexByte(`"\/nt`, rest[i+1]) < 0 {
-				return nil, false
-			}
-		case c < ' ':
-			return nil, false
 		}
+		if rest[i] != '\\' || i+1 == len(rest) || strings.IndexByte(`"\/nt`, rest[i+1]) < 0 {
+			break
+		}
+		s.escaped = true
+		i++
 	}
 	return nil, false
+}
+
+// endsPlainText marks the control characters, the quote and the backslash.
+var endsPlainText = [256]bool{
+	true, true, true, true, true, true, true, true, true, true, true, true, true, true, true, true,
+	true, true, true, true, true, true, true, true, true, true, true, true, true, true, true, true,
+	'"': true, '\\': true,
 }
 
 // take passes over blanks, and then over c if that is next.

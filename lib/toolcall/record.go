@@ -1,13 +1,13 @@
 package toolcall
 
 import (
-	"errors"
 	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"lua-agent-builder/lib/host"
@@ -142,11 +142,12 @@ func Forget(env host.Env, call Call) error {
 	if env.StateDir() == "" {
 		return nil
 	}
-	err := os.Remove(pathOf(env, call.Session, call.Command, textSuffix))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	// Every ordinary command comes here, and os.Remove would try the path as a folder too.
+	path := pathOf(env, call.Session, call.Command, textSuffix)
+	if err := syscall.Unlink(path); err != nil && !os.IsNotExist(err) {
+		return &fs.PathError{Op: "remove", Path: path, Err: err}
 	}
-	return err
+	return nil
 }
 
 // Find returns a call's record: by its ID if it has one, and otherwise by its
