@@ -47,7 +47,8 @@ func Known(env host.Env, dir string) []Value {
 
 // isForTests is true of .env.test and fixtures/.env, whose made-up keys are in the tests' source too.
 func isForTests(path string) bool {
-	return containsAny(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), "test/", "tests/", "fixtures/", ".test")
+	folderAndName := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
+	return containsAny(folderAndName, "test/", "tests/", "fixtures/", ".test")
 }
 
 // LuaInUse reports whether the user is signed in to Lua, or has a project near dir.
