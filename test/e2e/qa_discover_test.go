@@ -21,7 +21,7 @@ import (
 
 const shopDir = "lib/qa/discovery/testdata/"
 
-// hiddenWrites holds tools whose writes are easy to miss, beside two that only read.
+// hiddenWrites holds tools whose writes are easy to miss, beside two that do not write.
 const hiddenWrites = `import { LuaSkill, LuaTool, Data as Store, Data } from 'lua-cli';
 import { z } from 'zod';
 import semver from 'semver';
@@ -35,9 +35,12 @@ export class C extends Base implements LuaTool { name = 'x_options'; description
 export class D extends Base implements LuaTool { name = 'x_package'; description = 'd';
   async execute() { return semver.valid('1'); } }
 export class E extends Base implements LuaTool { name = 'x_reads'; description = 'd';
-  async execute() { return Data.get('x'); } }
+  async execute() { return new Promise((done) => done(Data.get('x'))); } }
+class Orders { async 'by-mail'() { return Data.create('x', {}); } }
+export class F extends Base implements LuaTool { name = 'x_picked'; description = 'd';
+  async execute(input: any) { const step = (new Orders() as any)[input.way]; return step(); } }
 export const hidden = new LuaSkill({ name: 'x_skill', description: 'd', context: 'c',
-  tools: [new A(), new B(), new C(), new D(), new E()] });
+  tools: [new A(), new B(), new C(), new D(), new E(), new F()] });
 `
 
 func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
@@ -56,7 +59,7 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 	r.Builder("qa", "init").OK()
 	out := r.Builder("qa", "discover", "--json").OK().Stdout
 
-	if writers := gjson.Get(out, "mayWrite.#").Int(); writers != 7 || len(out) > 8000 {
+	if writers := gjson.Get(out, "mayWrite.#").Int(); writers != 8 || len(out) > 8000 {
 		t.Errorf("it printed %s", out)
 	}
 
@@ -78,6 +81,7 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 		"x_destructured unknown, src/hidden.ts:8 uses Data",
 		"x_options unknown, src/hidden.ts:10 a request whose method is not in sight",
 		"x_package unknown, src/hidden.ts:12 uses semver",
+		"x_picked likely, src/hidden.ts:15 Data.create",
 		"x_reads none",
 		"x_renamed likely, src/hidden.ts:6 Store.create",
 	}, hidden); diff != "" {

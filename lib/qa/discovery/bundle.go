@@ -109,6 +109,12 @@ func (b *bundle) sourceOf(n js.INode) string {
 	return source
 }
 
+// isBundlers reports whether a token is in one of the bundler's own helpers, which copy exports by computed names.
+func (b *bundle) isBundlers(token []byte) bool {
+	source, _ := b.origin(token)
+	return token != nil && source == ""
+}
+
 // vendor returns the package that a part of the bundle came from, or "" for the project's own code.
 func (b *bundle) vendor(n js.INode) string {
 	parts := append([]string{""}, strings.Split(b.sourceOf(n), "node_modules/")[1:]...)

@@ -38,7 +38,7 @@ func TestADenialThatEndsTheRunAvoidsTheRest(t *testing.T) {
 func inspected(t testing.TB, code string) *inspection {
 	dir := t.TempDir()
 	file := filepath.Join(dir, project.OutputDir, "t.js")
-	noOrigins := []byte(`{"version":3,"sources":["t.ts"],"mappings":"AAAA"}`)
+	noOrigins := []byte(`{"version":3,"sources":["t.ts"],"mappings":"` + strings.Repeat("AAAA;", 20) + `AAAA"}`)
 	if err := errors.Join(host.WriteFile(file, []byte(code), host.Private), os.WriteFile(file+".map", noOrigins, 0o600)); err != nil {
 		t.Fatal(err)
 	}
@@ -46,11 +46,12 @@ func inspected(t testing.TB, code string) *inspection {
 }
 
 func TestEffects(t *testing.T) {
-	const around = `var z=require("zod"),axios=require("axios"),Stripe=require("stripe"),c=require("node:crypto");
+	const around = `var z=require("zod"),axios=require("axios"),Stripe=require("stripe"),c=require("node:crypto"),_=require("lodash");
 		var api=axios.create({}),stripe=new Stripe(env("KEY")),schema=z.object({}),read=()=>Data.get("x");
 		function write(){return Data.delete("x")}
 		function call(path,options){return fetch(path,{...options})}
-		var Shop=class{order(){return fetch("u")}cancel(){return write()}wipe=()=>write()},shop=new Shop;
+		var Shop=class{order(){return fetch("u")}cancel(){return write()}wipe=()=>write();"a-b"(){return write()}
+			#hidden(){return write()}viaPrivate(){return this.#hidden()}},shop=new Shop;
 		var other={inputSchema:z.object({}),execute(){return write()}};
 		var tool=new class{async execute(input){BODY}};module.exports={execute:tool.execute.bind(tool)};`
 	for want, bodies := range map[Effect][]string{
@@ -60,6 +61,8 @@ func TestEffects(t *testing.T) {
 			"return fetch(input.url,{method:'GET',headers:input.h})", "return axios.get(input.url)", "return api.get('/a')",
 			"let Data={create(){}};Data.create()", "return (await read()).data.map(r=>r.createdAt).join(input[0])",
 			"await read();return (0,c.createHash)('md5').update(schema.parse(input)).digest()",
+			"let s=new Shop,l=await read();return s.order(l[input.i])", "return _.first(await read()).id",
+			"let l=await read();await new Promise(done=>done(l[0]))",
 			"return AI.generate(process.env.PROMPT)", "return Integrations.passthrough('a',{method:'GET'})",
 		},
 		EffectLikely: {
@@ -68,6 +71,11 @@ func TestEffects(t *testing.T) {
 			"return api.delete('/a')", "return call('/a',{method:'POST'})", "return shop.cancel()", "return shop.wipe()",
 			"return shop[input.action]()", "let f=shop[input.action];f()", "let {cancel}=shop;cancel()", "return [1].map(write)",
 			"return Store.create('x')", "return Data['create']('x')", "return stripe.refunds.create({})", "other.execute()",
+			"return shop['a-b']()", "return shop.viaPrivate()", "let s=new Shop;return s[input.a].call(s)",
+			"let s=new Shop,f=s[input.a];return f()", "let {[input.a]:f}=new Shop;return f()",
+			"let s=new Shop;return (s[input.a]??s.order)()", "for(let f of Object.values(new Shop))f()",
+			"return _.first([shop]).cancel()", "return _.first(await read()).save()", "return User.getOrCreate(input)",
+			"let b=await Baskets.getById(1);return b.placeOrder.call(b)", "return ((a)=>write())()",
 			"return Channels.email.send({})", "require('fs').writeFileSync('a','')", "return z.string().refine(write)",
 		},
 		EffectUnknown: {
@@ -77,6 +85,9 @@ func TestEffects(t *testing.T) {
 			"return globalThis.fetch('u')", "return axios(input)", "return axios.create({})(input)", "return stripe.balance()",
 			"return Agents.invoke('a')", "return eval(input.code)", "return import(input.name)", "return require(input.name)",
 			"let {save}=await User.get();save()", "return (await User.get()).archive()",
+			"let {placeOrder}=await Baskets.getById(1);placeOrder()", "let b=await Baskets.getById(1);b.addItem.bind(b)()",
+
+			"return (await read()).findOneAndUpdate()", "return module.require('https')", "return read.constructor(input.c)",
 			"return Decisions.ask()", "return new WebSocket('u')", "return {",
 		},
 	} {
@@ -86,8 +97,15 @@ func TestEffects(t *testing.T) {
 			}
 		}
 	}
-	if got := inspected(t, `var unused={id:Data.create("x")}`).effect; got != EffectLikely {
-		t.Errorf("a write at load time: got %s", got)
+	if got := inspected(t, `Data.get().then(r=>{let f=r[env("A")];f()})`).effect; got != EffectUnknown {
+		t.Errorf("a record's method under a computed name: got %s", got)
+	}
+	for _, atLoad := range []string{
+		`var unused={id:Data.create("x")}`, `class A{static a=Data.create("x")}`, `var A=class{static{Data.create("x")}}`,
+	} {
+		if got := inspected(t, atLoad).effect; got != EffectLikely {
+			t.Errorf("%s: got %s", atLoad, got)
+		}
 	}
 }
 

@@ -36,15 +36,22 @@ const (
 		keys values entries trim trimStart trimEnd replace replaceAll match matchAll test exec startsWith endsWith
 		substring padStart padEnd repeat charAt localeCompare normalize append valueOf`
 	// recordWrites are the methods with which a record of the platform changes itself.
-	recordWrites = "save update patch unset delete send clear"
+	recordWrites = `save update patch unset delete send clear addItem removeItem placeOrder updateStatus updateMetadata
+		trigger activate deactivate`
 )
 
 var (
 	readingMethod = text.Pattern(`^(?:get|list|search|find|collections|to[A-Z])`)
+	// alsoWrites matches the second half of a name such as getOrCreate.
+	alsoWrites    = text.Pattern(`[a-z](?:Or|And)(?:Create|Update|Delete|Remove|Replace|Modify|Insert|Save|Set)`)
 	writingMethod = text.Pattern(`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|` +
 		`destroy|cancel|charge|refund|publish|upload|trigger|(?:de)?activate)(?:[A-Z]\w*)?|clear|addItem|placeOrder|` +
 		`(?:write|append)File(?:Sync)?)$`)
 )
+
+func onlyReads(method string) bool {
+	return readingMethod().MatchString(method) && !alsoWrites().MatchString(method)
+}
 
 // An inspection is what a bundle was seen to do.
 type inspection struct {
@@ -66,6 +73,9 @@ type inspection struct {
 	// unlisted holds the calls of methods that are on no list. They count too, unless the project has defined the name.
 	unlisted map[string][]finding
 	defined  map[string]bool
+	// picks says that it takes a member whose name is not in sight, and callsValues that it calls a function
+	// that it got as a value. With both, any method may run.
+	picks, callsValues bool
 }
 
 type finding struct {
@@ -86,7 +96,9 @@ func (s sources) inspect(p primitive, owner Evidence) *inspection {
 		owner.Text = "the compiled code cannot be read"
 		return &inspection{effect: EffectUnknown, evidence: []Evidence{owner}}
 	}
-	in.load()
+	if in.load(); in.picks && in.callsValues {
+		in.member("", nil, true)
+	}
 	if in.requests {
 		in.hosts = nil // they are endpoints, rather than links for a user
 		in.note(in.onRequests...)
@@ -94,7 +106,7 @@ func (s sources) inspect(p primitive, owner Evidence) *inspection {
 	if in.records {
 		in.note(in.onRecords...)
 		for name, calls := range in.unlisted {
-			if !in.defined[name] {
+			if name == "" || !in.defined[name] {
 				in.note(calls...)
 			}
 		}
@@ -126,9 +138,11 @@ func worse(a, b Effect) Effect {
 func (in *inspection) member(name string, token []byte, called bool) {
 	in.release(name)
 	switch {
+	case called && name == "constructor": // that of a function compiles text
+		in.note(finding{EffectUnknown, token, "calls .constructor"})
 	case called && writingMethod().MatchString(name):
 		in.onRecords = append(in.onRecords, finding{EffectLikely, token, "calls ." + name})
-	case called && !text.Listed(harmlessMethods, name) && !readingMethod().MatchString(name):
+	case called && !text.Listed(harmlessMethods, name) && !onlyReads(name):
 		in.unlisted[name] = append(in.unlisted[name], finding{EffectUnknown, token, "calls ." + cmp.Or(name, "[…]")})
 	case text.Listed(recordWrites, name):
 		in.onRecords = append(in.onRecords, finding{EffectUnknown, token, "takes ." + name})
@@ -138,14 +152,15 @@ func (in *inspection) member(name string, token []byte, called bool) {
 func (in *inspection) useGlobal(r reference, args *js.Args) {
 	name := strings.Join(append([]string{r.global()}, r.names...), ".")
 	onPlatform := text.Listed(platformObjects, r.global())
+	in.picks = in.picks || name == "Object.values" || name == "Object.entries"
 	switch called := args != nil; {
-	case text.Listed(harmlessGlobals, r.global()), strings.HasPrefix(name+".", "process.env."):
+	case text.Listed(harmlessGlobals, r.global()) && r.last() != "require", strings.HasPrefix(name+".", "process.env."):
 	case called && name == "AI.generate":
 	case called && name == "require" && len(args.List) == 1 && stringIn(args.List[0].Value) != "":
 		in.usePackage(packageName(stringIn(args.List[0].Value)), r, nil)
 	case called && (name == "fetch" || name == "Integrations.passthrough"):
 		in.request(r, args)
-	case called && onPlatform && readingMethod().MatchString(r.last()):
+	case called && onPlatform && onlyReads(r.last()):
 		in.records = true
 	case called && (onPlatform && r.last() != "" || writingMethod().MatchString(r.last())):
 		in.note(finding{EffectLikely, r.token, name})

@@ -25,6 +25,7 @@ func (in *inspection) load() {
 			declare(s.Name, s)
 		case *js.ClassDecl:
 			declare(s.Name, s)
+			atLoad = append(atLoad, s)
 		case *js.VarDecl:
 			for _, element := range s.List {
 				if v, ok := element.Binding.(*js.Var); !ok {
@@ -48,7 +49,15 @@ func (in *inspection) load() {
 // evaluate follows what making a value runs. A function or a package does nothing until it is used.
 func (in *inspection) evaluate(n js.INode) {
 	switch n := n.(type) {
-	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl, *js.ClassDecl, *js.Var:
+	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl, *js.Var:
+	case *js.ClassDecl:
+		for _, element := range n.List {
+			if element.StaticBlock != nil {
+				js.Walk(in, element.StaticBlock)
+			} else if element.Static && element.Init != nil {
+				in.evaluate(element.Init)
+			}
+		}
 	case *js.ObjectExpr:
 		for _, property := range n.List {
 			in.evaluate(property.Value)
@@ -79,6 +88,7 @@ func (in *inspection) Enter(n js.INode) js.IVisitor {
 		in.class(n)
 		return nil
 	case *js.BindingObjectItem:
+		in.picks = in.picks || n.Key.IsComputed()
 		in.member(n.Key.String(), n.Key.Literal.Data, false)
 	case *js.Property:
 		in.property(n)
@@ -116,7 +126,7 @@ func (in *inspection) class(c *js.ClassDecl) {
 		} else if element.StaticBlock != nil {
 			body = element.StaticBlock
 		}
-		key := name.String()
+		key := strings.Trim(name.String(), `"'`)
 		in.defined[key] = in.defined[key] || waits
 		implicit := name.IsComputed() || text.Listed("constructor then toJSON toString valueOf", key)
 		if waits && !implicit && !in.named[key] && !in.named[""] {
@@ -164,16 +174,48 @@ func (in *inspection) use(r reference, args *js.Args) {
 	case len(r.names) == 0 && !isVar && r.root.String() == "import":
 		in.note(finding{EffectUnknown, nil, "imports at run time"})
 	}
+	if args != nil && text.Listed("call apply", r.last()) {
+		r.names = r.names[:len(r.names)-1] // f.call(…) calls f
+	}
+	if args != nil && len(r.names) == 0 && from == "" && !in.inSight(r.root) {
+		in.callsValues = in.callsValues || !in.isBundlers(r.token)
+	}
 	for i, name := range r.names {
 		called := args != nil && i == len(r.names)-1
 		// A computed name that is only read is most often an index. On this or a top-level object it may be a method's.
 		mayBeMethod := called || in.declared[v] != nil || !isVar && r.root.String() == "this"
 		switch {
-		case from != "", r.global() != "":
+		case from != "" && from != "crypto" && !isVar && writingMethod().MatchString(name):
+			in.member(name, r.token, called) // lodash hands back the record that it was given
+		case from != "" || r.global() != "":
+			if name != "" {
+				in.release(name) // it may hold an object of the project's
+			}
 		case name != "" || mayBeMethod:
 			in.member(name, r.token, called)
+		default:
+			in.picks = in.picks || !areNumbers(r.computed) && !in.isBundlers(r.token)
 		}
 	}
+}
+
+// inSight reports whether it is known which function a callee is.
+func (in *inspection) inSight(callee js.IExpr) bool {
+	switch callee := callee.(type) {
+	case *js.Var:
+		return callee.Decl == js.NoDecl || callee.Decl == js.FunctionDecl || in.declared[callee] != nil
+	case *js.FuncDecl, *js.ArrowFunc, *js.ClassDecl, *js.LiteralExpr: // the literal is super
+		return true
+	}
+	return false
+}
+
+// areNumbers reports whether the computed names are all plain numbers, as in list[0].
+func areNumbers(computed []js.IExpr) bool {
+	return !slices.ContainsFunc(computed, func(e js.IExpr) bool {
+		literal, ok := e.(*js.LiteralExpr)
+		return !ok || !js.IsNumeric(literal.TokenType)
+	})
 }
 
 // follow goes into the value of a top-level name. Of a package's, only what the project handed to it is followed.
