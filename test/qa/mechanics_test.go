@@ -16,6 +16,7 @@ import (
 
 func TestAMediumRunPassesOnlyWhenAllIsMeasured(t *testing.T) {
 	d := newMachine(t).approve(store.Medium, sample.Plan(store.Medium))
+	d.same(d.qa("report"), "verdict", `"Medium: not run"`)
 	for _, due := range d.must("status").Get("play").Array() {
 		slot := []string{"--card=" + due.Get("card").Str, "--run=" + due.Get("run").Raw}
 		player := append([]string{"--player=" + d.must(append([]string{"start-run"}, slot...)...).Get("player").Str}, slot...)

@@ -155,6 +155,9 @@ func (r *Results) conclude() {
 		r.Verdict = "Smoke: no blockers found"
 	case r.Tier == store.Smoke:
 		r.Verdict = "Smoke: blockers found"
+	case r.Tier == store.Medium && r.Status == Partial &&
+		!slices.ContainsFunc(r.Plays(), func(p Play) bool { return p.Status == Pass }):
+		r.Verdict = "Medium: not run"
 	case r.Tier == store.Medium:
 		r.Verdict = "Medium: " + map[Status]string{Pass: "passed", Partial: "passed in part", Fail: "failed"}[r.Status]
 	case passed:
