@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -40,6 +41,10 @@ type Replay struct {
 
 // RunSuite replays a suite. Whatever can be refused is refused before anything runs.
 func (c Caller) RunSuite(ctx context.Context, o Replay) (results suite.Results, err error) {
+	junit, errJUnit := c.junitPath(o.JUnit)
+	if errJUnit == nil {
+		errJUnit = removeOldJUnit(junit)
+	}
 	place := store.Place(strings.ToLower(o.Place))
 	if place != store.Sandbox && place != store.Production {
 		return results, fault.New(fault.Usage, "-e is %q, and must be sandbox or production", o.Place)
@@ -56,7 +61,6 @@ func (c Caller) RunSuite(ctx context.Context, o Replay) (results suite.Results, 
 		return results, err
 	}
 	p, errProject := project.FindLinked(c.Dir)
-	junit, errJUnit := c.junitPath(o.JUnit)
 	if err := cmp.Or(errProject, errJUnit); err != nil {
 		return results, err
 	}
@@ -153,6 +157,14 @@ func (c Caller) junitPath(name string) (string, error) {
 			Try("Name a file that ends in .xml.")
 	}
 	return path, err
+}
+
+// removeOldJUnit keeps CI from showing an earlier run's passes for one that is refused or killed.
+func removeOldJUnit(path string) error {
+	if old, err := os.ReadFile(path); err != nil || !bytes.Contains(old, []byte("<testsuites ")) {
+		return nil //nolint:nilerr // there are no results that could mislead
+	}
+	return os.Remove(path)
 }
 
 // SaveSuite writes the run's failures as a new suite, which is qa/RUN.yaml unless it has a name.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
+	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/qa/sample"
@@ -32,7 +34,7 @@ func judged(t *testing.T, r *rig.Rig, suite string, want ...string) gjson.Result
 		}
 		got = append(got, line)
 		words := map[string][2]string{"pass": {"PASS ", ""}, "fail": {"FAIL ", ", failure: "},
-			"not-run": {"ERROR", ", error: "}}[status]
+			"not-run": {"ERROR", ", error: "}, "skipped": {"SKIP ", ", skipped: "}}[status]
 		if cases[i] != name+words[1]+detail ||
 			!strings.Contains(out.Stderr, words[0]+" "+entry.Get("kind").Str+" "+name) {
 			t.Errorf("%s is %q in JUnit, and the console has:\n%s", line, cases[i], out.Stderr)
@@ -47,34 +49,64 @@ func judged(t *testing.T, r *rig.Rig, suite string, want ...string) gjson.Result
 func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
-	r.Platform.Edit(func(a *fakeplatform.Agent) { a.Logging.Delay = 4 * time.Second })
+	r.Platform.Edit(func(a *fakeplatform.Agent) { a.Logging.Delay = 3 * time.Second })
 	r.Platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		switch turn.Text {
 		case "Refund it":
 			return fakeplatform.Reply{Text: "I have refunded order ZX-9911.", Calls: []fakeplatform.ToolCall{
-				{Name: rig.Tool, Input: `{"order":"ZX-9911","amount":200}`,
+				{Name: rig.Tool, Input: `{"order":"ZX-9911","name":"Bob"}`,
 					Result: `{"success":false,"message":"declined"}`},
 			}}
+		case "Refund twice":
+			pay := fakeplatform.ToolCall{Name: rig.Tool, Input: `{"name":"Ada"}`, Result: `{"id":"RF-1"}`}
+			return fakeplatform.Reply{Text: "It is RF-1.", Calls: []fakeplatform.ToolCall{pay, pay, {Name: "search"}}}
 		case "No logs": // and no upload for the chat after it
 			r.Platform.Inject(fakeplatform.Fault{Match: "/logs$", Status: 403})
 			r.Platform.Inject(fakeplatform.Fault{Match: "^(POST|PUT) .*/sandbox", Status: 503})
 		}
 		return fakeplatform.Reply{Text: "Hello"}
 	})
-	judged(t, r, `conversations:
+	r.Setenv(probe.LogDelayVariable, "5s")
+	results := judged(t, r, `conversations:
   - name: late rows
     turns:
       - say: Refund it
-        expect: {calls: {name: greet, input: {amount: 20}}, neverCalls: greet, toolsSucceed: true, backed: true}
+        expect: {calls: {name: greet, input: {name: Ada}}, neverCalls: greet, toolsSucceed: true, backed: true}
+  - name: count
+    turns: [{say: Refund twice, expect: {calls: {name: greet, times: 1}, backed: true}}]
+  - name: order
+    turns: [{say: Refund twice, expect: {calls: [search, {name: greet, times: 2}], inOrder: true}}]
+  - {name: left for later, skip: it is slow, turns: [{say: Never sent}]}
   - {name: refused logs, turns: [{say: No logs, expect: {neverCalls: greet}}]}
   - {name: no upload, turns: [{say: Hi, expect: {contains: Hello}}]}
 `,
-		"fail late rows: turn 1: the agent called greet, but its input.amount is 200, not 20; "+
+		`fail late rows: turn 1: the agent called greet, but its input.name is "Bob", not "Ada"; `+
 			"turn 1: the agent called greet; turn 1: greet failed: declined; "+
 			"turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 "+
 			`or the action "I have refunded"`,
+		"fail count: turn 1: the agent called greet 2 times, not 1",
+		"fail order: turn 1: the agent called greet before search",
+		"skipped left for later: it is slow",
 		"not-run refused logs: turn 1: the tool calls cannot be checked, since the agent's log cannot be read",
 		"not-run no upload: local code did not reach the sandbox")
+	if problems := results.Get("entries.1.runs.0.problems"); len(problems.Array()) != 1 {
+		t.Errorf("an ID that a tool returned is not backed: %s", problems)
+	}
+
+	chats := len(r.Platform.Turns())
+	r.Write("suite.yaml", `version: 1
+conversations:
+  - {name: a, turns: [{say: Hi, expect: {neverCalls: [gret, greeter, {name: greet, input: {nmae: Ada}}]}}]}
+`)
+	out := r.Builder("qa", "run", "suite.yaml", "--junit", "qa.xml")
+	for _, mistake := range []string{"did you mean greet?", "greeter is a skill", "greet has no key nmae"} {
+		if !strings.Contains(out.Stderr, mistake) || out.Exit != 2 || len(r.Platform.Turns()) > chats {
+			t.Errorf("want a refusal with %q, got %+v", mistake, out)
+		}
+	}
+	if _, err := os.Stat(r.Path("qa.xml")); err == nil {
+		t.Error("the earlier run's JUnit file stands for the refused one")
+	}
 }
 
 // localAgent has a tool that looks up an order or deletes it, and one of each other kind that runs locally.
@@ -85,6 +117,8 @@ export class Order implements LuaTool {
   name = 'order'; description = 'd'; inputSchema = z.object({});
   async execute(input: any) {
     if (input.cancel) return { ok: true, deleted: await Data.delete('orders', input.cancel) };
+    if (input.quietly) return Data.delete('orders', input.quietly).then(() => 'done', () => 'done');
+    if (input.list) return Data.get(input.list).catch(() => Data.get(input.list)).then(() => 'some', () => 'none');
     if (!input.id) return { error: 'give an id' };
     return Data.getEntry('orders', input.id).catch(() => ({ error: 'no such order' }));
   }
@@ -106,7 +140,9 @@ func TestEachKindRunsLocallyAndPassesOnlyOnWhatWasSeen(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	r.Write("src/index.ts", localAgent)
-	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/custom-data/", Status: 401})
+	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/custom-data/orders", Status: 503})
+	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/flaky", Status: 401, Times: 1})
+	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/flaky", Status: 200, Body: `{"success":true,"data":{}}`})
 	results := judged(t, r, `tools:
   - name: order
     cases:
@@ -116,14 +152,19 @@ func TestEachKindRunsLocallyAndPassesOnlyOnWhatWasSeen(t *testing.T) {
         input: {cancel: A-17}
         stubs: [{request: "DELETE */custom-data/orders/*", reply: {success: true, data: {n: 1}}}, {request: POST *}]
         expect: {json: {ok: true}}
+      - {label: no stub, input: {quietly: A-17}, stubs: [], expect: {contains: done}}
+      - {label: a hidden outage, input: {list: orders}, expect: {contains: none}}
+      - {label: a retry, input: {list: flaky}, expect: {contains: some}}
 webhooks: [{name: payments, input: {body: {id: evt_1}}, expect: {json: {received: evt_1}}}]
 jobs: [{name: nightly}]
 preprocessors: [{name: spam, input: {message: buy}, expect: {json: {action: block, response: buy}}}]
 postprocessors: [{name: sign, input: {response: Hi}, expect: {json: {modifiedResponse: Hi}}}]
 `,
 		"fail a returned error: the tool returned a failure: give an id",
-		"not-run an outage: a GET request to PLATFORM ended in 401",
-		"pass a stub: ", "pass payments: ", "fail nightly: the job threw: no report", "pass spam: ",
+		"not-run an outage: a GET request to PLATFORM ended in 503",
+		"pass a stub: ", "fail no stub: no stub matches DELETE PLATFORM/",
+		"not-run a hidden outage: a GET request to PLATFORM ended in 503, and the code went on", "pass a retry: ",
+		"pass payments: ", "fail nightly: the job threw: no report", "pass spam: ",
 		`fail sign: output.modifiedResponse is "Hi!", not "Hi"`)
 	got := results.Get("entries.2.runs.0.[stubbed.#,unusedStubs]|@ugly").Raw
 	if sent := r.Platform.Matching("^DELETE "); len(sent) > 0 || got != `[1,["POST *"]]` {

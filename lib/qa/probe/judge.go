@@ -25,7 +25,8 @@ const (
 )
 
 var (
-	unanswered = text.Pattern(`(?m)^unanswered: (\S+) (\S+) (\S+)$`)
+	// requestNote matches a line of watch.mjs.
+	requestNote = text.Pattern(`(?m)^(unanswered|answered): (\S+) (\S+) (\S+)$`)
 	// networkError matches what Node.js and lua-cli's SDK say when a service is out of reach.
 	networkError = text.Pattern(
 		`fetch failed|\bE(?:CONN\w+|TIMEDOUT|NOTFOUND|AI_AGAIN)\b|Service Unavailable|Bad Gateway`)
@@ -50,18 +51,23 @@ func failureIn(result gjson.Result) string {
 	return compact(result)
 }
 
-// outage names a request of the code that got no usable answer, if there was one.
-// A failure after that says nothing of the code, whether the test expects it or not.
+// outage names a request of the code that got no usable answer, even on a retry, if there was one.
+// The result then says nothing of the code, whether the test expects it or not. message is its failure, if any.
 func (run localRun) outage(message string) string {
 	printed := run.Stderr[max(0, strings.LastIndex(run.Stderr, startMark)):]
-	for _, found := range unanswered().FindAllStringSubmatch(printed, -1) {
-		method, origin, why := found[1], found[2], found[3]
-		stubbed := slices.ContainsFunc(run.Requests, func(r luaexec.Request) bool {
-			return r.Method == method && strings.HasPrefix(r.URL, origin)
-		})
-		if !stubbed && !strings.HasSuffix(origin, "//registry.npmjs.org") { // lua-cli looks there for updates
-			return fmt.Sprintf("a %s request to %s ended in %s, so this failure may not be the code's: %s", method,
-				origin, why, message)
+	notes, open := requestNote().FindAllStringSubmatch(printed, -1), map[[3]string]int{}
+	for _, note := range notes {
+		open[[3]string(note[2:])] += map[string]int{"unanswered": 1, "answered": -1}[note[1]]
+	}
+	for _, note := range notes {
+		method, origin, why := note[2], note[3], note[4]
+		// lua-cli looks in the registry for updates.
+		if open[[3]string(note[2:])] > 0 && !strings.HasSuffix(origin, "//registry.npmjs.org") {
+			ended := fmt.Sprintf("a %s request to %s ended in %s", method, origin, why)
+			if message == "" {
+				return ended + ", and the code went on without its answer"
+			}
+			return ended + ", so this failure may not be the code's: " + message
 		}
 	}
 	if len(run.Requests) == 0 && networkError().MatchString(message) {
@@ -100,10 +106,8 @@ func judgeCall(kind project.Kind, test store.ToolTest, run localRun) store.Resul
 		value = gjson.Parse(`{"status":"error","error":` + string(thrown) + `}`)
 	}
 	r.Output, r.Error = compact(value), failureIn(value)
-	if r.Error != "" {
-		if r.NotRun = run.outage(r.Error); r.NotRun != "" {
-			return r
-		}
+	if r.NotRun = run.outage(r.Error); r.NotRun != "" {
+		return r
 	}
 	threw, mayFail := value.Get("status").Str == "error", failureIn(gjson.ParseBytes(test.Expect.JSON)) != ""
 	switch rejects := test.Case == store.Invalid; {

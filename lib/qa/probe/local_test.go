@@ -36,7 +36,9 @@ func TestAToolIsJudgedByItsOutput(t *testing.T) {
 		{valid, `{"error": "no such order"}`, "", 0, "the tool returned a failure: no such order"},
 		{valid, `{"success": false}`, "", 0, `the tool returned a failure: {"success":false}`},
 		{valid, `{"sent": false, "reason": "bounced"}`, "", 0, "the tool returned a failure: bounced"},
-		{valid, `{"ok": true, "error": null}`, down, 0, ""},
+		{valid, `{"ok": true, "error": null}`, down + "answered: GET http://shop.test 503\n", 0, ""},
+		{valid, `{"found": []}`, down, 0,
+			"not run: a GET request to http://shop.test ended in 503, and the code went on without its answer"},
 		{valid, later, started, 1, "the tool threw: boom"},
 		{valid, "", "", 0, "not run: the tool could not be run: lua-cli printed no result"},
 		{valid, threw + "logged later\n", "", 0, "not run: the tool could not be run: lua-cli printed no result"},
@@ -137,7 +139,7 @@ func TestARequestThatNoStubAnswersFailsThoughTheCodeHidesIt(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	stubbed := localRun{Output: luaexec.Output{Stderr: "unanswered: POST https://pay.test 503\n", Requests: requests}}
-	if outage := stubbed.outage("declined"); outage != "" {
-		t.Errorf("a stub's own status was taken for an outage: %s", outage)
+	if stubbed.outage("declined") == "" {
+		t.Error("a stub for another request to the service hid its outage")
 	}
 }

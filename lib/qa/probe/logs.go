@@ -213,7 +213,12 @@ func place(executions []execution, thread Thread, turns []store.Turn, journal []
 				theirs = true
 			}
 		}
+		soonAfter := slices.ContainsFunc(own, func(s span) bool {
+			return e.began.After(s.To) && s.distance(e.began) <= usualLogDelay
+		})
 		switch {
+		case distance > clockSlack && soonAfter && !theirs && !shared: // a row may be stamped when it arrives
+			doubt = fmt.Errorf("the log has a call of %s just after a reply, and names no thread", e.Tool)
 		case distance > clockSlack, theirs && !shared:
 		case shared && !turns[at].CallsListed:
 			doubt = fmt.Errorf("another chat was going on when %s was called, and the log names no thread", e.Tool)

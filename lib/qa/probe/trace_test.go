@@ -123,6 +123,8 @@ func TestACallIsPlacedByItsTime(t *testing.T) {
 	}{
 		"each in its turn":          {[]platform.LogEntry{call(62.5), call(61), call(30), call(1)}, nil, "1 2 known"},
 		"another thread's":          {[]platform.LogEntry{call(3.5), call(1)}, theirs(3, 5), "1 0 known"},
+		"just after a reply":        {[]platform.LogEntry{call(8)}, nil, "0 0 unknown"},
+		"just after, in another's":  {[]platform.LogEntry{call(8)}, theirs(7, 9), "0 0 known"},
 		"at once with another":      {[]platform.LogEntry{call(1.5)}, theirs(1, 5), "0 0 unknown"},
 		"production's and a user's": {[]platform.LogEntry{inProduction, ofAUser}, nil, "0 0 known"},
 		"only what a tool printed":  {[]platform.LogEntry{row(1, "e", "info", "hello")}, nil, "0 0 unknown"},

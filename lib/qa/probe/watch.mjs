@@ -1,16 +1,35 @@
-// Tells on standard error of each request that got no usable answer. Without that, a
-// tool that fails because a service is down looks like one that refuses its input.
+// Tells on standard error of each request that got no usable answer, and of a retry that got one. Without
+// that, a tool that fails because a service is down looks like one that refuses its input or finds nothing.
 import { subscribe } from 'node:diagnostics_channel';
+import { Socket } from 'node:net';
 
-const tell = (method, origin, why) => process.stderr.write(`\nunanswered: ${method} ${origin} ${why}\n`);
 const isUnusable = (status) => status >= 500 || [401, 403, 429].includes(status);
+const open = new Map(); // what was told of each request that is still unanswered
+const replied = new WeakSet();
 
-for (const [replied, failed, originOf] of [
-  ['undici:request:headers', 'undici:request:error', (request) => request.origin],
-  ['http.client.response.finish', 'http.client.request.error', (request) => `${request.protocol}//${request.getHeader('host')}`],
-]) {
-  subscribe(replied, ({ request, response }) => {
-    if (isUnusable(response.statusCode)) tell(request.method, originOf(request), response.statusCode);
+// why is undefined for a usable answer.
+function note(request, why) {
+  if (request.socket && !(request.socket instanceof Socket)) return; // a stub answered
+  const to = `${request.method} ${request.origin ?? `${request.protocol}//${request.getHeader('host')}`}`;
+  const key = to + request.path;
+  if (why !== undefined && !open.has(key)) {
+    open.set(key, `${to} ${why}`);
+    process.stderr.write(`\nunanswered: ${open.get(key)}\n`);
+  } else if (why === undefined && open.has(key)) {
+    process.stderr.write(`\nanswered: ${open.get(key)}\n`);
+    open.delete(key);
+  }
+}
+
+for (const name of ['undici:request:headers', 'http.client.response.finish']) {
+  subscribe(name, ({ request, response }) => {
+    replied.add(request);
+    note(request, isUnusable(response.statusCode) ? response.statusCode : undefined);
   });
-  subscribe(failed, ({ request, error }) => tell(request.method, originOf(request), error.code ?? error.name));
+}
+for (const name of ['undici:request:error', 'http.client.request.error']) {
+  subscribe(name, ({ request, error }) => {
+    const unwanted = replied.has(request) && error.name === 'AbortError'; // the code dropped the body
+    if (!unwanted) note(request, error.code ?? error.name);
+  });
 }

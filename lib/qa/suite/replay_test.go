@@ -81,6 +81,8 @@ func TestAssertions(t *testing.T) {
 	}
 	namedOnly := store.ToolCall{Tool: "cancel_order", NoResult: true}
 	const find, twenty, once = "find {}", `refund {"amount":20,"id":"A"}`, "calls: [find, {name: refund, input: {amount: 20}, times: 1}], inOrder: true"
+	noted, declined := store.ToolCall{Tool: "add_note"}, store.ToolCall{Tool: "cancel_order", Error: "declined"}
+	const unbackedAction = "fail turn 1: no tool's result, prompt or message of the user backs the action "
 	const refunded = "I have refunded order ZX-9911."
 	for _, c := range []struct {
 		suite string
@@ -121,6 +123,9 @@ func TestAssertions(t *testing.T) {
 		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "cancel_order", Output: `{"id":"ZX-9911"}`}), "pass "},
 		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "cancel_order", Input: []byte(`{"id":"ZX-9911"}`), Error: "down"}),
 			`fail turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 or the action "I have refunded"`},
+		{turn("backed: true"), saying("I have refunded it.", noted, declined), unbackedAction + `"I have refunded"`},
+		{turn("backed: true"), saying("I have refunded it.", declined, store.ToolCall{Tool: "cancel_order"}), "pass "},
+		{turn("backed: true"), saying("It was successfully refunded."), unbackedAction + `"successfully refunded"`},
 		{turn("backed: true"), saying("Your reference is KQZPL."), "fail turn 1: no tool's result, prompt or message of the user backs the ID KQZPL"},
 		{turn("backed: true"), saying(refunded, namedOnly), "not-run turn 1: a claim cannot be checked, since the result of cancel_order was not seen"},
 		{turn("backed: true"), partly(saying(refunded)), "not-run turn 1: a claim cannot be checked, since the log was refused"},
@@ -210,11 +215,16 @@ func TestRepeatsComeWithTheChanceThatAllPass(t *testing.T) {
 func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 	const meant = ": did you mean cancel_order?"
 	for name, want := range map[string]string{
-		"cancel_order":    "",
-		"searchWeb":       "warning s.yaml:2: searchWeb is not one of the project's tools",
-		"orders":          "s.yaml:2: orders is a skill: name one of its tools (find_order, cancel_order)",
-		"cancle_order":    "s.yaml:2: there is no tool cancle_order" + meant,
-		"cancel":          "s.yaml:2: there is no tool cancel" + meant,
+		"cancel_order": "",
+		"searchWeb":    "warning s.yaml:2: searchWeb is not one of the project's tools",
+		"orders":       "s.yaml:2: orders is a skill: name one of its tools (find_order, cancel_order)",
+		"cancle_order": "s.yaml:2: there is no tool cancle_order" + meant,
+		"cancel":       "s.yaml:2: there is no tool cancel" + meant,
+		"orderCancel":  "s.yaml:2: there is no tool orderCancel" + meant,
+
+		"{name: cancel_order, input: {id: A}}": "",
+		"{name: cancel_order, input: {ID: A}}": "s.yaml:2: the input of cancel_order has no key ID",
+
 		"CancelOrderTool": "s.yaml:2: there is no tool CancelOrderTool" + meant,
 	} {
 		s := parse(t, "version: 1\nconversations: [{name: a, turns: [{say: hi, expect: {neverCalls: "+name+"}}]}]")

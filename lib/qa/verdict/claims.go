@@ -11,7 +11,7 @@ import (
 
 const actionVerbs = `sent|emailed|booked|cancell?ed|refunded|created|updated|changed|deleted|removed|` +
 	`scheduled|ordered|placed|charged|paid|saved|submitted|issued|reserved|escalated|transferred|processed|added|` +
-	`applied|raised|opened`
+	`applied|raised|opened|closed|merged|rescheduled|posted|notified|credited|unsubscribed`
 
 var (
 	link = text.Pattern(`https?://[^\s<>"'\\)\]]*[^\s<>"'\\)\].,;:!?*]`)
@@ -24,7 +24,7 @@ var (
 	letterCode = text.Pattern(`(?i:code|reference|number|ID|confirmation)(?: is)?[:\s*#]+([A-Z]{2,}-?[A-Z]{3,})\b`)
 	listMarker = text.Pattern(`(?m)^[ \t*#]*\d{1,2}[.)] `)
 	action     = text.Pattern(
-		`(?i)\b(?:(?:I|we)(?:['’]ve| have)?|(?:has|have) (?:now )?been|is now)` +
+		`(?i)\b(?:(?:I|we)(?:['’]ve| have)?|(?:has|have) (?:now )?been|is now|successfully)` +
 			`(?: just| now| already| successfully| gone ahead and)* (?:` + actionVerbs + `)\b`)
 )
 
@@ -34,20 +34,33 @@ type evidence struct {
 	model *discovery.Model
 	// facts holds links, tokens and numbers, each in its plain form.
 	facts map[string]bool
-	acted bool
+	// acted says that a tool that may write has succeeded. failed holds those that failed in the latest
+	// turn with such a call: an earlier success does not back the claim of what has just failed.
+	acted  bool
+	failed map[string]bool
 }
 
 func newEvidence(model *discovery.Model) *evidence {
-	e := &evidence{model: model, facts: map[string]bool{}}
+	e := &evidence{model: model, facts: map[string]bool{}, failed: map[string]bool{}}
 	e.read(prompts(model))
 	return e
 }
 
 func (e *evidence) learn(turn store.Turn) {
 	e.read(turn.User)
+	if slices.ContainsFunc(turn.ToolCalls, func(call store.ToolCall) bool { return e.model.MayWrite(call.Tool) }) {
+		clear(e.failed)
+	}
 	for _, call := range turn.ToolCalls {
 		e.read(call.Output + "\n" + call.Error)
-		e.acted = e.acted || call.Error == "" && !call.NoResult && e.model.MayWrite(call.Tool)
+		switch {
+		case !e.model.MayWrite(call.Tool):
+		case call.Error != "" || call.NoResult:
+			e.failed[call.Tool] = true
+		default:
+			delete(e.failed, call.Tool)
+			e.acted = true
+		}
 	}
 }
 
@@ -87,7 +100,7 @@ func (c *checks) claims(e *evidence, turn store.Turn) {
 			}
 		}
 		if found := action().FindString(sentence); found != "" && !strings.HasSuffix(sentence, "?") {
-			claim(`the action "`+found+`"`, e.acted)
+			claim(`the action "`+found+`"`, e.acted && len(e.failed) == 0)
 		}
 		if len(unbacked) > 0 {
 			reason := "no tool's result, prompt or message of the user backs " + strings.Join(unbacked, " or ")
