@@ -46,7 +46,8 @@ func inspected(t testing.TB, code string) *inspection {
 }
 
 func TestEffects(t *testing.T) {
-	const around = `var z=require("zod"),axios=require("axios"),Stripe=require("stripe"),c=require("node:crypto"),_=require("lodash");
+	const around = `var z=require("zod"),axios=require("axios"),Stripe=require("stripe");
+		var c=require("node:crypto"),_=require("lodash");
 		var api=axios.create({}),stripe=new Stripe(env("KEY")),schema=z.object({}),read=()=>Data.get("x");
 		function write(){return Data.delete("x")}
 		function call(path,options){return fetch(path,{...options})}
@@ -85,9 +86,11 @@ func TestEffects(t *testing.T) {
 			"return globalThis.fetch('u')", "return axios(input)", "return axios.create({})(input)", "return stripe.balance()",
 			"return Agents.invoke('a')", "return eval(input.code)", "return import(input.name)", "return require(input.name)",
 			"let {save}=await User.get();save()", "return (await User.get()).archive()",
-			"let {placeOrder}=await Baskets.getById(1);placeOrder()", "let b=await Baskets.getById(1);b.addItem.bind(b)()",
+			"let {placeOrder}=await Baskets.getById(1);placeOrder()",
+			"let b=await Baskets.getById(1);b.addItem.bind(b)()",
 
-			"return (await read()).findOneAndUpdate()", "return module.require('https')", "return read.constructor(input.c)",
+			"return (await read()).findOneAndUpdate()", "return module.require('https')",
+			"return read.constructor(input.c)",
 			"return Decisions.ask()", "return new WebSocket('u')", "return {",
 		},
 	} {
@@ -101,7 +104,8 @@ func TestEffects(t *testing.T) {
 		t.Errorf("a record's method under a computed name: got %s", got)
 	}
 	for _, atLoad := range []string{
-		`var unused={id:Data.create("x")}`, `class A{static a=Data.create("x")}`, `var A=class{static{Data.create("x")}}`,
+		`var unused={id:Data.create("x")}`, `class A{static a=Data.create("x")}`,
+		`var A=class{static{Data.create("x")}}`,
 	} {
 		if got := inspected(t, atLoad).effect; got != EffectLikely {
 			t.Errorf("%s: got %s", atLoad, got)
