@@ -95,7 +95,8 @@ func findMissingUsers(p *pass) {
 			}
 			for _, call := range function.Subtree() {
 				switch name := sdkCall(call); {
-				case name != "" && call.Function().Enclosing(createsJob) != nil: // that job runs later, with its own user
+				case name != "" && call.Function().Enclosing(createsJob) != nil:
+					// That job runs later, with its own user.
 				case name == "User.get" && !hasID(call) && !isFallback(call), name == "User.getChatHistory":
 					p.report(call, "`%s()` has no user in %s", name, it)
 				case it.kind == project.Job && call.Method() == "user" && call.Callee().From(execute.Param(0), "user"):

@@ -50,6 +50,12 @@ var compileRules = []Rule{{
 	Hit:  "class Find implements LuaTool {}; new LuaSkill({ tools: [new Find('eu')] })",
 	Miss: "class Find implements LuaTool {}; new LuaSkill({ tools: [new Find()] })",
 }, {
+	Code: "ADD_TOOL_THROWS", Severity: Error, find: findAddedTools,
+	Why:  "A compiled skill has no `addTool`, so code that shares a file with the call throws as it loads.",
+	Fix:  "List the tool in the skill's `tools`.",
+	Hit:  "class Find implements LuaTool {}; const s = new LuaSkill({}); s.addTool(new Find())",
+	Miss: "class Find implements LuaTool {}; const s = new LuaSkill({ tools: [new Find()] })",
+}, {
 	Code: "DUPLICATE_NAME", Severity: Error, find: findDuplicateNames,
 	Why:  "Primitives of one kind and name overwrite each other's code, also tools in different skills.",
 	Fix:  "Rename one.",
@@ -128,7 +134,7 @@ func findDropped(p *pass) {
 		entries := p.compiled(m.primitive)
 		if len(entries) == 0 {
 			p.reportLine(m.entry.File.Path, m.entry.Line, []*primitive{m.primitive},
-				"the agent lists %s (%s), but the compile left it out", m, m.node.File.Path)
+				"the agent lists %s (%s), but the compile has none of that name", m, m.node.File.Path)
 			continue
 		}
 		// A push sends a skill only the tools that its entry names exactly.
@@ -140,7 +146,7 @@ func findDropped(p *pass) {
 		for _, tool := range m.members {
 			if !slices.ContainsFunc(p.compiled(tool.primitive), isSent) {
 				p.reportLine(tool.entry.File.Path, tool.entry.Line, []*primitive{m.primitive},
-					"%s lists %s (%s), but the compile left it out", m, tool, tool.node.File.Path)
+					"%s lists %s (%s), but the compile gave it none of that name", m, tool, tool.node.File.Path)
 			}
 		}
 	}
@@ -211,6 +217,20 @@ func findConstructorArguments(p *pass) {
 			if entry := m.entry.Value(); entry.Is(ts.New) && entry.Arg(0) != nil && m.node.Is(ts.Class) {
 				p.report(m.entry, "the arguments of `new %s(…)` are lost", entry.Callee().Name())
 			}
+		}
+	}
+}
+
+func findAddedTools(p *pass) {
+	runs := func(it *primitive) bool { return it.prop("execute") != nil || it.kind == project.Tool }
+	for _, call := range p.nodes {
+		isAdded := (call.Method() == "addTool" || call.Method() == "addTools") && call.Function() == nil
+		if !isAdded || kindDeclaredBy(sdkCall(call.Callee().Callee().Value())) != project.Skill {
+			continue
+		}
+		users := p.usersOfFile(call.File.Path)
+		if i := slices.IndexFunc(users, func(it *primitive) bool { return runs(it) && p.ships(it) }); i >= 0 {
+			p.reportLine(call.File.Path, call.Line, users, "`%s` throws whenever %s runs", call.Method(), users[i])
 		}
 	}
 }

@@ -102,12 +102,13 @@ func secretByName(name, value string) string {
 	isPublic := strings.Contains(lower, "public") || strings.Contains(lower, "publishable")
 	isName := strings.Contains(value, "_") && value == strings.ToUpper(value)
 	// A vault's path, such as projects/42/secrets/crm, has whole words and numbers where base64 would mix them.
-	isPath := strings.Count(value, "/") >= 2 && !slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), looksGenerated)
+	runs := strings.FieldsFunc(value, isSeparator)
+	isPath := strings.Count(value, "/") >= 2 && !slices.ContainsFunc(runs, looksGenerated)
 	if len(value) < shortest || !looksGenerated(value) || strings.ContainsFunc(value, unicode.IsSpace) ||
 		isPosition || isPublic || isName || isPath || hasAnyPrefix(value, "/", "./", "http", "0x", "pk_") {
 		return ""
 	}
-	isRandom := slices.ContainsFunc(strings.FieldsFunc(value, isSeparator), func(run string) bool {
+	isRandom := slices.ContainsFunc(runs, func(run string) bool {
 		return len(run) >= shortestUnderWeakName && looksGenerated(run)
 	})
 	if label >= secret.StrongLabel || label == secret.WeakLabel && isRandom {

@@ -70,6 +70,7 @@ var strictCodes = []int{
 	2550, 2580, 2583, 2584, 2591, 2802, 2737, 1378, 1501, // is newer than tsconfig's target or types
 	1205, 1259, 1484, 1485, 2834, 2835, 5097, 2732, // is a form of import that the bundler takes
 	2341, 2445, 2540, 2783, 2790, 4113, 4116, // breaks a rule that only types have, such as private
+	2362, 2363, // is arithmetic that converts its operand, as in date - date
 	2582, 2593, // is a test's global
 	2589, // is too deep to check
 }
@@ -92,7 +93,8 @@ func diagnose(d ts.Diagnostic) diagnosis {
 	mayBeMissing := strings.Contains(d.Message, "\n") &&
 		hasAnyPrefix(cause, "Type 'undefined' is not assignable", "Type 'null' is not assignable")
 	isTooWide := hasAnyPrefix(cause, "Type 'unknown' is not assignable", "Argument of type 'unknown' is not assignable",
-		`Type 'string' is not assignable to type '"`, `Argument of type 'string' is not assignable to parameter of type '"`)
+		`Type 'string' is not assignable to type '"`,
+		`Argument of type 'string' is not assignable to parameter of type '"`)
 	isShapeless := hasAnySuffix(cause, "does not exist on type '{}'.", "does not exist on type 'object'.")
 	isSupplied := slices.ContainsFunc(runtimeGlobals, func(name string) bool {
 		return strings.HasPrefix(cause, "Cannot find name '"+name+"'")

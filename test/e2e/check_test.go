@@ -24,6 +24,8 @@ func TestPrepareStopsOnlyForAnErrorInWhatWouldShip(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	r.Platform.Edit(func(a *fakeplatform.Agent) { a.SnapshotLive("first") })
+	// Each compile and check would otherwise parse the DOM's types, which this code does not use.
+	r.Replace("tsconfig.json", `"types": []`, `"types": [], "lib": ["ES2020"]`)
 	r.Commit("Start")
 	r.Write("src/sweep.ts", brokenJob)
 	r.Replace("src/index.ts", "\n\nconst", "\nimport { sweep } from './sweep';\n\nconst")

@@ -121,8 +121,8 @@ func TestSamplesGiveTheResultsOnTheirPages(t *testing.T) {
 	var trials []trial
 	var calls []string
 	r := rig.New(t)
-	r.Install("lua", `exec node -p 'JSON.stringify({dir: process.cwd(), env: process.env, args: process.argv.slice(1)})'`+
-		` -- "$@"`)
+	const printCall = "JSON.stringify({dir: process.cwd(), env: process.env, args: process.argv.slice(1)})"
+	r.Install("lua", "exec node -p '"+printCall+`' -- "$@"`)
 	blockPair := regexp.MustCompile("```sh\n([^`]*)```\n\n```json\n([^`]*)```")
 	for _, p := range knowledge(t) {
 		dir := filepath.Join(r.Project, path.Base(p.path))

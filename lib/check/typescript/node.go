@@ -122,7 +122,9 @@ func (n *Node) IsAssigned() bool {
 
 // IsErased reports whether the node is gone when the code runs: it is in an import, or in what a class implements.
 func (n *Node) IsErased() bool {
-	return n.Enclosing(func(n *Node) bool { return n.Is(Import) || n.Is(heritageClause) && n.Text == "implements" }) != nil
+	return n.Enclosing(func(n *Node) bool {
+		return n.Is(Import) || n.Is(heritageClause) && n.Text == "implements"
+	}) != nil
 }
 
 // Get returns the child in a slot.

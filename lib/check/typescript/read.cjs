@@ -1,18 +1,17 @@
 // Prints the type errors and the syntax tree of the project in the current folder, as the JSON that load.go decodes.
 // It decides nothing. process.argv[2] is a Request.
 'use strict';
-const fs = require('node:fs');
 const path = require('node:path');
 const { createRequire } = require('node:module');
 
 const request = JSON.parse(process.argv[2]);
 const root = process.cwd();
+const own = createRequire(path.join(root, 'package.json'));
 const relative = (file) => path.relative(root, file).split(path.sep).join('/');
 const isTest = (name) => /\.(test|spec)\.|(^|\/)__(tests|mocks)__\//.test(name);
 
 // TypeScript 7 has no JavaScript API, and pnpm hides a dependency's own copy. Then lua-cli's serves.
 function loadCompiler() {
-  const own = createRequire(path.join(root, 'package.json'));
   for (const load of [() => own('typescript'), () => createRequire(own.resolve('lua-cli'))('typescript')]) {
     try {
       const compiler = load();
@@ -31,7 +30,7 @@ const kinds = new Map(
 const out = { files: [], nodes: [], diagnostics: [] };
 const indexes = new Map();
 
-const sdkTypes = path.join(root, 'node_modules/lua-cli/dist/api-exports.d.ts');
+const sdkTypes = own.resolve('lua-cli').replace(/\.js$/, '.d.ts');
 const globalsFile = path.join(root, 'lua-builder-globals.d.ts'); // is never written
 
 // The platform supplies its APIs as globals, so code that forgets the import runs, and is checked like any other.
@@ -168,7 +167,7 @@ function addDiagnostic({ file, start, code, messageText }) {
 // asItRuns adds what works on the platform whatever tsconfig.json says: an Error's cause, and lua-cli/skill, which
 // the compile takes for lua-cli.
 function asItRuns(options) {
-  if (fs.existsSync(sdkTypes)) options.paths = { ...options.paths, 'lua-cli/skill': [fs.realpathSync(sdkTypes)] };
+  options.paths = { ...options.paths, 'lua-cli/skill': [sdkTypes] };
   if (!options.noLib && ts.libs?.includes('es2022.error')) {
     options.lib = [...(options.lib ?? [ts.getDefaultLibFileName(options)]), 'lib.es2022.error.d.ts'];
   }
