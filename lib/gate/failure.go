@@ -33,10 +33,13 @@ func PathTerms() policy.Terms {
 const (
 	// inputTime is how long the payload may take to arrive.
 	inputTime = 6 * time.Second
-	// judgeTime is when an analysis that has not noticed its budget is given up.
-	judgeTime = 3 * time.Second
-	// maxTries is how often a call is judged, if the process stands still each time.
-	maxTries = 3
+	// analysisTime counts from the hook's start. It is far more than the analysis needs
+	// to spend its steps, so that a busy machine gives the same verdict as an idle one.
+	analysisTime = 9 * time.Second
+	// leastTime is what an analysis still gets when a pause has used that up.
+	leastTime = 1500 * time.Millisecond
+	// graceTime is how long after its deadline an analysis is given up.
+	graceTime = 1500 * time.Millisecond
 )
 
 // decide reads and judges a call, or else applies the rule for failure, and gives then the
@@ -52,6 +55,7 @@ func (p Process) decide(judge func(policy.Request) Result, then func(toolcall.Ca
 	fail := func(cause string) {
 		once.Do(func() { then(*decoded.Load(), p.failure(*decoded.Load(), input.seen(), cause)) })
 	}
+	start := time.Now()
 	clock := startClock(inputTime, func() { fail("it ran out of time") })
 	defer func() {
 		if clock.stop(); recover() != nil { // Go would exit 2, which blocks every command
@@ -65,11 +69,14 @@ func (p Process) decide(judge func(policy.Request) Result, then func(toolcall.Ca
 	}
 	decoded.Store(&call)
 	var result Result
-	// The analysis goes by the wall clock, so after a pause it has given up on what it could have followed.
-	for tries, again := 0, true; again && tries < maxTries; tries++ {
-		clock.reset(judgeTime)
-		result = judge(Request(call, p.Environ))
-		again = clock.paused()
+	// The analysis goes by the wall clock, so a long pause makes it give up on what it could have followed.
+	for range 2 {
+		limit := max(analysisTime-time.Since(start), leastTime)
+		clock.reset(limit + graceTime)
+		request := requestWithin(limit, call, p.Environ)
+		if result = judge(request); time.Now().Before(request.Deadline) || !clock.paused() {
+			break
+		}
 	}
 	clock.stop()
 	once.Do(func() { then(call, result) })

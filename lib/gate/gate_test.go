@@ -268,6 +268,39 @@ func TestALatePayloadIsJudged(t *testing.T) {
 	}
 }
 
+func TestASlowAnalysisHasTheTimeThatTheHookCanSpare(t *testing.T) {
+	f := newFixture(t)
+	f.write("package.json", `{"scripts": {"test": "jest"}}`)
+	const hookTimeout = 15 * time.Second
+	for _, c := range []struct {
+		late, slow time.Duration
+		want       string
+	}{
+		{0, 8 * time.Second, ""}, {5 * time.Second, 3 * time.Second, ""},
+		{0, 10 * time.Second, "ask"}, {5 * time.Second, time.Hour, "deny"},
+	} {
+		synctest.Test(t, func(*testing.T) {
+			input, client := io.Pipe()
+			defer client.Close()
+			payload := f.bash(strings.Repeat("npm test; ", 100) + "lua status")
+			time.AfterFunc(c.late, func() { _, _ = io.WriteString(client, payload) })
+			start, status := time.Now(), make(chan int, 1)
+			slowly := func(r policy.Request) Result {
+				time.Sleep(c.slow)
+				return Judge(r)
+			}
+			got := f.runNow(func(p Process) int {
+				go p.guard(slowly, nil, func(code int) { status <- code })
+				return <-status
+			}, input)
+			if took := time.Since(start); got.Decision != c.want || took+previewTime >= hookTimeout {
+				t.Errorf("%+v: got %+v after %v", c, got, took)
+			}
+			time.Sleep(2 * c.slow) // an analysis that was given up must end too, with its second try
+		})
+	}
+}
+
 func TestAPayloadOfAnySizeIsScannedToItsEnd(t *testing.T) {
 	f := newFixture(t)
 	for last, want := range map[string]string{"lua deploy all": "ask", "ls": ""} {

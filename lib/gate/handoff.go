@@ -32,9 +32,9 @@ func Handoff(env host.Env, name string, input []byte, limit time.Duration) ([]by
 }
 
 // yamlReader returns a reader that works through the helper.
-func yamlReader(env host.Env) document.Reader {
+func yamlReader(env host.Env, deadline time.Time) document.Reader {
 	return func(text string) (root *document.Node, err error) {
-		output, err := Handoff(env, "yaml", []byte(text), time.Second)
+		output, err := Handoff(env, "yaml", []byte(text), time.Until(deadline))
 		if err == nil {
 			err = json.Unmarshal(output, &root)
 		}

@@ -16,9 +16,6 @@ import (
 	"lua-agent-builder/lib/toolcall"
 )
 
-// analysisTime is the analysis's own budget. Spending it is an ask.
-const analysisTime = 1500 * time.Millisecond
-
 // HeadlessAdvice says what to do where nobody can be asked.
 const HeadlessAdvice = "No person is here to say yes (LUA_PLUGIN_HEADLESS). " +
 	"Stage the change, and report what is left for a person to run."
@@ -50,6 +47,10 @@ func Rules() []policy.Rule {
 
 // Request returns a call as the policy takes it, with the gate's time budget.
 func Request(call toolcall.Call, env host.Env) policy.Request {
+	return requestWithin(analysisTime, call, env)
+}
+
+func requestWithin(limit time.Duration, call toolcall.Call, env host.Env) policy.Request {
 	const large, memory = 64 << 10, 170 << 20
 	if len(call.Command) > large {
 		// Nearly all that an analysis allocates lives to its end.
@@ -62,5 +63,6 @@ func Request(call toolcall.Call, env host.Env) policy.Request {
 	if env.Headless() {
 		call.NoDialog = HeadlessAdvice
 	}
-	return policy.Request{Call: call, Environ: env, Deadline: time.Now().Add(analysisTime), YAML: yamlReader(env)}
+	deadline := time.Now().Add(limit)
+	return policy.Request{Call: call, Environ: env, Deadline: deadline, YAML: yamlReader(env, deadline)}
 }

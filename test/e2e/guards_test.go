@@ -86,7 +86,7 @@ func TestAPausedGateStillStopsADeploy(t *testing.T) {
 	command := strings.Repeat("true; ", 20_000) + "npm run ship"
 	payload, _ := json.Marshal(hook.Payload{Dir: r.Project, Tool: "Bash", Input: hook.ToolInput{Command: command}})
 	r.Write("payload.json", string(payload))
-	const script = `"$0" <payload.json & sleep "$1"; kill -STOP $!; sleep 4; kill -CONT $!; wait $!`
+	const script = `"$0" <payload.json & sleep "$1"; kill -STOP $!; sleep 10; kill -CONT $!; wait $!`
 	var gates sync.WaitGroup
 	for _, after := range []string{"0", "0.02", "0.05"} {
 		gates.Go(func() {

@@ -115,7 +115,7 @@ func (s *Set) cleansSettings(j *policy.Judgement, c *shell.Command) bool {
 }
 
 func isUntracked(path string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	dir, name := filepath.Split(path)
 	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-C", dir, "ls-files", "--others", "--", name)

@@ -94,7 +94,7 @@ func (s *Set) judgeClean(j *policy.Judgement, c *shell.Command) {
 // wouldRemove returns the paths that a dry run names. If git is too slow to tell,
 // a clean that takes ignored files is taken to reach the usual credential files.
 func wouldRemove(dryRun []string, takesIgnored bool) (paths []string) {
-	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	git := exec.CommandContext(ctx, "git", dryRun...)
 	git.Env = append(os.Environ(), "LC_ALL=C")

@@ -41,7 +41,7 @@ func deviceLeak(c *shell.Command, call luacli.Call) string {
 // repository, the folder's own .gitignore must name the file.
 func isIgnored(path string) bool {
 	const notARepository = 128
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	dir, name := filepath.Split(path)
 	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-C", dir,
