@@ -168,6 +168,7 @@ func Analyze(command string, options Options) {
 		Options: options, command: command, store: store{values: map[key][]value{}}, realFiles: newRealFiles(),
 		programs: map[string]Program{}, scripts: map[scriptKey]*script{},
 		named: map[string]bool{}, leads: map[string]bool{}, assigned: map[string]map[string]bool{},
+		tooCostly: map[string]bool{},
 	}
 	w.branch, w.jump, w.dialect = &branch{}, noJump, options.Dialect
 	w.store.set(dirKey, scalar(Lit(options.Dir)))
@@ -182,7 +183,7 @@ func Analyze(command string, options Options) {
 		return
 	}
 	w.report(reached, command)
-	if w.stepsTaken, w.lookedAt = maxSteps-extraSteps, 0; !w.Deadline.IsZero() {
+	if w.stepsTaken, w.lookedAt = maxSteps-extraSteps, 0; !w.Deadline.IsZero() && time.Until(w.Deadline) < extraTime {
 		w.Deadline = time.Now().Add(extraTime)
 	}
 	if w.catching(endsAnalysis, func() { w.salvage(command) }) != nil {
@@ -209,6 +210,8 @@ type walker struct {
 	leads map[string]bool
 	// assigned holds the answers of assignedIn.
 	assigned map[string]map[string]bool
+	// tooCostly holds the files that were too much work for a guess.
+	tooCostly map[string]bool
 	// named holds what is done only once.
 	named        map[string]bool
 	namedInOrder []string

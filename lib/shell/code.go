@@ -107,7 +107,9 @@ func (w *walker) parsed(text string, src source) status {
 	if !src.separate {
 		result = w.list(script.Stmts)
 	} else {
-		w.onBudgetOf(&src, func() { result = w.topLevel(script) })
+		w.guessThrough(text, func() {
+			w.onBudgetOf(&src, func() { result = w.topLevel(script) })
+		}, func() { w.salvageWhole(src.name, text) })
 	}
 	if script.Err == nil || src.asSaved || w.halt == exiting {
 		return result

@@ -50,6 +50,23 @@ func (w *walker) briefly(follow func()) bool {
 	return w.catching(endsGuess, follow) == nil
 }
 
+// guessThrough follows a file. In a guess the file has steps of its own: if they are
+// not enough, instead stands for it from then on, and the guess goes on after it.
+func (w *walker) guessThrough(file string, follow, instead func()) {
+	outer, from := w.guessing, w.stepsTaken
+	if outer.steps == 0 {
+		follow()
+		return
+	}
+	defer func() { w.guessing = outer }()
+	w.guessing.from, w.guessing.files = from, w.filesRead
+	if w.tooCostly[file] || w.catching(endsGuess, follow) != nil {
+		w.tooCostly[file], w.guessing = true, attempt{}
+		instead()
+		outer.from += w.stepsTaken - from
+	}
+}
+
 // isNew reports whether this is the first time that something is done with these words in this folder.
 func (w *walker) isNew(name string, words []Word) bool {
 	parts := []string{name, w.store.get(dirKey)[0].first().text}

@@ -115,12 +115,19 @@ func (p *Process) Once(name string, args []Word, follow func(args []Word)) {
 	}
 	w.enter(name, args, func(args []Word) {
 		var texts []string
-		reached := w.separately(share{allowed: maxTextSteps, recipes: &texts},
-			func() { p.Within(func() { follow(args) }) })
-		if reached != nil {
-			w.report(reached, texts...)
-			w.search(strings.Join(texts, "\n"))
-		}
+		search := func() { w.search(strings.Join(texts, "\n")) }
+		w.guessThrough(name+" "+Join(args, " ").text, func() {
+			reached := w.separately(share{allowed: maxTextSteps, recipes: &texts},
+				func() { p.Within(func() { follow(args) }) })
+			if reached != nil {
+				w.report(reached, texts...)
+				search()
+			}
+		}, func() {
+			if slices.ContainsFunc(texts, w.Observer.Cares) {
+				search()
+			}
+		})
 	})
 }
 

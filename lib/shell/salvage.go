@@ -1,9 +1,12 @@
 package shell
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // salvageWhole stands for the following of a text: what it may assign is
@@ -12,6 +15,7 @@ func (w *walker) salvageWhole(file, text string) {
 	defer w.unbounded()()
 	w.forgetAssigned(text)
 	w.store.work = 0
+	var commands []change
 	w.guess(func() {
 		w.via(file)
 		params := w.store.get(paramsKey)
@@ -23,9 +27,12 @@ func (w *walker) salvageWhole(file, text string) {
 		}
 		w.store.set(paramsKey, array([]Word{anyWords(w.store.summary(params).first())}))
 		if w.isNew("salvage", []Word{{text: text}}) {
-			w.salvage(text)
+			commands = w.salvage(text)
 		}
 	})
+	for _, c := range commands { // whoever sourced the text may run them
+		w.store.set(c.key, w.store.union(w.store.get(c.key), c.values)...)
+	}
 }
 
 // unbounded leaves only the limits of the whole analysis in force, until the function that it returns is called.
@@ -41,9 +48,11 @@ func (w *walker) unbounded() (end func()) {
 // salvage tries, by itself and as a guess, each line of shell text that may lead
 // to what matters. It is the last resort for text that cannot be followed as a
 // whole, where a line such as "npm run deploy" does not show that it matters.
-func (w *walker) salvage(text string) {
+// It returns the variables that were given such text, each as one unknown value.
+func (w *walker) salvage(text string) (commands []change) {
 	defer w.unbounded()()
 	s := salvager{walker: w, leading: map[string]bool{}, tried: map[[2]string]bool{}}
+	s.text, s.folders = text, folderVariables(text)
 	w.guess(func() {
 		w.via("")
 		w.alone, w.stdout = false, nil
@@ -55,12 +64,30 @@ func (w *walker) salvage(text string) {
 				for keyword := range strings.FieldsSeq("{ if then else elif do while until {") {
 					piece = strings.TrimPrefix(strings.TrimLeft(piece, " \t"), keyword+" ")
 				}
-				if !s.try(piece) {
+				if !s.tryLoopHead(piece) && !s.try(piece) {
 					s.try(strings.NewReplacer(`"`, " ", "'", " ", "{ ", " ", " }", " ").Replace(piece))
 				}
 			}
 		}
+		for _, name := range slices.Sorted(maps.Keys(s.leading)) {
+			if k := variable(name); s.leading[name] {
+				commands = append(commands, change{k, []value{w.store.summary(w.store.get(k))}})
+			}
+		}
 	})
+	return commands
+}
+
+// folderVariables returns the names that follow cd in a text.
+func folderVariables(text string) map[string]bool {
+	names := map[string]bool{}
+	for after := range strings.SplitSeq(text, "cd ") {
+		if name, ok := strings.CutPrefix(strings.TrimPrefix(after, `"`), "$"); ok {
+			name = strings.TrimPrefix(name, "{")
+			names[name[:len(name)-len(strings.TrimLeftFunc(name, isNameRune))]] = true
+		}
+	}
+	return names
 }
 
 func isSeparator(r rune) bool {
@@ -72,6 +99,9 @@ type salvager struct {
 	// leading holds the variables that were given text which may lead on.
 	leading map[string]bool
 	tried   map[[2]string]bool
+	text    string
+	// folders holds the variables that the text gives to cd.
+	folders map[string]bool
 }
 
 // try follows some text if it may lead on. It fails if that is no whole command.
@@ -81,36 +111,79 @@ func (s salvager) try(text string) (whole bool) {
 	if whole, seen := s.tried[visit]; seen || len(text) > maxLength {
 		return whole
 	}
-	if s.tried[visit] = true; !s.mayLead(text) {
+	s.tried[visit] = true
+	leads, reassigns := s.mayLead(text)
+	if !leads {
 		return true
 	}
 	script := s.parse(text)
 	if s.tried[visit] = script.Err == nil; script.Err != nil {
 		return false
 	}
+	mark := s.store.mark()
+	whole = s.follow(script, func() { s.list(script.Stmts) })
+	if reassigns { // the earlier line may be the one that runs
+		s.store.weaken(mark)
+	}
+	return whole
+}
+
+// tryLoopHead gives the variable of a for loop each of its items, and reports whether the text is such a head.
+func (s salvager) tryLoopHead(text string) bool {
+	if !strings.HasPrefix(text, "for ") {
+		return false
+	}
+	if leads, _ := s.mayLead(text); !leads {
+		return true
+	}
+	script := s.parse(text + "; do :; done")
+	if script.Err != nil {
+		return false
+	}
+	if loop, ok := script.Stmts[0].Cmd.(*syntax.ForClause); ok {
+		if iter, ok := loop.Loop.(*syntax.WordIter); ok {
+			s.leading[iter.Name.Value] = true
+		}
+		s.follow(script, func() { s.skimLoop(loop) })
+	}
+	return true
+}
+
+// follow runs a part of a script on a small budget, and reports whether that was enough.
+func (s salvager) follow(script *script, run func()) (whole bool) {
 	s.separately(share{allowed: maxTextSteps}, func() {
 		s.source, s.store.most = &source{script: script}, skimValues
-		whole = s.briefly(func() { s.list(script.Stmts) })
+		whole = s.briefly(run)
 		s.halt = running
 	})
 	return whole
 }
 
-func (s salvager) mayLead(text string) bool {
+// isLoaded reports whether a word names a function of another file.
+func (s salvager) isLoaded(word string) bool {
+	return slices.ContainsFunc(s.store.get(key{functionKey, word}), func(v value) bool {
+		return v.function != nil && v.function.source.name != "" && v.function.source.Text != s.text
+	})
+}
+
+// mayLead reports whether some text may lead on, and whether it replaces a variable's value that may.
+func (s salvager) mayLead(text string) (leads, reassigns bool) {
 	leads, assigned := s.Observer.Cares(text), ""
 	endsWord := func(r rune) bool { return r <= ' ' || isSeparator(r) || r == '"' || r == '\'' }
 	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if name, value, ok := strings.Cut(word, "="); ok {
-			assigned, word = name, value
+			assigned, word, reassigns = name, value, reassigns || s.leading[name] || s.folders[name]
+			leads = leads || s.folders[name] && !strings.ContainsAny(text, "$`")
 		}
 		name, _, _ := strings.Cut(strings.Trim(word, "${}"), ":-")
+		name, _, _ = strings.Cut(name, "[")
 		_, fallback, _ := strings.Cut(strings.TrimRight(word, "}"), "-")
-		if word == "cd" || s.leading[name] || s.mayLeadOn(word) || strings.HasPrefix(word, "${") &&
-			s.mayLeadOn(fallback) {
+		if word == "cd" || s.leading[name] || s.mayLeadOn(word) || s.isLoaded(word) ||
+			strings.HasPrefix(word, "${") && s.mayLeadOn(fallback) {
 			leads, s.leading[assigned] = true, assigned != ""
 		}
 	}
-	return leads
+	return leads, reassigns
 }
 
 func isComment(line string) bool {

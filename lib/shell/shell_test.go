@@ -158,6 +158,41 @@ func TestACostlyFunctionIsChargedToItsOwnFile(t *testing.T) {
 	}
 }
 
+func TestTheEndOfALongCostlyFileIsTried(t *testing.T) {
+	for _, end := range []string{
+		"go=(make live)\n\"${go[@]}\"",
+		"d=sub\ncd \"$d\"\nsh a.sh", ". ./functions.sh\ngo", "for f in sub/*.sh; do\n. $f\ndone",
+		"for goal in all live; do\nmake $goal\ndone",
+		"for step in 'make live' 'make none'; do\n$step\ndone",
+		"if test -f x; then\ngo='make live'\nelse\ngo='make none'\nfi\n$go",
+	} {
+		o := options(project(t, map[string]string{
+			"long.sh": costly()["long"] + end, "lib.sh": costly()["long"] + "GO='make live'",
+			"sub/a.sh": "ship live", "functions.sh": "go() { ship live; }",
+			"Makefile": "all:\n\t./lib.sh\nnone:\n\ttrue\nlive:\n\tship live\n",
+		}))
+		check(t, o, "./long.sh", "?live")
+		check(t, o, ". ./lib.sh; $GO", "?live")
+		check(t, o, ". ./lib.sh; echo $GO", "")
+	}
+}
+
+func TestAGuessGoesOnAfterACostlyFile(t *testing.T) {
+	for name, text := range costly() {
+		t.Run(name, func(t *testing.T) {
+			o := options(project(t, map[string]string{
+				"steps/costly.sh": text, "last/costly.sh": text + "ship last\n",
+				"first/both.sh": "sh steps/costly.sh\nsh steps/costly.sh\nship after\n",
+			}))
+			check(t, o, `sh "steps/$n.sh"`, "")
+			check(t, o, `sh "first/$n.sh"`, "?after")
+			if got := runs(`sh "last/$n.sh"`, o); !strings.Contains(got, "?last") {
+				t.Errorf("got %q, want a guess at last", got)
+			}
+		})
+	}
+}
+
 func TestASkimKeepsEveryValue(t *testing.T) {
 	o := options(t.TempDir())
 	for script, want := range map[string]string{

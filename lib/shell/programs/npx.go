@@ -59,5 +59,8 @@ func startPackage(p *process, command []word) {
 	if at := strings.LastIndexByte(command[0].Prefix(), '@'); at > 0 {
 		command = prepend(command[1:], lit(command[0].Prefix()[:at]))
 	}
+	if command[0].Is("@go-task/cli") {
+		command = prepend(command[1:], lit("task"))
+	}
 	p.Start(command...)
 }

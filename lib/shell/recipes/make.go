@@ -127,8 +127,8 @@ func (m *makefile) build(target string, step Step, done map[string]bool) {
 
 // isForced reports whether make may run a target's recipe though its file is new.
 func (m *makefile) isForced(target string, prerequisites []string) bool {
-	return m.call.Always ||
-		slices.ContainsFunc(m.rules[".PHONY"], func(r *rule) bool { return slices.Contains(r.prerequisites, target) }) ||
+	lists := func(r *rule) bool { return slices.Contains(r.prerequisites, target) }
+	return m.call.Always || slices.ContainsFunc(m.rules[".PHONY"], lists) ||
 		slices.ContainsFunc(prerequisites, func(name string) bool { return m.rules[name] != nil })
 }
 
