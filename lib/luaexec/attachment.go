@@ -1,6 +1,7 @@
 package luaexec
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,6 +20,31 @@ func (r Runner) checkAttachments(message string) error {
 			return fault.New(SecretAttached, "a credential must not be attached to a chat: @%s is %s, "+
 				"so nothing was sent",
 				path, what).Try("Remove it from the message.")
+		}
+	}
+	return nil
+}
+
+// linkAttachments puts the project's attached files into its copy. One outside the project resolves there as it is.
+func (r Runner) linkAttachments(paths []string, copied string) error {
+	dir, err := host.Resolve(r.Dir)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		from, to := filepath.Join(dir, path), filepath.Join(copied, path)
+		info, err := os.Stat(from)
+		if err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(path) {
+			continue
+		}
+		if isEnvFile(filepath.Base(path)) || r.secretAt(path) != "" {
+			continue
+		}
+		if err := host.MakeDir(filepath.Dir(to), host.Private); err != nil {
+			return err
+		}
+		if err := os.Symlink(from, to); err != nil && !os.IsExist(err) {
+			return err
 		}
 	}
 	return nil

@@ -29,7 +29,9 @@ type Call struct {
 	uses      resource
 	stubs     []Stub // nil for a call without stubs
 	signedOut bool   // it works without a sign-in
-	err       error
+	// attachments are the files that a chat's messages name.
+	attachments []string
+	err         error
 }
 
 // Args returns the arguments that lua-cli gets.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/text"
 )
 
@@ -91,6 +92,7 @@ func (t Thread) call(option string, messages ...string) Call {
 	}
 	if t.Environment == Sandbox {
 		call.exposure, call.uses = uploaded, sandbox
+		call.attachments = luacli.Attachments(strings.Join(messages, " "))
 	}
 	return call
 }

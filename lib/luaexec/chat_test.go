@@ -115,8 +115,10 @@ func TestASandboxChatCopiesOnlyTheSources(t *testing.T) {
 	for i := range 100 {
 		write(t, fmt.Sprintf("%s/data/%d.json", r.Dir, i), "data ")
 	}
-	reply, err := r.Chat(t.Context(), inSandbox, "hi")
-	want := ".\n./data\n./lua.skill.yaml\n./notes.txt\n./src\n./src/index.ts\ndata notes"
+	write(t, r.Dir+"/dump.sql", strings.Repeat("x", maxLinkedFile+1))
+	write(t, r.Dir+"/docs/guide.md", "")
+	reply, err := r.Chat(t.Context(), inSandbox, "read @data/7.json, and not @docs")
+	want := ".\n./data\n./data/7.json\n./lua.skill.yaml\n./notes.txt\n./src\n./src/index.ts\ndata notes"
 	if diff := cmp.Diff(want, reply.Text); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

@@ -17,6 +17,8 @@ const (
 	scratchPrefix = "lua-builder-chat-"
 	// scratchLifetime is longer than any call. It dates the leftovers that have no lock to tell by.
 	scratchLifetime = 15 * time.Minute
+	// maxLinkedFile admits settings, such as a nested package.json, and leaves out data.
+	maxLinkedFile = 1 << 20
 )
 
 // newScratch makes a private temporary folder, which is locked while it is in
@@ -89,7 +91,7 @@ func linkMissing(from, to string, wanted func(name string) bool) error {
 }
 
 // copyProject copies the sources, since lua-cli does not compile linked ones.
-// All else but the env files is linked, one link for a whole folder.
+// Of what lies beside them, it links what [isLinked] admits.
 func copyProject(dir, scratch string) (string, error) {
 	to, err := emptyCopy(dir, scratch)
 	if err != nil {
@@ -120,14 +122,28 @@ func copyProject(dir, scratch string) (string, error) {
 	}
 	for folder := range folders {
 		err := linkMissing(filepath.Join(dir, folder), filepath.Join(to, folder), func(name string) bool {
-			isEnv := strings.EqualFold(name, ".env") || strings.HasPrefix(strings.ToLower(name), ".env.")
-			return !isEnv && name != ".git" && name != project.OutputDir
+			return isLinked(filepath.Join(dir, folder, name))
 		})
 		if err != nil {
 			return "", err
 		}
 	}
 	return to, nil
+}
+
+// isLinked reports whether a copy gets a link to something that is no source. A compile reads every
+// entry of the project but node_modules and the hidden ones, and fails on a link to a folder.
+func isLinked(path string) bool {
+	name := filepath.Base(path)
+	if name == "node_modules" || strings.HasPrefix(name, ".") {
+		return !isEnvFile(name) && name != ".git"
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() <= maxLinkedFile
+}
+
+func isEnvFile(name string) bool {
+	return strings.EqualFold(name, ".env") || strings.HasPrefix(strings.ToLower(name), ".env.")
 }
 
 func writeCopy(dir, name string, content []byte) error {

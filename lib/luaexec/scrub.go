@@ -31,6 +31,9 @@ func (r Runner) runScrubbed(ctx context.Context, call Call, signIn credential.Cr
 	defer remove()
 
 	dir, err := copyProject(r.Dir, scratch)
+	if err == nil {
+		err = r.linkAttachments(call.attachments, dir)
+	}
 	if err != nil {
 		return Output{}, fmt.Errorf("copying the project for a sandbox chat: %w", err)
 	}

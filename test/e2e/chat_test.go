@@ -33,6 +33,9 @@ func TestChatUploadsNoEnvironmentDotenvOrKey(t *testing.T) {
 		r := rig.New(t)
 		r.Setenv("CLOUD_TOKEN", inShell)
 		r.Write(".env", dotenv)
+		// lua-cli cannot compile a copy that has links in the place of such folders.
+		r.Write("docs/guide.md", "")
+		r.Write("src/prompts/tone.md", "")
 		return r
 	}
 	canaries := []string{inShell, inDotenv, fakeplatform.APIKey}
