@@ -68,11 +68,22 @@ func (s *survey) driftNotes(ctx context.Context) []string {
 	for _, kind := range tracked {
 		for _, d := range s.now.Primitives[kind].Value {
 			live := s.liveTarget(kind, d.Name)
-			if _, own := s.current.build(kind, d.Name); !own && live.Version != "" && d.Enabled && !d.Dynamic {
+			switch _, own := s.current.build(kind, d.Name); {
+			case live.Version == "" || d.Dynamic:
+			case !own && d.Enabled:
 				notes = append(notes, "The "+live.label()+" is live, and is not in this project. "+
 					"A release leaves it live.")
+			case own && !d.Enabled:
+				notes = append(notes, "The "+live.label()+" is switched off.")
 			}
 		}
+	}
+	own, live := s.current.setting("model").String(), s.now.settings
+	if own != "" && live.Err != nil {
+		notes = append(notes, "The model could not be compared with production: "+live.Err.Error())
+	} else if own != "" && own != live.Value.Model {
+		notes = append(notes, fmt.Sprintf("The project names the model %s, and production uses %s.",
+			printable(own), cmp.Or(printable(live.Value.Model), "the default")))
 	}
 	return append([]string{}, notes...)
 }
@@ -86,6 +97,8 @@ func (s *survey) review(ctx context.Context, changes []Change) review.Review {
 	var spans [][2]string
 	for _, c := range changes {
 		switch {
+		case c.Kind == Persona && s.now.Persona.Err != nil:
+			r.Unknown = append(r.Unknown, "the persona's text")
 		case c.Kind == Persona && c.To == unpushed:
 			r.ComparePersonas(s.now.persona(c.From), s.ownPersona())
 		case c.Kind == Persona:
@@ -126,13 +139,20 @@ func (s *survey) reviewBuilds(ctx context.Context, r *review.Review, c Change) (
 		case b.Assumed:
 			r.Unknown = append(r.Unknown, fmt.Sprintf("whether %s is exactly the commit %s, which stands for it",
 				version, short(b.Commit)))
+		case b.Version != "" && b.Commit == "" && s.repository.head != "":
+			r.Unknown = append(r.Unknown, "the commit of "+version)
 		}
 	}
 	if to.Outline != nil {
 		r.AddWrites(*to.Outline)
 	}
 	if to.Outline != nil && from.Outline != nil {
+		listed := len(r.Differences)
 		r.Compare(c.Kind, *from.Outline, *to.Outline)
+		// An outline leaves out such fields as a job's timeout.
+		if len(r.Differences) == listed && from.against(to) == otherCode {
+			r.Differences = append(r.Differences, review.Difference{Kind: c.Kind, Name: c.Name, What: "settings"})
+		}
 	}
 	if to.Commit == "" && c.To != unpushed || s.repository.head == "" {
 		return span

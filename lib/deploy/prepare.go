@@ -216,7 +216,9 @@ func (p production) switchedOff(releases []Release) (switches []Change) {
 	for _, r := range releases {
 		for _, c := range r.changes() {
 			on := Change{c.Kind, c.Name, Disabled, Enabled}
-			if slices.Contains(tracked, c.Kind) && c.To != "" && !c.isSwitch() && p.live(on.forward()) == Disabled {
+			d, _ := p.deployment(c.Kind, c.Name) // one that could not be read is not known to be off
+			isDeploy := slices.Contains(tracked, c.Kind) && c.To != "" && !c.isSwitch()
+			if isDeploy && d.ID != "" && p.live(on.forward()) == Disabled {
 				switches = append(switches, on)
 			}
 		}

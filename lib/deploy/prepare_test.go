@@ -106,7 +106,7 @@ func TestPrepareEachKind(t *testing.T) {
 		"an inactive MCP server": {project.MCP, false, mcp(false),
 			nil, []string{"lua push mcp --ci --force --name docs", gated + "mcp activate docs", "lua mcp deactivate docs"}},
 		"an active MCP server": {project.MCP, false, mcp(true),
-			nil, []string{gated + "push mcp --ci --force --name docs", "lua mcp deactivate docs"}},
+			nil, []string{gated + "push mcp --ci --force --name docs", ""}},
 		"an unchanged persona": {Persona, false, nil, nil, []string{"", ""}},
 		"a persona that was not pushed": {Persona, false, newPersona(false, "3.37.0"),
 			nil, []string{gated + "push agent --ci --force", gated + "deploy persona --ci --set-version 1 --force"}},

@@ -40,16 +40,21 @@ func (a *Agent) Preview(ctx context.Context, targets []Target) (string, error) {
 			rows = append(rows, "  "+c.String())
 		}
 	}
-	a.record.note(ctx, intended, time.Now(), releases)
-	room := previewLines - 1 - len(a.record.warnings())
-	if len(rows) > room { // no change goes unnamed before all that fit on one line
-		rest := strings.Join(rows[room-1:], ";")
-		rows = append(rows[:room-1], printable(fmt.Sprintf("and %d more: %s", len(rows)-room+1, rest)))
+	for _, on := range now.after(changesOf(releases)...).switchedOff(releases) {
+		rows = append(rows, on.label()+" stays switched off")
 	}
+	a.record.note(ctx, intended, time.Now(), releases)
 	// The gist uses only what is already known, and whatever time is left.
 	s, _ := a.newSurvey(ctx)
 	s.now = now
-	gist := s.review(ctx, changesOf(releases)).Gist(room - len(rows))
+	reviewed := s.review(ctx, changesOf(releases))
+	room := previewLines - 1 - len(a.record.warnings())
+	// The gist keeps one line, and no change goes unnamed before all that fit on the last row.
+	if most := room - len(reviewed.Gist(1)); len(rows) > most {
+		rest := strings.Join(rows[most-1:], ";")
+		rows = append(rows[:most-1], printable(fmt.Sprintf("and %d more: %s", len(rows)-most+1, rest)))
+	}
+	gist := reviewed.Gist(room - len(rows))
 	lines := slices.Concat([]string{"Agent: " + a.identity(now).String()}, rows, gist, a.record.warnings())
 	return strings.Join(lines, "\n  "), nil
 }

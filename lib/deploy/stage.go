@@ -187,13 +187,14 @@ func (p *preparation) stageMCP() ([]Release, error) {
 	on := Change{project.MCP, p.asked.Name, Disabled, Enabled}
 	remote, err := p.now.deployment(project.MCP, p.asked.Name)
 	p.plan.Review.Unknown = append(p.plan.Review.Unknown, "an MCP server's settings are not compared")
-	if p.plan.Rollback = on.backward().line(); remote.Enabled {
-		p.note("The MCP server is active and has no versions, so the push changes it at once. " +
-			"To restore its settings, push the earlier commit.")
+	if remote.Enabled {
+		p.note("The MCP server is active and has no versions, so the push changes it at once, and no line undoes it. "+
+			"To restore its settings, push the earlier commit. To switch it off: %s", on.backward().line())
 		p.plan.Command = prefix + pushLine(project.MCP, p.asked.Name)
 		return nil, err
 	}
 	p.plan.Steps = append(p.plan.Steps, pushLine(project.MCP, p.asked.Name))
 	p.plan.Changes, p.plan.Command = append(p.plan.Changes, on), on.forward().line()
+	p.plan.Rollback = on.backward().line()
 	return nil, err
 }

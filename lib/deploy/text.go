@@ -81,10 +81,18 @@ func (o Overview) String() string {
 	page := o.Agent.heading() + review.Plain(review.NewSection("Ahead of production", o.Ahead),
 		review.NewSection("Notes", o.Notes))
 	if len(o.Ahead) == 0 {
-		return page + "\nNothing is ahead of production.\n"
+		return page + allClear("Nothing is ahead of production", o.Notes)
 	}
 	return page + "\nPrepare one with `lua-builder deploy prepare KIND [NAME]`, " +
 		"or everything with `lua-builder deploy prepare all`.\n"
+}
+
+// allClear ends a comparison that found no change. A note may name a difference, or what was not compared.
+func allClear(finding string, notes []string) string {
+	if len(notes) > 0 {
+		finding += ", apart from what the notes say"
+	}
+	return "\n" + finding + ".\n"
 }
 
 // commands is a section of lines to run, which must stay exactly as they are.
@@ -135,7 +143,7 @@ func (c Comparison) sections() []review.Section {
 
 func (c Comparison) ending() string {
 	if len(c.Changes)+len(c.Review.Unknown) == 0 {
-		return "\nThis is what is live.\n"
+		return allClear("This is what is live", c.Notes)
 	}
 	return ""
 }
@@ -179,10 +187,7 @@ func (r Past) title() string {
 }
 
 func (r Report) String() string {
-	verdict := "FAILED"
-	if r.OK {
-		verdict = "passed"
-	}
+	verdict := map[Result]string{Passed: "passed", Failed: "FAILED", Unknown: "could not tell"}[r.Result]
 	page := fmt.Sprintf("Deploy check %s on %s\n  %s\n", verdict, r.Agent, join(r.Checks, "\n  ")) +
 		review.Plain(commands("To roll back to what was live before", r.Rollback))
 	if r.Guessed {

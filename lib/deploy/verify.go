@@ -17,9 +17,11 @@ const (
 
 // A Report is the outcome of checking a release: what is "live", the "ping", and "errors".
 type Report struct {
-	Agent  Identity `json:"agent"`
-	OK     bool     `json:"ok"`
-	Checks []Check  `json:"checks"`
+	Agent Identity `json:"agent"`
+	// OK is whether no check failed. Result is Passed only if the checks also show something.
+	OK     bool    `json:"ok"`
+	Result Result  `json:"result"`
+	Checks []Check `json:"checks"`
 	// Rollback is set on a failure, if something went live and a line leads back from it.
 	Rollback string `json:"rollback"`
 	// Guessed says that Rollback rests on the platform's history, for lack of a record.
@@ -146,16 +148,29 @@ func (a *Agent) check(ctx context.Context, now production, targets []Target, beg
 	if in.changed {
 		in.report.Checks = append(in.report.Checks, a.health(ctx, in.since)...)
 	}
-	result := Passed
-	if in.report.OK = !slices.ContainsFunc(in.report.Checks, hasFailed); !in.report.OK {
+	in.report.Result = overall(in.report.Checks)
+	if in.report.OK = in.report.Result != Failed; !in.report.OK {
 		// Only what went live needs a way back. If none is found, the failure is still reported.
 		back, _, _ := a.wayBack(ctx, now, slices.Concat(in.known, in.guessed))
-		result, in.report.Rollback = Failed, oneLine(back)
+		in.report.Rollback = oneLine(back)
 		in.report.Guessed = in.report.Rollback != "" && len(in.guessed) > 0
 	}
 	// The checks may have used up the time, and their result must still be noted.
-	a.record.markSeen(context.WithoutCancel(ctx), in.known, result, began)
+	a.record.markSeen(context.WithoutCancel(ctx), in.known, in.report.Result, began)
 	return in.report
+}
+
+// overall is Unknown if no check could be made, or the release could not be confirmed as live.
+func overall(checks []Check) Result {
+	unconfirmed := func(c Check) bool { return c.Name == "live" && (c.Result == Skipped || c.Result == Unknown) }
+	passed := func(c Check) bool { return c.Result == Passed }
+	switch {
+	case slices.ContainsFunc(checks, hasFailed):
+		return Failed
+	case slices.ContainsFunc(checks, unconfirmed), !slices.ContainsFunc(checks, passed):
+		return Unknown
+	}
+	return Passed
 }
 
 // isPending reports whether the platform may only need a moment to show a target as live.

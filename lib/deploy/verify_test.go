@@ -28,7 +28,8 @@ func TestVerifyAGoodRelease(t *testing.T) {
 	w.Log(fakeplatform.Log{Level: "error", Message: "an old fault", Time: time.Now().Add(-time.Minute)})
 	w.prepare(project.Skill, "")
 	w.deploy("greeter", "1.0.1")
-	equal(t, Report{Agent: Identity{fakeplatform.AgentID, fakeplatform.AgentName}, OK: true, Checks: []Check{
+	agent := Identity{fakeplatform.AgentID, fakeplatform.AgentName}
+	equal(t, Report{Agent: agent, OK: true, Result: Passed, Checks: []Check{
 		{"live", Passed, "skill greeter 1.0.1 is live"},
 		{"ping", Passed, "production answered a ping"},
 		{"errors", Passed, "0 errors since the release, 1 in the 15 minutes before"},
@@ -40,7 +41,8 @@ func TestVerifyAReleaseThatDidNothing(t *testing.T) {
 	w := newWorld(t)
 	w.prepare(project.Skill, "")
 	missed := func(detail string) Report {
-		return Report{Agent: Identity{fakeplatform.AgentID, fakeplatform.AgentName}, Checks: []Check{{"live", Failed, detail}}}
+		return Report{Agent: Identity{fakeplatform.AgentID, fakeplatform.AgentName}, Result: Failed,
+			Checks: []Check{{"live", Failed, detail}}}
 	}
 	equal(t, missed("skill greeter 1.0.1 is not live: production still has 1.0.0"), w.verify(project.Skill))
 	equal(t, nil, w.calls)
@@ -176,7 +178,8 @@ func TestThePreviewOfALargeAgentIsShortAndTakesFewRequests(t *testing.T) {
 	before := len(w.versioned().Requests())
 	got, err = w.agent().Preview(t.Context(), []Target{{Kind: AgentVersion, Version: "1"}})
 	w.must(err)
-	if requests := len(w.Requests()) - before; requests > 15 || strings.Count(got, "\n") >= previewLines || !strings.Contains(got, "and 92 more") {
+	if requests := len(w.Requests()) - before; requests > 15 || strings.Count(got, "\n") >= previewLines ||
+		!strings.Contains(got, "and 93 more") || !strings.HasSuffix(got, review.NotAllKnown) {
 		t.Errorf("%d requests gave:\n%s", requests, got)
 	}
 }

@@ -46,7 +46,8 @@ func TestATeamsReleasesAreToldTruly(t *testing.T) {
 	})
 	r.Commit("Start")
 	for _, step := range []func(*testing.T, *rig.Rig){
-		releaseWithoutAHomeBeyondTheListsCap, prepareTwiceAtOnce, switchTheJobOff, lookAheadOnAClone, pushAfterAColleague,
+		releaseWithoutAHomeBeyondTheListsCap, prepareTwiceAtOnce, switchTheJobOff,
+		lookAheadOnAClone, pushAfterAColleague,
 	} {
 		step(t, r)
 	}

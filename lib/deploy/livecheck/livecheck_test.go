@@ -76,6 +76,7 @@ func TestPreviewFollowsTheCommand(t *testing.T) {
 	m := newMachine(t)
 	m.write(t, "shop/ship.sh", "cd ../other && heylua skills publish --skill-name greeter --skill-version latest\n")
 	const step = "skill greeter: 1.0.0 → 1.0.1"
+	const leftOff = "workflow refund: not live → 2.0.0\n  workflow refund stays switched off"
 	const change, other = step + unknown, "Agent: Other Shop (other)\n  "
 	for command, want := range map[string]string{
 		confirmed + greeter:                                                   shop + change,
@@ -85,7 +86,7 @@ func TestPreviewFollowsTheCommand(t *testing.T) {
 		confirmed + greeter + " && " + confirmed + "lua mcp on docs":          shop + step + "\n  mcp docs: disabled → enabled" + unknown,
 		confirmed + greeter + " && lua jobs off --job-name sweep":             shop + step + "\n  job sweep: enabled → disabled" + unknown,
 		confirmed + "lua workflows activate refund":                           shop + "workflow refund: disabled → enabled",
-		confirmed + "lua workflows deploy refund":                             shop + "workflow refund: not live → 2.0.0" + unknown,
+		confirmed + "lua workflows deploy refund":                             shop + leftOff + unknown,
 		confirmed + "lua deploy all --force":                                  shop + change,
 		confirmed + `LUA_API_KEY="$(pass lua)" ` + greeter:                    shop + change,
 		`cd "$(mktemp -d)" && ` + confirmed + greeter:                         missing + "its folder is only known when the command runs.",

@@ -2,6 +2,8 @@ package review
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,12 +117,21 @@ func (o Outliner) shown(value gjson.Result) string {
 	if value.Type != gjson.String {
 		s = string(pretty.Ugly([]byte(value.Raw)))
 	}
-	return text.Clip(o.redact(s), longestText)
+	if s = o.redact(s); len(s) <= longestText {
+		return s
+	}
+	// The digest shows a change to the part that is cut off.
+	sum := sha256.Sum256([]byte(s))
+	return fmt.Sprintf("%s… (cut short; the whole has the digest %x)", text.Cut(s, longestText), sum[:4])
 }
 
 // variableRead matches env("NAME") and process.env.NAME. Where the name is computed, it captures none.
 var variableRead = text.Pattern(
 	`(?:^|[^\w$.])env\(\s*(?:["'` + "`" + `](\w+)["'` + "`" + `]\s*\))?|\bprocess\.env(?:\??\.(\w+)|\[["'](\w+)["']\])`)
+
+// wholeEnvironment matches any other use of process.env: by a computed name, taken apart, or passed on.
+var wholeEnvironment = text.Pattern(
+	`\bprocess\.env(?:\s*[^\w\s.?\[]|\s*$|\s+\w|(?:\?\.)?\[\s*[^"'\s]|\?\.\[)`)
 
 // addVariables reads the bundle, which has no comments and no unused code. A name
 // counts only if the project's own code has it too, since packages read many.
@@ -129,7 +140,8 @@ func (o Outliner) addVariables(outline *Outline, c project.Compiled) {
 		outline.Variables = append(outline.Variables, key.String())
 	}
 	bundle, err := host.ReadFile(filepath.Join(o.dir, project.OutputDir, c.Path), maxBundle)
-	outline.MoreVariables = outline.MoreVariables || err != nil
+	readsAny := wholeEnvironment().Match(bundle) && wholeEnvironment().MatchString(o.source)
+	outline.MoreVariables = outline.MoreVariables || err != nil || readsAny
 	for _, match := range variableRead().FindAllSubmatch(bundle, -1) {
 		switch name := string(slices.Concat(match[1:]...)); {
 		case name == "":

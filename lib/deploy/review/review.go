@@ -44,7 +44,7 @@ type Commit struct {
 type Difference struct {
 	Kind project.Kind `json:"kind"`
 	Name string       `json:"name"`
-	// What is added, removed, description, instructions, schedule, input or code.
+	// What is added, removed, description, instructions, schedule, input, code or, for any other field, settings.
 	What string `json:"what"`
 	// Field names an input.
 	Field string `json:"field,omitempty"`

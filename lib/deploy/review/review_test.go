@@ -75,6 +75,13 @@ func TestTheGistKeepsWhatMattersMost(t *testing.T) {
 		"and more, which `lua-builder deploy diff` shows"}
 	equal(t, want, sample().Gist(4))
 	equal(t, 0, len(sample().Gist(0)))
+	partial := sample()
+	partial.Unknown = []string{"the code of job sweep 1.0.0"}
+	for most := 1; most < 12; most++ {
+		if gist := partial.Gist(most); !strings.HasSuffix(gist[len(gist)-1], NotAllKnown) {
+			t.Errorf("in %d lines, the gist hides what is not known: %q", most, gist)
+		}
+	}
 }
 
 func TestOtherPeoplesTextStaysText(t *testing.T) {
@@ -102,4 +109,32 @@ func TestAnOutlineHasTheCodesOwnVariablesAndNoSecret(t *testing.T) {
 	got := outliner.Outline([]project.Compiled{{Kind: project.Webhook, Name: "pay", Path: "a.js", Raw: raw}})
 	equal(t, "{[{pay Uses [REDACTED]   map[]   }] [PAY_KEY REGION ZONE] false}", fmt.Sprint(*got))
 	equal(t, true, outliner.Outline([]project.Compiled{{Path: "b.js"}}).MoreVariables)
+}
+
+func TestAChangeAtTheEndOfALongTextIsListed(t *testing.T) {
+	outliner := Outliner{dir: t.TempDir(), redact: strings.Clone}
+	outline := func(ending string) Outline {
+		raw := fmt.Appendf(nil, `{"context":%q}`, strings.Repeat("Be kind. ", longestText)+ending)
+		return *outliner.Outline([]project.Compiled{{Kind: project.Skill, Name: "orders", Raw: raw}})
+	}
+	r := New()
+	r.Compare(project.Skill, outline("Never refund."), outline("Refund freely."))
+	equal(t, []string{"instructions changed: orders"}, r.Gist(9))
+}
+
+func TestAVariableWhoseNameIsNotWrittenOutIsUnknown(t *testing.T) {
+	dir := t.TempDir()
+	for code, unknown := range map[string]bool{
+		`const {KEY} = process.env;`: true, `process.env[name]`: true, `process.env?.[name]`: true,
+		`connect(process.env)`: true, `e = process.env`: true, `process.env as Settings`: true,
+		`process.env.KEY`: false, `process.env?.KEY`: false, `process.env["KEY"]`: false, `process.environment`: false,
+	} {
+		if err := host.WriteFile(filepath.Join(dir, "dist-v2/a.js"), []byte(code), host.Private); err != nil {
+			t.Fatal(err)
+		}
+		got := Outliner{dir: dir, redact: strings.Clone, source: code}.Outline([]project.Compiled{{Path: "a.js"}})
+		if got.MoreVariables != unknown {
+			t.Errorf("%s: may read others is %t", code, got.MoreVariables)
+		}
+	}
 }

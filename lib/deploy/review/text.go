@@ -113,14 +113,15 @@ func (r Review) Gist(most int) []string {
 	if len(r.Commits) > 0 {
 		lines = append(lines, summary(r.Commits))
 	}
-	if len(r.Unknown) > 0 {
-		lines = append(lines, NotAllKnown)
-	}
-	for _, what := range []string{"schedule", "input", "description", "instructions", "code"} {
+	for _, what := range []string{"schedule", "input", "description", "instructions", "code", "settings"} {
 		add(what+" changed", r.names(func(d Difference) bool { return d.What == what }))
 	}
+	more := "and more, which `lua-builder deploy diff` shows"
+	if len(r.Unknown) > 0 { // no cut may hide this
+		lines, more = append(lines, NotAllKnown), more+"; "+NotAllKnown
+	}
 	if len(lines) > most && most > 0 {
-		lines = append(lines[:most-1], "and more, which `lua-builder deploy diff` shows")
+		lines = append(lines[:most-1], more)
 	}
 	for i, line := range lines {
 		lines[i] = text.Brief(line, longestLine)
@@ -162,7 +163,7 @@ func (d Difference) String() string {
 	lead := strings.TrimSpace(fmt.Sprintf("%s %s: %s %s", d.Kind, d.Name, d.What, d.Field))
 	from, to := fromFirstDifference(d.From, d.To)
 	switch d.What {
-	case "code":
+	case "code", "settings":
 		return lead + " changed"
 	case "added", "removed":
 		return strings.TrimSuffix(lead+" ("+text.Clip(cmp.Or(to, from), longestValue)+")", " ()")
