@@ -32,6 +32,7 @@ func shippedFiles() map[string]string {
 		".codex-plugin/plugin.json":       "{}",
 		".plugin/plugin.json":             "{}",
 		"plugin.json":                     manifest,
+		"CHANGELOG.md":                    "",
 		"LICENSE":                         "",
 		"README.md":                       "",
 		"SECURITY.md":                     "",
