@@ -104,7 +104,8 @@ func (p *pass) clean(message string) string {
 	const shortest, start = 4, 8
 	for _, secret := range p.secrets {
 		if head := text.Cut(secret, start); len(head) >= shortest && strings.Contains(message, head) {
-			message = regexp.MustCompile(regexp.QuoteMeta(head)+"[^\"'`]*").ReplaceAllLiteralString(message, redact.Mark)
+			quoted := regexp.MustCompile(regexp.QuoteMeta(head) + "[^\"'`]*")
+			message = quoted.ReplaceAllLiteralString(message, redact.Mark)
 		}
 	}
 	return text.Brief(p.redactor.Text(message), maxMessage)

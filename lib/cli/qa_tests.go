@@ -24,7 +24,8 @@ func newQAToolTestCommand(a *App) *cobra.Command {
 }
 
 func newQAFlowTestCommand(a *App) *cobra.Command {
-	cmd := qaCommand("flow-test", "Run the plan's workflow paths that are left, locally and with fake agents", "flow-test")
+	cmd := qaCommand("flow-test", "Run the plan's workflow paths that are left, locally and with fake agents",
+		"flow-test")
 	return a.onTests(cmd, qa.Tests{Flows: true})
 }
 
@@ -123,7 +124,9 @@ mistake in the suite. The smallest suite is:
 		}
 		o.File, o.Done = args[0], func(lines []string) { fmt.Fprintln(live, strings.Join(lines, "\n")) }
 		results, err := a.qa().RunSuite(cmd.Context(), o)
-		return showQA(a, results, err, results.Passed(), func(w io.Writer) { fmt.Fprintf(w, "\n%s\n", results.Summary()) })
+		return showQA(a, results, err, results.Passed(), func(w io.Writer) {
+			fmt.Fprintf(w, "\n%s\n", results.Summary())
+		})
 	}
 	return cmd
 }

@@ -20,7 +20,8 @@ func (m Machine) signIn(ctx context.Context) Check {
 		return refusal(err)
 	}
 	if client.IgnoredURL != "" {
-		return failed(fmt.Sprintf("the project's .env names the host %q, and lua-cli would send it %s", client.IgnoredURL, client.Source),
+		return failed(fmt.Sprintf("the project's .env names the host %q, and lua-cli would send it %s",
+			client.IgnoredURL, client.Source),
 			"Remove LUA_API_URL and LUA_AUTH_URL from .env. If you trust that host, export them in your shell instead.")
 	}
 	identity, err := client.Identity(ctx)
@@ -39,7 +40,8 @@ func (m Machine) signIn(ctx context.Context) Check {
 	if more := len(identity.Orgs) - most; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
-	return passed(fmt.Sprintf("the platform accepts %s; organisations: %s", client.Source, cmp.Or(strings.Join(names, ", "), "none")))
+	organisations := cmp.Or(strings.Join(names, ", "), "none")
+	return passed(fmt.Sprintf("the platform accepts %s; organisations: %s", client.Source, organisations))
 }
 
 func refusal(err error) Check {

@@ -19,7 +19,8 @@ import (
 func (m Machine) backstop(ctx context.Context) Check {
 	const risk = " Until then, a deploy that the gate cannot see in a command runs with no dialog."
 	if runtime.GOOS == "windows" {
-		return warned("the backstop does not run on Windows, so only the gate guards production", "Run Claude Code in WSL.")
+		return warned("the backstop does not run on Windows, so only the gate guards production",
+			"Run Claude Code in WSL.")
 	}
 	if install.Program(m.Environ.Get("PATH"), "node") == "" {
 		return warned("the backstop was not tried, since it runs in Node.js", "Install Node.js.")
@@ -38,7 +39,8 @@ func (m Machine) backstop(ctx context.Context) Check {
 		return passed(works + "; the backstop is idle here, with no Lua project or sign-in")
 	}
 	return failed("this session's commands do not load the backstop",
-		"Start a new session with the plugin enabled, and make sure that the state folder or TMPDIR can be written."+risk)
+		"Start a new session with the plugin enabled, "+
+			"and make sure that the state folder or TMPDIR can be written."+risk)
 }
 
 // tryBackstop deploys with an empty file in lua-cli's place, so nothing can be sent.

@@ -22,7 +22,8 @@ import (
 // gate proves the gate by handing the registered hook three payloads. A hook
 // only judges a command, so nothing runs.
 func (m Machine) gate(ctx context.Context) Check {
-	const fix = "Install the plugin again, or run `make build` in its checkout. Until then, deploy only from your own terminal."
+	const fix = "Install the plugin again, or run `make build` in its checkout. " +
+		"Until then, deploy only from your own terminal."
 	argv, err := m.registeredGate()
 	if err != nil {
 		return failed(err.Error(), fix)
@@ -54,7 +55,8 @@ func (m Machine) gate(ctx context.Context) Check {
 			return failed("the gate's hook failed: "+err.Error(), fix)
 		}
 		if got != trial.want.String() {
-			return failed(fmt.Sprintf("the gate's decision on `%s` was %q, and must be %q", trial.command, got, trial.want), fix)
+			return failed(fmt.Sprintf("the gate's decision on `%s` was %q, and must be %q", trial.command, got,
+				trial.want), fix)
 		}
 	}
 	return passed(summary)

@@ -50,7 +50,8 @@ func (m Machine) luaCLI(ctx context.Context) Check {
 		return failed("lua-cli is not on the PATH", "Run `npm install -g lua-cli`.")
 	case cli.Shadow != "":
 		return failed(fmt.Sprintf("the Lua interpreter %s shadows lua-cli at %s", cli.Shadow, cli.Path),
-			fmt.Sprintf("Put %s first on the PATH, then restart Claude Code. Until then, call lua-cli as `heylua`.", filepath.Dir(cli.Path)))
+			fmt.Sprintf("Put %s first on the PATH, then restart Claude Code. Until then, call lua-cli as `heylua`.",
+				filepath.Dir(cli.Path)))
 	}
 	out, err := luaexec.Runner{Environ: m.Environ, Dir: m.Dir}.Run(ctx, luaexec.Version())
 	if err != nil {
@@ -64,7 +65,8 @@ func (m Machine) luaCLI(ctx context.Context) Check {
 		return failed(fmt.Sprintf("lua-cli %s is older than %s", version, luacli.Version), update)
 	case own != "" && own != version:
 		return warned(
-			fmt.Sprintf("lua-cli %s is on the PATH, but the project's types and npm scripts use its own %s", version, own),
+			fmt.Sprintf("lua-cli %s is on the PATH, but the project's types and npm scripts use its own %s", version,
+				own),
 			alignment(version, own))
 	case len(lacks) > 0:
 		return passed(fmt.Sprintf("lua-cli %s; these need a later one: %s", version, strings.Join(lacks, ", ")))
@@ -90,7 +92,8 @@ func (m Machine) client(ctx context.Context) Check {
 	case err != nil:
 		return warned(err.Error(), byHand)
 	case install.Older(version, oldestClient):
-		return failed(fmt.Sprintf("Claude Code %s is older than %s, and runs a command even if the gate crashes", version, oldestClient),
+		return failed(fmt.Sprintf("Claude Code %s is older than %s, and runs a command even if the gate crashes",
+			version, oldestClient),
 			"Run `claude update`.")
 	default:
 		return passed("Claude Code " + version)

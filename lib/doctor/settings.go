@@ -43,9 +43,8 @@ func (m Machine) hooks(context.Context) Check {
 }
 
 func (m Machine) conflicts(harms ...permissions.Harm) []permissions.Conflict {
-	return slices.DeleteFunc(permissions.Review(permissions.Folder(m.Dir), m.Environ), func(c permissions.Conflict) bool {
-		return !slices.Contains(harms, c.Harm)
-	})
+	all := permissions.Review(permissions.Folder(m.Dir), m.Environ)
+	return slices.DeleteFunc(all, func(c permissions.Conflict) bool { return !slices.Contains(harms, c.Harm) })
 }
 
 // list names the first few conflicts.

@@ -92,7 +92,8 @@ func Lock(ctx context.Context, path string, wait time.Duration) (unlock func(), 
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case !time.Now().Before(deadline):
-			return nil, fault.New(fault.Busy, "another command still holds %s", path).Try("Wait for it, then try again.")
+			return nil, fault.New(fault.Busy, "another command still holds %s", path).
+				Try("Wait for it, then try again.")
 		}
 	}
 }

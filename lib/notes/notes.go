@@ -61,7 +61,8 @@ func (s Session) projectLine(p project.Project, err error) string {
 	case err != nil:
 		return s.advise(err.Error()+".", "Repair it, then run /lua-doctor.")
 	case p.AgentID == "":
-		return s.advise(fmt.Sprintf("The Lua project in %q is not linked to an agent.", p.Dir), "Run /lua-init to link it.")
+		return s.advise(fmt.Sprintf("The Lua project in %q is not linked to an agent.", p.Dir),
+			"Run /lua-init to link it.")
 	}
 	return s.advise(fmt.Sprintf("The Lua project in %q builds the agent %s.", p.Dir, p.AgentID),
 		"/lua-doctor checks the setup, and /lua-test runs a primitive.")
@@ -77,9 +78,11 @@ func (s Session) shadowLine(cli install.CLI) string {
 func (s Session) cliLine(cli install.CLI) string {
 	switch {
 	case cli.Path == "":
-		return s.advise("lua-cli is not on the PATH, so nothing can be compiled, tested or pushed.", "Run /lua-doctor to install it.")
+		return s.advise("lua-cli is not on the PATH, so nothing can be compiled, tested or pushed.",
+			"Run /lua-doctor to install it.")
 	case install.Older(cli.Version, luacli.Version):
-		return s.advise(fmt.Sprintf("lua-cli is %s, and the plugin needs %s or later: some commands and options will be refused.",
+		return s.advise(fmt.Sprintf("lua-cli is %s, and the plugin needs %s or later: "+
+			"some commands and options will be refused.",
 			cli.Version, luacli.Version), "Run /lua-update.")
 	}
 	return ""
@@ -92,7 +95,8 @@ func (s Session) signInLine() string {
 	case err != nil:
 		return s.advise("The sign-in to Lua cannot be used: "+err.Error()+".", "Run /lua-auth.")
 	case found.IgnoredURL != "":
-		return s.advise("The project's .env names another host for the platform, and lua-cli would send the user's credential there.",
+		return s.advise("The project's .env names another host for the platform, "+
+			"and lua-cli would send the user's credential there.",
 			"Run /lua-doctor before any lua-cli command.")
 	}
 	return ""

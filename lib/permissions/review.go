@@ -32,10 +32,13 @@ func (h Harm) Explain() string {
 	return map[Harm]string{
 		Disables:   "The gate does not run at all. Remove this setting, and restart Claude Code.",
 		Unreadable: "These settings could not be checked. Repair the file.",
-		Answers:    "This may answer the gate's dialog with no person there. Remove it, or keep it from approving lua-cli commands.",
-		Admits:     "Where hooks are off, as under --bare, these let a live change run with no prompt. Remove them.",
-		Blocks:     "These block a production verb even after you confirm it. Remove them if you want to deploy from Claude Code.",
-		Hides:      "These hide the gate's account of what will change from the dialog. Remove them: the gate asks by itself.",
+		Answers: "This may answer the gate's dialog with no person there. " +
+			"Remove it, or keep it from approving lua-cli commands.",
+		Admits: "Where hooks are off, as under --bare, these let a live change run with no prompt. Remove them.",
+		Blocks: "These block a production verb even after you confirm it. " +
+			"Remove them if you want to deploy from Claude Code.",
+		Hides: "These hide the gate's account of what will change from the dialog. " +
+			"Remove them: the gate asks by itself.",
 	}[h]
 }
 
@@ -85,7 +88,9 @@ func Review(dir string, env host.Env) []Conflict {
 	}
 	conflicts = slices.DeleteFunc(conflicts, func(c Conflict) bool { return c.Harm == "" })
 	order := []Harm{Disables, Unreadable, Answers, Admits, Blocks, Hides}
-	slices.SortStableFunc(conflicts, func(a, b Conflict) int { return slices.Index(order, a.Harm) - slices.Index(order, b.Harm) })
+	slices.SortStableFunc(conflicts, func(a, b Conflict) int {
+		return slices.Index(order, a.Harm) - slices.Index(order, b.Harm)
+	})
 	return conflicts
 }
 
@@ -167,7 +172,8 @@ func matchedRows(rule string, probes []probe) []luacli.Row {
 			continue
 		}
 		call := luacli.Parse(words[i+1:])
-		if call.Status == luacli.Known && !call.AutoDeploy() && (call.Row.Class == luacli.Ask || call.Row.Class == luacli.Gated) {
+		needsYes := call.Row.Class == luacli.Ask || call.Row.Class == luacli.Gated
+		if call.Status == luacli.Known && !call.AutoDeploy() && needsYes {
 			rows = append(rows, call.Row)
 		}
 		break

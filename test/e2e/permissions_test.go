@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"lua-agent-builder/lib/doctor"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/rig"
 )
 
@@ -133,8 +135,10 @@ func TestDoctorOnARealSetup(t *testing.T) {
 			t.Errorf("%+v", check)
 		}
 	}
-	if requests := r.Platform.Matching(`^(PUT|PATCH|DELETE) |/developer/`); len(requests) > 0 {
-		t.Errorf("the doctor sent %v", requests)
+	// One read shows that the sign-in reaches the agent.
+	want := "[GET /developer/skills/" + fakeplatform.AgentID + "]"
+	if requests := fmt.Sprint(r.Platform.Matching(`^(PUT|PATCH|DELETE) |/developer/`)); requests != want {
+		t.Errorf("the doctor sent %s, want %s", requests, want)
 	}
 	if log := r.Builder("log").OK().Stdout; strings.Contains(log, "deploy all") {
 		t.Errorf("the trials are in the decision log:\n%s", log)

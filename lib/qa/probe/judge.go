@@ -61,8 +61,7 @@ func (run localRun) outage(message string) string {
 	}
 	for _, note := range notes {
 		method, origin, why := note[2], note[3], note[4]
-		// lua-cli looks in the registry for updates.
-		if open[[3]string(note[2:])] > 0 && !strings.HasSuffix(origin, "//registry.npmjs.org") {
+		if open[[3]string(note[2:])] > 0 {
 			ended := fmt.Sprintf("a %s request to %s ended in %s", method, origin, why)
 			if message == "" {
 				return ended + ", and the code went on without its answer"

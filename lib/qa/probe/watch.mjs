@@ -10,6 +10,7 @@ const replied = new WeakSet();
 // why is undefined for a usable answer.
 function note(request, why) {
   if (request.socket && !(request.socket instanceof Socket)) return; // a stub answered
+  if (request.method === 'GET' && /^\/lua-cli\/[\w.-]+$/.test(request.path)) return; // lua-cli's look for updates
   const to = `${request.method} ${request.origin ?? `${request.protocol}//${request.getHeader('host')}`}`;
   const key = to + request.path;
   if (why !== undefined && !open.has(key)) {

@@ -20,7 +20,8 @@ const (
 
 // shipped lists the files and folders that users get.
 var shipped = []string{
-	".claude-plugin", ".codex-plugin", ".plugin", manifestCopyPath, "CHANGELOG.md", "LICENSE", "README.md", "SECURITY.md",
+	".claude-plugin", ".codex-plugin", ".plugin", manifestCopyPath,
+	"CHANGELOG.md", "LICENSE", "README.md", "SECURITY.md",
 	"agents", "bin", "commands", "docs", "hooks", "lib/permissions-template.json", serversPath, "skills",
 }
 

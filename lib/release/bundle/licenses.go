@@ -38,7 +38,9 @@ func (f Files) addLicenses(owner, dir string) error {
 	if err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.IsDir() || !licenseName.MatchString(e.Name()) })
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool {
+		return e.IsDir() || !licenseName.MatchString(e.Name())
+	})
 	if len(entries) == 0 {
 		return fmt.Errorf("%s cannot be shipped: there is no licence file in %s", owner, dir)
 	}

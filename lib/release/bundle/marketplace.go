@@ -48,7 +48,8 @@ func Marketplaces(checkout fs.FS, baseURL string) (Files, error) {
 			return nil, fmt.Errorf("%q is not the checksum of one of this version's archives", line)
 		}
 		sum, archive, target := match[1], match[2], match[3]
-		entry, err := sjson.SetBytes(marketplace, "plugins.0.source", archiveSource{"archive", base.JoinPath(archive).String(), sum})
+		source := archiveSource{"archive", base.JoinPath(archive).String(), sum}
+		entry, err := sjson.SetBytes(marketplace, "plugins.0.source", source)
 		if err != nil {
 			return nil, err
 		}

@@ -31,7 +31,8 @@ func Validate(checkout fs.FS) error {
 		fault("%s differs from %s", manifestCopyPath, manifestPath)
 	}
 	manifest := gjson.ParseBytes(files[manifestPath])
-	if name, version := manifest.Get("name").Str, manifest.Get("version").Str; name != release.Name || version != release.Version {
+	name, version := manifest.Get("name").Str, manifest.Get("version").Str
+	if name != release.Name || version != release.Version {
 		fault("%s is of %s %s, but lib/release is of %s %s", manifestPath, name, version, release.Name, release.Version)
 	}
 	for _, c := range files.commands() {
