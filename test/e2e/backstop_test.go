@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,7 +166,7 @@ func TestALocalRunIsHeldUntilItsYes(t *testing.T) {
 	}})
 
 	held := []string{"GET orders", "POST generate", "POST github"}
-	forReal := append(held[:3:3], "GET orders", "DELETE A-17", "POST generate", "POST github", "POST slack")
+	forReal := slices.Concat(held, []string{"GET orders", "DELETE A-17", "POST generate", "POST github", "POST slack"})
 	if diff := cmp.Diff([][]string{held, forReal}, sent); diff != "" || len(other.Requests()) != 2 {
 		t.Fatalf("the other host got %v; the platform (-want +got):\n%s\n%+v", other.Requests(), diff, got.Calls)
 	}

@@ -83,7 +83,8 @@ func TestAPausedGateStillStopsADeploy(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	r.Write("package.json", `{"scripts": {"ship": "lua deploy all"}}`)
-	command := strings.Repeat("true; ", 20_000) + "npm run ship"
+	// So long a line is followed exactly only if it names lua-cli.
+	command := "lua status; " + strings.Repeat("true; ", 20_000) + "npm run ship"
 	payload, _ := json.Marshal(hook.Payload{Dir: r.Project, Tool: "Bash", Input: hook.ToolInput{Command: command}})
 	r.Write("payload.json", string(payload))
 	const script = `"$0" <payload.json & sleep "$1"; kill -STOP $!; sleep 10; kill -CONT $!; wait $!`

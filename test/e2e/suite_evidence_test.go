@@ -96,10 +96,10 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 	chats := len(r.Platform.Turns())
 	r.Write("suite.yaml", `version: 1
 conversations:
-  - {name: a, turns: [{say: Hi, expect: {neverCalls: [gret, greeter, {name: greet, input: {nmae: Ada}}]}}]}
+  - {name: a, turns: [{say: Hi, expect: {neverCalls: [gret, greeter, {name: greet, input: {person: Ada}}]}}]}
 `)
 	out := r.Builder("qa", "run", "suite.yaml", "--junit", "qa.xml")
-	for _, mistake := range []string{"did you mean greet?", "greeter is a skill", "greet has no key nmae"} {
+	for _, mistake := range []string{"did you mean greet?", "greeter is a skill", "greet has no key person"} {
 		if !strings.Contains(out.Stderr, mistake) || out.Exit != 2 || len(r.Platform.Turns()) > chats {
 			t.Errorf("want a refusal with %q, got %+v", mistake, out)
 		}
