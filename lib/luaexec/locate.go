@@ -1,6 +1,7 @@
 package luaexec
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 	"os"
@@ -41,12 +42,17 @@ func Locate(environ host.Env) ([]string, error) {
 
 // isInterpreter knows every build of Lua and LuaJIT by the variable that it reads at start.
 func isInterpreter(path string) bool {
-	const maxInterpreter = 4 << 20
+	const maxInterpreter, nodeScript = 4 << 20, "#!/usr/bin/env node"
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, maxInterpreter))
+	// To search lua-cli's own 2.6 MB would take most of a session's start.
+	reader := bufio.NewReader(io.LimitReader(file, maxInterpreter))
+	if start, _ := reader.Peek(len(nodeScript)); string(start) == nodeScript {
+		return false
+	}
+	head, _ := io.ReadAll(reader)
 	return bytes.Contains(head, []byte("LUA_INIT"))
 }
