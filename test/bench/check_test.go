@@ -7,15 +7,17 @@ import (
 	"testing"
 
 	"lua-agent-builder/test/fakeplatform"
+	"lua-agent-builder/test/need"
 )
 
 // The project has the settings of `lua init`, which load more types than most.
 func BenchmarkCheck(b *testing.B) {
-	platform, project, modules := fakeplatform.Start(), b.TempDir(), inRepo(b, ".tools/npm/node_modules")
+	platform, project := fakeplatform.Start(), b.TempDir()
+	modules := filepath.Join(need.Tools(b, "npm"), "node_modules")
 	defer platform.Close()
 	tsconfig, err := os.ReadFile(filepath.Join(modules, "lua-cli", "template", "tsconfig.json"))
 	if err := errors.Join(err,
-		os.CopyFS(project, os.DirFS(inRepo(b, "test/rig/testdata/project"))),
+		os.CopyFS(project, os.DirFS(filepath.Join(need.Checkout(b), "test/rig/testdata/project"))),
 		os.WriteFile(filepath.Join(project, "tsconfig.json"), tsconfig, 0o600),
 		os.Symlink(modules, filepath.Join(project, "node_modules")),
 	); err != nil {
