@@ -31,8 +31,9 @@ install: build
 uninstall:
 	@sh tools/install.sh uninstall
 
+# The longest package starts first, so that the others run beside it.
 test: build validate packages-sdks runners packages-routes
-	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./...
+	LUA_BUILDER_REQUIRE_TOOLS=1 go test -timeout 45m ./test/e2e ./...
 
 # The guards in the real Copilot CLI, Gemini CLI and Codex, which take 700 MB.
 # The tests have no network, so the build comes first: it fetches the modules.
