@@ -168,7 +168,8 @@ func Analyze(command string, options Options) {
 		Options: options, command: command, store: store{values: map[key][]value{}}, realFiles: newRealFiles(),
 		programs: map[string]Program{}, scripts: map[scriptKey]*script{},
 		named: map[string]bool{}, leads: map[string]bool{}, assigned: map[string]map[string]bool{},
-		tooCostly: map[string]bool{},
+		tooCostly:  map[string]bool{},
+		costlyRuns: costlyRuns{keysRead: map[string]map[key]bool{}, runs: map[runKey]*costlyRun{}},
 	}
 	w.branch, w.jump, w.dialect = &branch{}, noJump, options.Dialect
 	w.store.set(dirKey, scalar(Lit(options.Dir)))
@@ -201,6 +202,7 @@ type walker struct {
 	store store
 	disk  disk
 	realFiles
+	costlyRuns
 
 	processes int
 	programs  map[string]Program

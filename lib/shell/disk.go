@@ -14,7 +14,14 @@ import (
 // written lies over what is really there. Nothing is ever written for real.
 type disk struct {
 	written map[string]*version
-	pipes   int
+	// writes holds each opening of a file for writing, in order.
+	writes []write
+	pipes  int
+}
+
+type write struct {
+	place   string
+	version *version
 }
 
 // A version is one content that a written file has had.
@@ -59,10 +66,12 @@ func (w *walker) create(place string, adds bool) *sink {
 	}
 	last := w.disk.written[place]
 	if adds && last != nil && (last.branch == w.branch || strings.HasPrefix(place, pipePrefix)) {
+		w.noteWrite(place, last)
 		return &last.sink
 	}
 	v := &version{sink: *w.newSink(), earlier: last, adds: adds}
 	w.disk.written[place] = v
+	w.noteWrite(place, v)
 	return &v.sink
 }
 

@@ -121,7 +121,12 @@ func (w *walker) guessProgram(args []Word) {
 		return
 	}
 	if origin := args[0].Origin(); ProgramName(args[0]) == "" {
+		seen := map[string]bool{}
 		for _, line := range origin.Split("\n") {
+			if seen[line.text] {
+				continue
+			}
+			seen[line.text] = true
 			if w.step(); w.mayLeadOn(line.text) {
 				try(Unquoted(line))
 			}

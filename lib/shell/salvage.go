@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -16,6 +17,7 @@ func (w *walker) salvageWhole(file, text string) {
 	w.forgetAssigned(text)
 	w.store.work = 0
 	var commands []change
+	inputs := w.salvageInputs(text)
 	w.guess(func() {
 		w.via(file)
 		params := w.store.get(paramsKey)
@@ -26,13 +28,29 @@ func (w *walker) salvageWhole(file, text string) {
 			}
 		}
 		w.store.set(paramsKey, array([]Word{anyWords(w.store.summary(params).first())}))
-		if w.isNew("salvage", []Word{{text: text}}) {
+		if w.isNew("salvage", inputs) {
 			commands = w.salvage(text)
 		}
 	})
 	for _, c := range commands { // whoever sourced the text may run them
 		w.store.set(c.key, w.store.union(w.store.get(c.key), c.values)...)
 	}
+}
+
+// salvageInputs returns what a salvage depends on: the text and, for a script that is sure to be
+// started, its arguments, the known variables that it names, and the files that were written.
+func (w *walker) salvageInputs(text string) []Word {
+	inputs := []Word{{text: text}}
+	if w.locals != nil || w.guessed {
+		return inputs
+	}
+	env := w.env().Set
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if env[name].Known() && strings.Contains(text, name) {
+			inputs = append(inputs, Lit(name), env[name])
+		}
+	}
+	return append(inputs, w.store.summary(w.store.get(paramsKey)).first(), Lit(strconv.Itoa(w.newWrites())))
 }
 
 // unbounded leaves only the limits of the whole analysis in force, until the function that it returns is called.
@@ -52,7 +70,7 @@ func (w *walker) unbounded() (end func()) {
 func (w *walker) salvage(text string) (commands []change) {
 	defer w.unbounded()()
 	s := salvager{walker: w, leading: map[string]bool{}, tried: map[[2]string]bool{}}
-	s.text, s.folders = text, folderVariables(text)
+	s.text, s.folders, s.held = text, folderVariables(text), map[*script]bool{}
 	w.guess(func() {
 		w.via("")
 		w.alone, w.stdout = false, nil
@@ -102,6 +120,8 @@ type salvager struct {
 	text    string
 	// folders holds the variables that the text gives to cd.
 	folders map[string]bool
+	// held holds the answers of holds.
+	held map[*script]bool
 }
 
 // try follows some text if it may lead on. It fails if that is no whole command.
@@ -162,8 +182,18 @@ func (s salvager) follow(script *script, run func()) (whole bool) {
 // isLoaded reports whether a word names a function of another file.
 func (s salvager) isLoaded(word string) bool {
 	return slices.ContainsFunc(s.store.get(key{functionKey, word}), func(v value) bool {
-		return v.function != nil && v.function.source.name != "" && v.function.source.Text != s.text
+		return v.function != nil && v.function.source.name != "" && !s.holds(v.function.source.script)
 	})
+}
+
+// holds reports whether a file is part of the text, as when a script reads itself to print its help.
+func (s salvager) holds(file *script) bool {
+	held, known := s.held[file]
+	if !known {
+		held = strings.Contains(s.text, strings.TrimSpace(file.Text))
+		s.held[file] = held
+	}
+	return held
 }
 
 // mayLead reports whether some text may lead on, and whether it replaces a variable's value that may.

@@ -41,6 +41,9 @@ func (w *walker) topLevel(script *script) status {
 		w.printUnknown()
 		return unsure
 	}
+	if len(w.store.notes) > 0 && w.matters(script) {
+		w.mattered++
+	}
 	result := success
 	for i, stmt := range script.Stmts {
 		if w.halt != running {

@@ -45,7 +45,11 @@ func (w *walker) start(args []Word) {
 	if isScript {
 		program = Program{Role: Wrapper, Follow: func(p *Process) { p.execute(script) }}
 	}
-	if w.Observer.Command(w.describe(args, program.Role)) || program.Follow == nil {
+	known := w.Observer.Command(w.describe(args, program.Role))
+	if known {
+		w.mattered++
+	}
+	if known || program.Follow == nil {
 		w.printUnknown()
 		return
 	}
