@@ -27,10 +27,10 @@ func TestManualListsEveryRule(t *testing.T) {
 	introduction, _, _ := strings.Cut(string(page), generatedMark)
 	want.WriteString(introduction + generatedMark)
 	for _, group := range Groups() {
-		fmt.Fprintf(&want, "\n### %s\n\n| Code | Why | Fix |\n|---|---|---|\n", group.Title)
+		fmt.Fprintf(&want, "\n### %s\n\n| Code | Why |\n|---|---|\n", group.Title)
 		for _, rule := range group.Rules {
 			mark := map[bool]string{true: "†"}[rule.Stated]
-			fmt.Fprintf(&want, "| `%s`, %s%s | %s | %s |\n", rule.Code, rule.Severity, mark, rule.Why, rule.Fix)
+			fmt.Fprintf(&want, "| `%s`, %s%s | %s |\n", rule.Code, rule.Severity, mark, rule.Why)
 		}
 	}
 	if *update {
