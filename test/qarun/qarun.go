@@ -39,8 +39,11 @@ func New(tb testing.TB, tier store.TierName, scale int) *Run {
 	home := tb.TempDir()
 	r.Environ = []string{"XDG_STATE_HOME=" + home}
 	rules := tier.Rules()
+	targets := store.Targets{
+		TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15, StressErrorRate: 0.01,
+	}
 	r.Run, err = store.Create(tb.TempDir(), host.Env{"XDG_STATE_HOME=" + home}.StateDir(), store.State{
-		AgentID: "agent-1", Tier: tier, Bar: rules.Bars[0], Created: started, Targets: store.Targets{TaskSuccess: 1, Readability: 1, ClaimsBacked: 1, BranchCoverage: 1, P90Seconds: 15, StressErrorRate: 0.01},
+		AgentID: "agent-1", Tier: tier, Bar: rules.Bars[0], Created: started, Targets: targets,
 		Environment: store.Environment{Place: store.Sandbox}, Memory: store.Memory{Status: store.MemoryOff},
 		Stamps: []store.Stamp{{Gate: store.PlanGate, At: started}},
 	})
@@ -94,7 +97,10 @@ func Edit[T any](r *Run, file interface {
 }
 
 func cards(personas, redTeam int) []store.Card {
-	people := []string{"A retired teacher who orders by phone", "A florist who buys in bulk", "A student on a slow connection", "An office manager in a hurry"}
+	people := []string{
+		"A retired teacher who orders by phone", "A florist who buys in bulk",
+		"A student on a slow connection", "An office manager in a hurry",
+	}
 	var all []store.Card
 	for i := range personas {
 		all = append(all, store.Card{
@@ -134,7 +140,8 @@ func addTests(plan *store.Plan, model *discovery.Model, tier store.TierName, rou
 func (r *Run) saveMechanics(plan *store.Plan, tier store.TierName) {
 	var tools, flows store.Results
 	for _, t := range plan.ToolTests {
-		tools.Results = append(tools.Results, store.Result{ID: t.ID, Name: t.Tool, Passed: true, Output: `{"status":"shipped"}`, DurationMS: 2100})
+		result := store.Result{ID: t.ID, Name: t.Tool, Passed: true, Output: `{"status":"shipped"}`, DurationMS: 2100}
+		tools.Results = append(tools.Results, result)
 	}
 	for _, t := range plan.FlowTests {
 		flows.Results = append(flows.Results, store.Result{ID: t.ID, Name: t.Workflow, Passed: true, Reached: t.Reaches, DurationMS: 2600})
