@@ -24,7 +24,10 @@ function ask(held) {
   const answer = spawnSync(program, ['hook', 'backstop'], { ...options, input: JSON.stringify({ ...run, held }) });
   if (answer.status === 0) return JSON.parse(answer.stdout);
   if (answer.status === refused) return void fs.writeSync(1, answer.stdout);
-  if (!held && !fs.existsSync(program)) return []; // the plugin was removed
+  if (!held && !fs.existsSync(program)) {
+    fs.writeSync(2, 'lua-agent-builder was updated or removed, so this run of lua-cli is not checked.\n');
+    return [];
+  }
   fs.writeSync(2, 'GATE_FAILED: lua-agent-builder could not check this run of lua-cli, and stopped it. ' +
     '`lua-builder doctor` says what is wrong.\n');
 }
