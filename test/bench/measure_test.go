@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,14 +26,15 @@ type timing struct {
 	median time.Duration
 }
 
-// measure times the subjects interleaved, after one round of warming up, and
+// measure times the subjects in shuffled rounds, after one round of warming up, and
 // returns their medians in the same order.
 func measure(tb testing.TB, rounds int, subjects ...subject) []timing {
 	tb.Helper()
 	samples := make([][]time.Duration, len(subjects))
-	for round := range rounds + 1 {
-		for turn := range subjects {
-			i := (round + turn) % len(subjects) // none is always first
+	random := rand.New(rand.NewPCG(1, 1))
+	for range rounds + 1 {
+		// In a fixed order, each would always find the caches as the same other one left them.
+		for _, i := range random.Perm(len(subjects)) {
 			took, err := subjects[i].once()
 			if err != nil {
 				tb.Fatalf("%s: %v", subjects[i].name, err)
@@ -145,7 +147,9 @@ func TestMeasureInterleavesAndTakesMedians(t *testing.T) {
 		}}
 	}
 	got := measure(t, 3, scripted("a", 0, 9, 1, 5), scripted("b", 99, 2, 70, 3))
-	if want := []timing{{"a", 5}, {"b", 3}}; !slices.Equal(got, want) || order != "abbaabba" {
-		t.Errorf("got %v in the order %s, want %v in the order abbaabba", got, order, want)
+	isMixed := strings.Contains(order, "aa") || strings.Contains(order, "bb")
+	isInRounds := strings.NewReplacer("ab", "", "ba", "").Replace(order) == ""
+	if want := []timing{{"a", 5}, {"b", 3}}; !slices.Equal(got, want) || !isMixed || !isInRounds {
+		t.Errorf("got %v in the order %s, want %v in rounds of varying order", got, order, want)
 	}
 }
