@@ -15,7 +15,7 @@ builds:
     goarch: [amd64, arm64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=false]
-    ldflags: [-s -w]
+    ldflags: ["{{ .Env.LINK_FLAGS }}"]
     # With fixed dates and modes, the same sources give the same bytes.
     mod_timestamp: "946684800"
   - { <<: *executable, id: approve-web-app, main: ./cmd/approve-web-app, binary: libexec/approve-web-app }

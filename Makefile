@@ -15,10 +15,14 @@ export GOFLAGS += -trimpath -buildvcs=false
 
 .PHONY: build install uninstall test test-clients lint demo bench generate validate dist tag clean npm-tools runners
 
+# Every build links with these. Besides stripping, they turn off what Go's runtime starts
+# for profiles and for a changing number of cores, which is 3% of a hook's time.
+export LINK_FLAGS := $(shell cat hooks/first-use/link-flags)
+
 # The linker maps its output, which Linux then caches in small pages. A copy
 # made in large writes starts about a tenth faster.
 build:
-	go build -ldflags='-s -w' -o libexec/ ./cmd/...
+	go build -ldflags='$(LINK_FLAGS)' -o libexec/ ./cmd/...
 	@cd libexec && for file in *; do \
 		dd if="$$file" of=.copy bs=8192k 2>/dev/null && chmod +x .copy && mv -f .copy "$$file" || exit; \
 	done

@@ -44,7 +44,7 @@ touch -r "$newest" "$build/sources"
 # The user's settings for their own Go work must not change what is built.
 unset GOOS GOARCH
 if CGO_ENABLED=0 GOWORK=off GOFLAGS=-mod=readonly go -C "$root" build -trimpath -buildvcs=false \
-	-ldflags='-s -w' -o "$build/bin/" ./cmd/... >"$build/log" 2>&1; then
+	-ldflags="$(cat "$root/hooks/first-use/link-flags")" -o "$build/bin/" ./cmd/... >"$build/log" 2>&1; then
 	echo built >"$build/outcome"
 	remove_orphans
 else

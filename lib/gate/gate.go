@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/decisions"
-	_ "lua-agent-builder/lib/gate/stack" // makes room for the analysis
+	_ "lua-agent-builder/lib/gate/startup" // prepares memory for the analysis
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/lua"

@@ -64,10 +64,18 @@ func (f *fixture) bash(command string) string {
 // An answer is a hook's decision and reason, read as the client reads them.
 type answer struct{ Decision, Reason string }
 
-// run feeds a hook on a fake clock, which a busy machine cannot run down.
+// onFakeClock runs a test in a time that a busy machine cannot run down.
+func onFakeClock(t *testing.T, test func()) {
+	t.Helper()
+	synctest.Test(t, func(*testing.T) {
+		test()
+		time.Sleep(tick) // the gate's own clock ends at its next tick
+	})
+}
+
 func (f *fixture) run(main func(Process) int, stdin io.Reader) (got answer) {
 	f.t.Helper()
-	synctest.Test(f.t, func(*testing.T) { got = f.runNow(main, stdin) })
+	onFakeClock(f.t, func() { got = f.runNow(main, stdin) })
 	return got
 }
 
@@ -194,7 +202,7 @@ func TestFailureBlocksOnlyWhatNamesSomethingGuarded(t *testing.T) {
 			return f.run(guard, iotest.OneByteReader(strings.NewReader(cut(f.bash(c)))))
 		},
 		"input left open": func(c string) (got answer) {
-			synctest.Test(t, func(*testing.T) {
+			onFakeClock(t, func() {
 				rest, writer := io.Pipe()
 				defer writer.Close()
 				got = f.runNow(guard, io.MultiReader(strings.NewReader(cut(f.bash(c))), rest))
@@ -256,7 +264,7 @@ func TestALatePayloadIsJudged(t *testing.T) {
 	}{
 		{1600 * time.Millisecond, "npm run ship", "deny"}, {5 * time.Second, "ls", ""}, {time.Hour, "npm run ship", "ask"},
 	} {
-		synctest.Test(t, func(*testing.T) {
+		onFakeClock(t, func() {
 			input, client := io.Pipe()
 			late := time.AfterFunc(c.delay, func() { _, _ = io.WriteString(client, f.bash(c.command)) })
 			if got := f.runNow(guard, input); got.Decision != c.want {
@@ -279,7 +287,7 @@ func TestASlowAnalysisHasTheTimeThatTheHookCanSpare(t *testing.T) {
 		{0, 8 * time.Second, ""}, {5 * time.Second, 3 * time.Second, ""},
 		{0, 10 * time.Second, "ask"}, {5 * time.Second, time.Hour, "deny"},
 	} {
-		synctest.Test(t, func(*testing.T) {
+		onFakeClock(t, func() {
 			input, client := io.Pipe()
 			defer client.Close()
 			payload := f.bash(strings.Repeat("npm test; ", 100) + "lua status")

@@ -4,6 +4,7 @@
 package hook
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -83,8 +84,15 @@ func Read(r io.Reader) (Payload, error) {
 }
 
 func readValue(r io.Reader) (raw json.RawMessage, err error) {
+	const usualSize = 2048
 	limited := &io.LimitedReader{R: r, N: MaxPayload}
-	if err = json.NewDecoder(limited).Decode(&raw); err == nil {
+	// Most payloads are whole after one read, and need no decoder to find their end.
+	start := make([]byte, usualSize)
+	n, _ := limited.Read(start) // the decoder meets an error again
+	if start = start[:n]; bytes.HasPrefix(start, []byte("{")) && gjson.ValidBytes(start) {
+		return start, nil
+	}
+	if err = json.NewDecoder(io.MultiReader(bytes.NewReader(start), limited)).Decode(&raw); err == nil {
 		return raw, nil
 	}
 	if limited.N == 0 {

@@ -42,10 +42,12 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	case info.Size() == 0: // also what /proc says of files whose read blocks
 		return nil, nil
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // which also saves Go four system calls
+	// os.Open would first offer the file to Go's poller, which a hook has not set up.
+	descriptor, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
+	file := os.NewFile(uintptr(descriptor), path)
 	defer file.Close()
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = data.ReadFrom(io.LimitReader(file, limit))

@@ -29,7 +29,7 @@ func onCommand(b *testing.B, event hook.Event, command string, argv ...string) p
 	return process{argv: argv, stdin: string(stdin), dir: payload.Dir}
 }
 
-// emptyProgram is built and copied as `make build` does with the hooks.
+// emptyProgram is stripped and copied as `make build` does with the hooks. It keeps Go's default settings.
 func emptyProgram(b *testing.B) string {
 	b.Helper()
 	dir := b.TempDir()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -59,8 +60,13 @@ func build(checkout, dir string) error {
 	if err := dropRemoteServers(filepath.Join(dir, "mcp", "servers.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	flags, err := os.ReadFile(filepath.Join(checkout, "hooks", "first-use", "link-flags"))
+	if err != nil {
+		return err
+	}
 	// The one difference from a release: sessions are refreshed on the fake.
-	link := "-ldflags=-s -w -X lua-agent-builder/lib/credential/session.TokenURL=" + fakeplatform.TokenURL
+	link := "-ldflags=" + strings.TrimSpace(string(flags)) +
+		" -X lua-agent-builder/lib/credential/session.TokenURL=" + fakeplatform.TokenURL
 	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", link, "-o", filepath.Join(dir, "libexec")+"/", "./cmd/...")
 	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
