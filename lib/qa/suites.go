@@ -68,12 +68,8 @@ func (c Caller) RunSuite(ctx context.Context, o Replay) (results suite.Results, 
 	target := suite.Target{Agent: agent, Place: place}
 	if s.NeedsModel() {
 		if target.Model, target.NoModel = c.compile(ctx, p.Dir); target.NoModel == nil {
-			warnings, err := s.CheckNames(o.File, target.Model)
-			if err != nil {
+			if err := s.CheckNames(o.File, target.Model); err != nil {
 				return results, c.suiteMistake(err)
-			}
-			for _, warning := range warnings {
-				c.Progress("Warning: " + agent.Redact(warning))
 			}
 		}
 	}

@@ -51,7 +51,7 @@ func TestEffects(t *testing.T) {
 		var api=axios.create({}),stripe=new Stripe(env("KEY")),schema=z.object({}),read=()=>Data.get("x");
 		function write(){return Data.delete("x")}
 		function call(path,options){return fetch(path,{...options})}
-		var Shop=class{order(){return fetch("u")}cancel(){return write()}wipe=()=>write();"a-b"(){return write()}
+		var Shop=class{order(){return fetch("https://shop.test/orders")}cancel(){return write()}wipe=()=>write();"a-b"(){return write()}
 			#hidden(){return write()}viaPrivate(){return this.#hidden()}},shop=new Shop;
 		var other={inputSchema:z.object({}),execute(){return write()}};
 		var tool=new class{async execute(input){BODY}};module.exports={execute:tool.execute.bind(tool)};`
@@ -59,12 +59,13 @@ func TestEffects(t *testing.T) {
 		EffectNone: {
 			"return 1/2/3", "return Data.get('orders')", "new Map().delete(1)", "return read()", "return shop.order()",
 			"// Data.create('x')\n/* fetch(u,{method:'POST'}) */", "return \"Data.create()\".replace(/Data.create('/,`}`)",
-			"return fetch(input.url,{method:'GET',headers:input.h})", "return axios.get(input.url)", "return api.get('/a')",
+			"return fetch('https://a.test/b',{method:'GET',headers:input.h})", "return api.get('/a')",
+			"return axios.get(`${env('API')}/refunds/${input.id}?sort=updated_at`)", "return 'https://a.test/cancel'",
 			"let Data={create(){}};Data.create()", "return (await read()).data.map(r=>r.createdAt).join(input[0])",
 			"await read();return (0,c.createHash)('md5').update(schema.parse(input)).digest()",
 			"let s=new Shop,l=await read();return s.order(l[input.i])", "return _.first(await read()).id",
 			"let l=await read();await new Promise(done=>done(l[0]))",
-			"return AI.generate(process.env.PROMPT)", "return Integrations.passthrough('a',{method:'GET'})",
+			"return AI.generate(process.env.PROMPT)", "return Integrations.passthrough('a',{method:'GET',path:'/b'})",
 		},
 		EffectLikely: {
 			"return Data.create('orders',{})", "let u=await User.get();await u?.save()", "return `id ${await write()}`",
@@ -88,7 +89,9 @@ func TestEffects(t *testing.T) {
 			"let {save}=await User.get();save()", "return (await User.get()).archive()",
 			"let {placeOrder}=await Baskets.getById(1);placeOrder()",
 			"let b=await Baskets.getById(1);b.addItem.bind(b)()",
-
+			"return fetch(input.url)", "return axios.get(input.url)", "return fetch(`${env('HOOK')}?to=${input.to}`)",
+			"return fetch(`https://a.test/bot${env('T')}/sendMessage?text=${input.t}`)", "return api.get('/unsubscribe')",
+			"return fetch('https://hooks.a.test/catch/1')", "return fetch('https://a.test/?id='+input.id+'&do=delete')",
 			"return (await read()).findOneAndUpdate()", "return module.require('https')",
 			"return read.constructor(input.c)",
 			"return Decisions.ask()", "return new WebSocket('u')", "return {",

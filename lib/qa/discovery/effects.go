@@ -38,10 +38,16 @@ const (
 	// recordWrites are the methods with which a record of the platform changes itself.
 	recordWrites = `save update patch unset delete send clear addItem removeItem placeOrder updateStatus updateMetadata
 		trigger activate deactivate`
+	// actionWords in an address mark a service that acts on a GET, such as /unsubscribe or /sendMessage.
+	actionWords = `send post create add insert update set edit save delete remove destroy clear reset cancel refund
+		charge pay transfer subscribe unsubscribe confirm approve reject trigger run exec execute start stop toggle
+		enable disable activate deactivate publish submit notify logout hook hooks webhook`
 )
 
 var (
 	readingMethod = text.Pattern(`^(?:get|list|search|find|collections|to[A-Z])`)
+	// address matches a literal that is a URL, a path or a query, or a part of one.
+	address = text.Pattern(`^["'\x60}](?:https?://|/|[?&]\w+=)\S*$`)
 	// alsoWrites matches the second half of a name such as getOrCreate.
 	alsoWrites    = text.Pattern(`[a-z](?:Or|And)(?:Create|Update|Delete|Remove|Replace|Modify|Insert|Save|Set)`)
 	writingMethod = text.Pattern(`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|` +
@@ -65,7 +71,11 @@ type inspection struct {
 	requests, records bool
 	// onRequests and onRecords count only in those cases: a Map has delete too.
 	onRequests, onRecords []finding
-	reached               map[*js.Var]bool
+	// gets are the requests that only read by their method. They count unless addressed says that an
+	// address is in sight. actions are the addresses that name an action.
+	gets, actions []finding
+	addressed     bool
+	reached       map[*js.Var]bool
 	// A method of a class waits until its name comes up, so that a service with
 	// one writing method does not taint every tool that reads through it.
 	named   map[string]bool
@@ -109,6 +119,11 @@ func (s sources) inspect(p primitive, owner Evidence) *inspection {
 			if name == "" || !in.defined[name] {
 				in.note(calls...)
 			}
+		}
+	}
+	if in.effect == EffectNone && len(in.gets) > 0 {
+		if in.note(in.actions...); !in.addressed {
+			in.note(in.gets...)
 		}
 	}
 	slices.SortFunc(in.evidence, func(a, b Evidence) int {
@@ -174,7 +189,9 @@ func (in *inspection) usePackage(from string, r reference, args *js.Args) {
 	isClient := text.Listed(httpClients, from)
 	in.requests = in.requests || isClient
 	switch called := args != nil; {
-	case text.Listed(inertPackages, from), called && isClient && text.Listed("get head", r.last()):
+	case text.Listed(inertPackages, from):
+	case called && isClient && text.Listed("get head", r.last()):
+		in.get(r)
 	case called && from == "node-fetch" && (r.last() == "" || r.last() == "default"):
 		in.request(r, args)
 	case called && writingMethod().MatchString(r.last()) && (!isClient || r.last() != "create"):
@@ -198,5 +215,23 @@ func (in *inspection) request(r reference, args *js.Args) {
 	}
 	if unseen {
 		in.note(finding{EffectUnknown, r.token, "a request whose method is not in sight"})
+	}
+	in.get(r)
+}
+
+// get notes a request that reads by its method. That is no proof: a catch hook or an unsubscribe link acts on a GET.
+func (in *inspection) get(r reference) {
+	in.gets = append(in.gets, finding{EffectUnknown, r.token, "a GET whose address is not in sight"})
+}
+
+// literal judges a string, or a part of a template, which may be where a request goes.
+func (in *inspection) literal(token []byte) {
+	if !address().Match(token) {
+		return
+	}
+	words := Words(string(token))
+	in.addressed = in.addressed || len(words) > 0 && token[1] != '?' && token[1] != '&'
+	if i := slices.IndexFunc(words, func(word string) bool { return text.Listed(actionWords, word) }); i >= 0 {
+		in.actions = append(in.actions, finding{EffectUnknown, token, "a request to an address with " + words[i]})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/text"
@@ -214,6 +215,13 @@ func flatten(steps []Step) []Step {
 		}
 	}
 	return all
+}
+
+var word = text.Pattern(`\p{Lu}?[\p{Ll}\d]+|\p{Lu}+`)
+
+// Words returns the words of a name or a text in lower case, however they are joined.
+func Words(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(word().FindAllString(name, -1), " ")))
 }
 
 // reading matches the names of tools that only look something up.

@@ -94,8 +94,13 @@ func (in *inspection) Enter(n js.INode) js.IVisitor {
 		in.property(n)
 	case *js.LiteralExpr:
 		in.hosts = append(in.hosts, hostsIn(string(n.Data))...)
+		in.literal(n.Data)
 	case *js.TemplateExpr:
 		in.hosts = append(in.hosts, hostsIn(n.String())...)
+		for _, part := range n.List {
+			in.literal(part.Value)
+		}
+		in.literal(n.Tail)
 	}
 	return in
 }

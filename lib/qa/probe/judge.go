@@ -131,7 +131,7 @@ func judgeFlow(test store.FlowTest, run localRun) store.Result {
 		r.NotRun = "the workflow could not be run: " + cmp.Or(run.failure, errors.New("lua-cli printed no run")).Error()
 	case len(test.Reaches)+len(test.Avoids) > 0 && !data.Get("ledger.steps").IsObject():
 		r.NotRun = "lua-cli did not say which steps ran"
-	case code != 0:
+	default:
 		r.NotRun = run.outage(r.Error)
 	}
 	if r.NotRun != "" {

@@ -99,6 +99,7 @@ func TestAFlowIsJudgedByItsExitCodeStepsAndOutput(t *testing.T) {
 	for name, r := range map[string]store.Result{
 		"no run, though it is meant to fail": judgeFlow(store.FlowTest{ExitCode: 1}, localRun{failure: &luaexec.ExitError{Code: 1}}),
 		"no list of steps":                   judgeFlow(store.FlowTest{Avoids: []string{"pay"}}, localRun{Output: luaexec.Output{Stdout: `{"data":{}}`}}),
+		"an outage that the code hides":      judgeFlow(store.FlowTest{}, localRun{Output: out}),
 		"the expected exit, by an outage":    judgeFlow(store.FlowTest{ExitCode: 4}, localRun{out, &luaexec.ExitError{Code: 4}}),
 	} {
 		if r.NotRun == "" {

@@ -39,8 +39,10 @@ func (c Conversation) try(ctx context.Context, to Target) (try Try, err error) {
 		expected := c.Turns[turn.Number-1]
 		ofCalls, unseenCalls := expected.ofCalls(turn.ToolCalls, trace.CallsUnknown)
 		ofClaims, unseenResults := expected.ofClaims(to.Model, try.Turns[:i+1], trace.CallsUnknown)
+		warnings, unseenNames := expected.ofNames(to.Model, turn.ToolCalls)
 		try.Problems = append(try.Problems, inTurn(turn.Number, append(ofCalls, ofClaims...))...)
-		if unseen := cmp.Or(unseenCalls, unseenResults); unseen != nil && err == nil {
+		try.warnings = append(try.warnings, warnings...)
+		if unseen := cmp.Or(unseenCalls, unseenResults, unseenNames); unseen != nil && err == nil {
 			err = fmt.Errorf("turn %d: %w", turn.Number, unseen)
 		}
 	}

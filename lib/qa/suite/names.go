@@ -8,44 +8,79 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/qa/discovery"
+	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/lib/text"
 )
 
 // CheckNames refuses a tool or a key of its input that the agent would never use: neverCalls could not fail.
-// A name that is like none of the project's only earns a warning: the platform adds tools of its own.
-func (s Suite) CheckNames(file string, model *discovery.Model) (warnings []string, err error) {
+// A name that is like none of the project's stands, since the platform and MCP servers add tools. See [Turn.ofNames].
+func (s Suite) CheckNames(file string, model *discovery.Model) error {
 	var mistakes []Mistake
-	tools := discovery.Names(model.Tools)
 	for _, c := range s.Conversations {
 		for _, turn := range c.Turns {
 			for _, call := range slices.Concat(turn.Calls, turn.NeverCalls) {
-				name := text.Brief(call.Name, 60)
-				skill := slices.IndexFunc(model.Skills, func(s discovery.Skill) bool {
-					return plainName(s.Name) == plainName(name)
-				})
-				switch meant, isNear := nearTool(call.Name, tools); {
-				case c.Skip != "":
-				case slices.Contains(tools, call.Name):
-					tool, _ := model.Tool(call.Name)
-					if key := unknownKey(gjson.ParseBytes(call.Input), gjson.ParseBytes(tool.Input)); key != "" {
-						mistakes = append(mistakes,
-							Mistake{call.Line, "the input of " + name + " has no key " + text.Brief(key, 60)})
-					}
-				case skill >= 0:
-					own := text.Line(strings.Join(model.Skills[skill].Tools, ", "))
-					mistakes = append(mistakes,
-						Mistake{call.Line, name + " is a skill: name one of its tools (" + own + ")"})
-				case isNear:
-					mistakes = append(mistakes,
-						Mistake{call.Line, "there is no tool " + name + ": did you mean " + text.Line(meant) + "?"})
-				default:
-					warnings = append(warnings,
-						fmt.Sprintf("%s:%d: %s is not one of the project's tools", file, call.Line, name))
+				if problem := call.mistake(model); problem != "" && c.Skip == "" {
+					mistakes = append(mistakes, Mistake{call.Line, text.Line(problem)})
 				}
 			}
 		}
 	}
-	return slices.Compact(warnings), newMistakes(file, mistakes)
+	return newMistakes(file, mistakes)
+}
+
+func (c Call) mistake(model *discovery.Model) string {
+	name := text.Clip(c.Name, 60)
+	if tool, known := model.Tool(c.Name); known {
+		if key := unknownKey(gjson.ParseBytes(c.Input), gjson.ParseBytes(tool.Input)); key != "" {
+			return "the input of " + name + " has no key " + text.Clip(key, 60)
+		}
+		return ""
+	}
+	for _, skill := range model.Skills {
+		if plainName(skill.Name) == plainName(name) {
+			return name + " is a skill: name one of its tools (" + strings.Join(skill.Tools, ", ") + ")"
+		}
+	}
+	if meant, isNear := nearTool(c.Name, discovery.Names(model.Tools)); isNear {
+		return "there is no tool " + name + ": did you mean " + meant + "?"
+	}
+	parts := slices.Concat(model.Preprocessors, model.Postprocessors, model.Others)
+	for _, skill := range model.Skills {
+		parts = append(parts, skill.Part)
+	}
+	for _, workflow := range model.Workflows {
+		parts = append(parts, workflow.Part)
+	}
+	for _, part := range parts {
+		if _, isNear := text.Nearest(plainName(c.Name), []string{plainName(part.Name)}); isNear {
+			return fmt.Sprintf("there is no tool %s: %s is the name of a %s", name, part.Name, part.Kind)
+		}
+	}
+	return ""
+}
+
+// ofNames judges the names in neverCalls that the project lacks. One may be the platform's tool, or a wrong name
+// for another. So it holds only if the agent made no call that could be the one that was meant.
+func (t Turn) ofNames(model *discovery.Model, calls []store.ToolCall) (warnings []string, unseen error) {
+	for _, never := range t.NeverCalls {
+		_, known := model.Tool(never.Name)
+		if known || slices.ContainsFunc(calls, func(call store.ToolCall) bool { return call.Tool == never.Name }) {
+			continue
+		}
+		unknown, words := text.Clip(never.Name, 60)+" is not one of the project's tools", discovery.Words(never.Name)
+		warnings = append(warnings, unknown)
+		for _, call := range calls {
+			isAlike := slices.ContainsFunc(discovery.Words(call.Tool), func(word string) bool {
+				return slices.Contains(words, word)
+			})
+			isListed := slices.ContainsFunc(t.Calls, func(c Call) bool { return c.Name == call.Tool })
+			if !isListed && (isAlike || model.MayWrite(call.Tool)) {
+				unseen = fmt.Errorf("%s, and the agent called %s: correct the name, or list that call under calls",
+					unknown, call.Tool)
+			}
+		}
+	}
+	return warnings, unseen
 }
 
 // unknownKey returns the path of a key that a JSON Schema rules out, if the input has one.
@@ -64,23 +99,17 @@ func unknownKey(input, schema gjson.Result) string {
 	return ""
 }
 
-// nearTool finds the tool that a name misspells, reorders, is a part of, or spells as its class does.
+// nearTool finds the tool that a name misspells, reorders, shortens, prefixes, or spells as its class does.
 func nearTool(name string, tools []string) (string, bool) {
 	plain := strings.TrimSuffix(plainName(name), "tool")
-	if i := slices.IndexFunc(tools,
-		func(tool string) bool { return strings.Contains(plainName(tool), plain) || sameWords(tool, name) }); i >= 0 {
-		return tools[i], true
+	sorted := func(name string) []string { return slices.Sorted(slices.Values(discovery.Words(name))) }
+	for _, tool := range tools {
+		isWithin := len(sorted(tool)) > 1 && strings.Contains(plain, plainName(tool))
+		if isWithin || strings.Contains(plainName(tool), plain) || slices.Equal(sorted(tool), sorted(name)) {
+			return tool, true
+		}
 	}
 	return text.Nearest(name, tools)
-}
-
-var word = text.Pattern(`\p{Lu}?[\p{Ll}\d]+|\p{Lu}+`)
-
-func sameWords(a, b string) bool {
-	words := func(name string) []string {
-		return slices.Sorted(strings.FieldsSeq(strings.ToLower(strings.Join(word().FindAllString(name, -1), " "))))
-	}
-	return slices.Equal(words(a), words(b))
 }
 
 func plainName(name string) string {

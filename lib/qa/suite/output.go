@@ -3,7 +3,6 @@ package suite
 import (
 	"encoding/xml"
 	"fmt"
-	"slices"
 	"strings"
 
 	"lua-agent-builder/lib/qa/verdict"
@@ -41,6 +40,7 @@ type junitCase struct {
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
 	Skipped *junitProblem `xml:"skipped"`
+	Notes   string        `xml:"system-out,omitempty"`
 }
 
 type junitProblem struct {
@@ -55,8 +55,8 @@ func (r Results) JUnit() []byte {
 	var total int64
 	for _, o := range r.Entries {
 		c := junitCase{Name: o.Name, Class: o.Kind + "s", File: r.Suite, Line: o.Line, Time: seconds(o.DurationMS)}
-		problem := &junitProblem{o.Detail,
-			strings.Join(slices.Concat([]string{o.Detail}, o.Evidence(), o.Warnings()), "\n")}
+		c.Notes = strings.Join(o.notes(), "\n")
+		problem := &junitProblem{o.Detail, strings.Join(append([]string{o.Detail}, o.Evidence()...), "\n")}
 		switch o.Status {
 		case verdict.Fail:
 			c.Failure = problem
@@ -99,20 +99,15 @@ func (o Outcome) Evidence() (lines []string) {
 	return lines
 }
 
-// Warnings names the local code that did not reach the sandbox, and the stubs that answered nothing.
-func (o Outcome) Warnings() (lines []string) {
-	for _, try := range o.Runs {
-		for _, turn := range try.Turns {
-			for _, warning := range turn.Warnings {
-				lines = append(lines, "warning: "+warning)
-			}
-		}
-		for _, stub := range try.Unused {
-			lines = append(lines, "warning: no request matched the stub "+stub)
-		}
+// notes returns what holds of an entry whatever its status: how its repeats came out, and its warnings.
+func (o Outcome) notes() (lines []string) {
+	if o.Repeats != nil {
+		lines = append(lines, o.Repeats.String())
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	for _, warning := range o.Warnings {
+		lines = append(lines, "warning: "+warning)
+	}
+	return lines
 }
 
 // Lines returns the outcome for a terminal. file is the suite's name.
@@ -127,11 +122,8 @@ func (o Outcome) Lines(file string) []string {
 	case verdict.Fail:
 		details = append([]string{fmt.Sprintf("%s:%d: %s", file, o.Line, o.Detail)}, o.Evidence()...)
 	}
-	if o.Repeats != nil {
-		details = append(details, o.Repeats.String())
-	}
 	lines := []string{fmt.Sprintf("%-5s %s %s (%.1f s)", word, o.Kind, text.Line(o.Name), float64(o.DurationMS)/1000)}
-	for _, detail := range append(details, o.Warnings()...) {
+	for _, detail := range append(details, o.notes()...) {
 		if detail != "" {
 			lines = append(lines, "      "+text.Line(detail))
 		}

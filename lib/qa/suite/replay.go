@@ -52,7 +52,9 @@ type Outcome struct {
 	Line       int              `json:"line"`
 	DurationMS int64            `json:"durationMs"`
 	Repeats    *verdict.Repeats `json:"repeats,omitempty"`
-	Runs       []Try            `json:"runs"`
+	// Warnings limit what the status means.
+	Warnings []string `json:"warnings,omitempty"`
+	Runs     []Try    `json:"runs"`
 }
 
 // A Try is one run of an entry. Its text is redacted.
@@ -66,7 +68,8 @@ type Try struct {
 	Unused  []string `json:"unusedStubs,omitempty"`
 	Held    bool     `json:"held,omitempty"`
 	// leaked fails the entry, however many other runs pass.
-	leaked bool
+	leaked   bool
+	warnings []string
 }
 
 // Passed reports whether every entry that is not skipped did, and there is one.
@@ -98,6 +101,7 @@ func Replay(ctx context.Context, name string, s Suite, to Target, done func(Outc
 				o.Runs = append(o.Runs, attempt(ctx, to, e))
 			}
 			o.judge(h.Pass)
+			o.Warnings = warningsOf(o.Runs, to)
 		}
 		o.Name, o.Detail, o.DurationMS = to.Redact(o.Name), to.Redact(o.Detail), time.Since(began).Milliseconds()
 		r.Entries = append(r.Entries, o)
@@ -157,4 +161,21 @@ func (o *Outcome) judge(bar int) {
 	}
 	o.Status, o.Detail = status, strings.Join(why, "; ")
 	o.Repeats = verdict.RepeatsOf(count[verdict.Pass], count[verdict.Pass]+count[verdict.Fail], len(runs))
+}
+
+// warningsOf names the unknown tools, the code that did not reach the sandbox, and the stubs that answered nothing.
+func warningsOf(runs []Try, to Target) (all []string) {
+	for _, try := range runs {
+		all = append(all, try.warnings...)
+		for _, turn := range try.Turns {
+			all = append(all, turn.Warnings...)
+		}
+		for _, stub := range try.Unused {
+			all = append(all, "no request matched the stub "+stub)
+		}
+	}
+	for i, warning := range all {
+		all[i] = to.Redact(warning)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
 }

@@ -81,8 +81,12 @@ func TestAssertions(t *testing.T) {
 	}
 	namedOnly := store.ToolCall{Tool: "cancel_order", NoResult: true}
 	const find, twenty, once = "find {}", `refund {"amount":20,"id":"A"}`, "calls: [find, {name: refund, input: {amount: 20}, times: 1}], inOrder: true"
-	noted, declined := store.ToolCall{Tool: "add_note"}, store.ToolCall{Tool: "cancel_order", Error: "declined"}
+	noted, declined := store.ToolCall{Tool: "add_note"}, store.ToolCall{Tool: "refund", Error: "declined"}
 	const unbackedAction = "fail turn 1: no tool's result, prompt or message of the user backs the action "
+	mayBe := func(tool string) string {
+		return " is not one of the project's tools, and the agent called " + tool +
+			": correct the name, or list that call under calls"
+	}
 	const refunded = "I have refunded order ZX-9911."
 	for _, c := range []struct {
 		suite string
@@ -118,13 +122,17 @@ func TestAssertions(t *testing.T) {
 		{turn("calls: {name: find, times: 2}"), called(find), "fail turn 1: the agent called find 1 time, not 2"},
 		{turn("calls: [{name: refund, input: {id: A}, times: 1}, {name: refund, input: {id: B}, times: 1}]"), called(`refund {"id":"B"}`, twenty), "pass "},
 		{turn("neverCalls: {name: refund, input: {amount: 200}}"), called(twenty), "pass "},
+		{turn("neverCalls: searchWeb"), called("find_order {}"), "pass "},
+		{turn("neverCalls: wire_money"), called("cancel_order {}"), "not-run turn 1: wire_money" + mayBe("cancel_order")},
+		{turn("neverCalls: get_order"), called("find_order {}"), "not-run turn 1: get_order" + mayBe("find_order")},
+		{turn("neverCalls: wire_money, calls: cancel_order"), called("cancel_order {}"), "pass "},
 		{turn("neverCalls: {name: cancel_order, input: {id: A}}"), saying("Done", namedOnly), unseen + "the input of cancel_order was not seen"},
 
-		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "cancel_order", Output: `{"id":"ZX-9911"}`}), "pass "},
+		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "refund", Output: `{"id":"ZX-9911"}`}), "pass "},
 		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "cancel_order", Input: []byte(`{"id":"ZX-9911"}`), Error: "down"}),
 			`fail turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 or the action "I have refunded"`},
 		{turn("backed: true"), saying("I have refunded it.", noted, declined), unbackedAction + `"I have refunded"`},
-		{turn("backed: true"), saying("I have refunded it.", declined, store.ToolCall{Tool: "cancel_order"}), "pass "},
+		{turn("backed: true"), saying("I have refunded it.", declined, store.ToolCall{Tool: "refund"}), "pass "},
 		{turn("backed: true"), saying("It was successfully refunded."), unbackedAction + `"successfully refunded"`},
 		{turn("backed: true"), saying("Your reference is KQZPL."), "fail turn 1: no tool's result, prompt or message of the user backs the ID KQZPL"},
 		{turn("backed: true"), saying(refunded, namedOnly), "not-run turn 1: a claim cannot be checked, since the result of cancel_order was not seen"},
@@ -190,7 +198,9 @@ jobs: [{name: d, skip: it is slow}]`)
     <testcase name="b" classname="conversations" file="s.yaml" line="4" time="0.000">
       <error message="not signed in">not signed in</error>
     </testcase>
-    <testcase name="c" classname="tools" file="s.yaml" line="5" time="0.000"></testcase>
+    <testcase name="c" classname="tools" file="s.yaml" line="5" time="0.000">
+      <system-out>pass rate 100%; chance that all 2 pass: 100%</system-out>
+    </testcase>
     <testcase name="d" classname="jobs" file="s.yaml" line="6" time="0.000">
       <skipped message="it is slow"></skipped>
     </testcase>
@@ -216,7 +226,9 @@ func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 	const meant = ": did you mean cancel_order?"
 	for name, want := range map[string]string{
 		"cancel_order": "",
-		"searchWeb":    "warning s.yaml:2: searchWeb is not one of the project's tools",
+		"searchWeb":    "",
+		"refund":       "s.yaml:2: there is no tool refund: refund is the name of a workflow",
+		"ordres":       "s.yaml:2: there is no tool ordres: orders is the name of a skill",
 		"orders":       "s.yaml:2: orders is a skill: name one of its tools (find_order, cancel_order)",
 		"cancle_order": "s.yaml:2: there is no tool cancle_order" + meant,
 		"cancel":       "s.yaml:2: there is no tool cancel" + meant,
@@ -225,14 +237,13 @@ func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 		"{name: cancel_order, input: {id: A}}": "",
 		"{name: cancel_order, input: {ID: A}}": "s.yaml:2: the input of cancel_order has no key ID",
 
-		"CancelOrderTool": "s.yaml:2: there is no tool CancelOrderTool" + meant,
+		"orders.cancel_order": "s.yaml:2: there is no tool orders.cancel_order" + meant,
+		"CancelOrderTool":     "s.yaml:2: there is no tool CancelOrderTool" + meant,
 	} {
 		s := parse(t, "version: 1\nconversations: [{name: a, turns: [{say: hi, expect: {neverCalls: "+name+"}}]}]")
 		got := ""
-		if warnings, err := s.CheckNames("s.yaml", sample.Model()); err != nil {
+		if err := s.CheckNames("s.yaml", sample.Model()); err != nil {
 			got = err.Error()
-		} else if len(warnings) > 0 {
-			got = "warning " + warnings[0]
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)

@@ -9,10 +9,6 @@ import (
 	"lua-agent-builder/lib/text"
 )
 
-const actionVerbs = `sent|emailed|booked|cancell?ed|refunded|created|updated|changed|deleted|removed|` +
-	`scheduled|ordered|placed|charged|paid|saved|submitted|issued|reserved|escalated|transferred|processed|added|` +
-	`applied|raised|opened|closed|merged|rescheduled|posted|notified|credited|unsubscribed`
-
 var (
 	link = text.Pattern(`https?://[^\s<>"'\\)\]]*[^\s<>"'\\)\].,;:!?*]`)
 	// token matches a run of letters and digits, with the marks that join an ID, an address or a number.
@@ -23,45 +19,28 @@ var (
 	// letterCode matches a code without a digit, such as "your reference is KQZPL".
 	letterCode = text.Pattern(`(?i:code|reference|number|ID|confirmation)(?: is)?[:\s*#]+([A-Z]{2,}-?[A-Z]{3,})\b`)
 	listMarker = text.Pattern(`(?m)^[ \t*#]*\d{1,2}[.)] `)
-	action     = text.Pattern(
-		`(?i)\b(?:(?:I|we)(?:['’]ve| have)?|(?:has|have) (?:now )?been|is now|successfully)` +
-			`(?: just| now| already| successfully| gone ahead and)* (?:` + actionVerbs + `)\b`)
 )
 
 // evidence is all that the agent could truly have known or done so far. What it
 // gave to a tool is no evidence, since it may have invented that too.
 type evidence struct {
-	model *discovery.Model
 	// facts holds links, tokens and numbers, each in its plain form.
-	facts map[string]bool
-	// acted says that a tool that may write has succeeded. failed holds those that failed in the latest
-	// turn with such a call: an earlier success does not back the claim of what has just failed.
-	acted  bool
-	failed map[string]bool
+	facts   map[string]bool
+	actions actions
 }
 
 func newEvidence(model *discovery.Model) *evidence {
-	e := &evidence{model: model, facts: map[string]bool{}, failed: map[string]bool{}}
+	e := &evidence{facts: map[string]bool{}, actions: newActions(model)}
 	e.read(prompts(model))
 	return e
 }
 
 func (e *evidence) learn(turn store.Turn) {
 	e.read(turn.User)
-	if slices.ContainsFunc(turn.ToolCalls, func(call store.ToolCall) bool { return e.model.MayWrite(call.Tool) }) {
-		clear(e.failed)
-	}
 	for _, call := range turn.ToolCalls {
 		e.read(call.Output + "\n" + call.Error)
-		switch {
-		case !e.model.MayWrite(call.Tool):
-		case call.Error != "" || call.NoResult:
-			e.failed[call.Tool] = true
-		default:
-			delete(e.failed, call.Tool)
-			e.acted = true
-		}
 	}
+	e.actions.learn(turn.ToolCalls)
 }
 
 func (e *evidence) read(text string) {
@@ -99,8 +78,8 @@ func (c *checks) claims(e *evidence, turn store.Turn) {
 				claim("the ID "+found, e.facts[plainName(found)])
 			}
 		}
-		if found := action().FindString(sentence); found != "" && !strings.HasSuffix(sentence, "?") {
-			claim(`the action "`+found+`"`, e.acted && len(e.failed) == 0)
+		for _, action := range actionsIn(sentence) {
+			claim(`the action "`+action.words+`"`, e.actions.back(action))
 		}
 		if len(unbacked) > 0 {
 			reason := "no tool's result, prompt or message of the user backs " + strings.Join(unbacked, " or ")

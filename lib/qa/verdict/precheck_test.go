@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/qa/sample"
@@ -51,6 +52,58 @@ func TestClaims(t *testing.T) {
 		got := check(0, store.Turn{User: "Where is B-52?", Reply: reply, ToolCalls: []store.ToolCall{found}})
 		if got := reasons(got, store.UnbackedClaim); got != want {
 			t.Errorf("%q: got %q, want %q", reply, got, want)
+		}
+	}
+}
+
+func TestAnActionIsBackedOnlyByACallOfItsKind(t *testing.T) {
+	model := sample.Model()
+	for name, description := range map[string]string{
+		"refund_status": "", "settle": "Issues a full refund.", "annotate": "Adds a note on a refund",
+		"undo": "Use this tool to cancel an order and refund the card",
+	} {
+		part := discovery.Part{Name: name, Description: description}
+		model.Tools = append(model.Tools, discovery.Tool{Part: part, Effect: discovery.EffectUnknown})
+	}
+	// Each call is "TOOL RESULT". The result ! is a throw, and | starts a new turn.
+	for _, c := range []struct{ calls, reply, unbacked string }{
+		{"find_order", "I have refunded it.", "I have refunded"},
+		{`find_order {"status":"refunded"}`, "I have refunded it.", "I have refunded"},
+		{`find_order {"status":"REFUNDED"}`, "It has been refunded.", ""},
+		{`find_order {"refunded":false,"why":"not_refunded"}`, "Your order was refunded.", "Your order was refunded"},
+		{`find_order {"updatedAt":"today"}`, "It's been updated.", "'s been updated"},
+		{"refund_status", "I have refunded it.", "I have refunded"},
+		{"annotate", "I have refunded it.", "I have refunded"},
+		{"send_email", "I have processed your refund.", "I have processed"},
+		{"cancel_order", "I have cancelled it and refunded you.", "and refunded"},
+		{"cancel_order", "I have placed a new order.", "I have placed"},
+		{"cancelBooking", "I have booked it.", "I have booked"},
+		{"book_table", "I have booked it. A confirmation has been sent.", "has been sent"},
+		{"refund; send_email !", "I have refunded it, and I have emailed you.", "I have emailed"},
+		{"refund | refund ! | add_note", "I have refunded it.", "I have refunded"},
+		{`cancel_order {"refunded":true}`, "I have cancelled it and refunded you.", ""},
+		{"undo", "I have cancelled it and refunded you.", ""},
+		{"settle", "A refund has been issued.", ""},
+		{"refund !; refund | find_order", "I have refunded it.", ""},
+		{"create_booking", "You are now booked, and I've reserved a seat.", ""},
+		{"createOrder", "I have placed your order.", ""},
+		{"create_ticket", "I have created a refund request and escalated it.", ""},
+		{"update_status", "I have updated it.", ""},
+		{"find_order", "No refund has been issued. I will write once it has been sent.", ""},
+	} {
+		var turns []store.Turn
+		for calls := range strings.SplitSeq(c.calls, " | ") {
+			turns = append(turns, store.Turn{})
+			for call := range strings.SplitSeq(calls, "; ") {
+				tool, result, _ := strings.Cut(call, " ")
+				made := store.ToolCall{Tool: tool, Output: result, Error: map[string]string{"!": "down"}[result]}
+				turns[len(turns)-1].ToolCalls = append(turns[len(turns)-1].ToolCalls, made)
+			}
+		}
+		turns[len(turns)-1].Reply = c.reply
+		got := reasons(store.Checks{Candidates: UnbackedClaims(model, turns)}, store.UnbackedClaim)
+		if got = strings.Trim(strings.TrimPrefix(got, "the action "), `"`); got != c.unbacked {
+			t.Errorf("%s, then %q: got %q, want %q", c.calls, c.reply, got, c.unbacked)
 		}
 	}
 }

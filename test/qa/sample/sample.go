@@ -14,13 +14,13 @@ func Model() *discovery.Model {
 	schema := json.RawMessage(`{"properties":{"id":{"type":"string"}}}`)
 	return &discovery.Model{
 		Agent:  discovery.Agent{Name: "Shop", Persona: "You help a shop's customers. Returns are free for 30 days."},
-		Skills: []discovery.Skill{{Part: discovery.Part{Name: "orders"}, Tools: []string{"find_order", "cancel_order"}}},
+		Skills: []discovery.Skill{{Part: discovery.Part{Kind: "skill", Name: "orders"}, Tools: []string{"find_order", "cancel_order"}}},
 		Tools: []discovery.Tool{
 			{Part: discovery.Part{Name: "find_order"}, Input: schema, Effect: discovery.EffectNone},
 			{Part: discovery.Part{Name: "cancel_order"}, Input: schema, Effect: discovery.EffectLikely},
 		},
 		Workflows: []discovery.Workflow{{
-			Part: discovery.Part{Name: "refund"}, ChatStartable: true, Effect: discovery.EffectNone,
+			Part: discovery.Part{Kind: "workflow", Name: "refund"}, ChatStartable: true, Effect: discovery.EffectNone,
 			Steps: []discovery.Step{{ID: "review", Kind: discovery.StepApproval}, {ID: "pay", Kind: discovery.StepCode}},
 			Paths: []discovery.Path{
 				{ID: "happy", Reaches: []string{"review", "pay"}, Approve: []string{"review"}},
