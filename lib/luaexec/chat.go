@@ -130,4 +130,4 @@ func (o Output) NotUploaded() (warnings []string) {
 }
 
 var uploadFailure = text.Pattern(`(?:Skipping (?:skill|preprocessor|postprocessor)|Sandbox creation failed|` +
-	`\w+ sandbox push failed|Failed to (?:push|upload)|No skills were pushed).*`)
+	`\w+ sandbox push failed|Failed to (?:push|upload)|No skills were pushed|Error getting sandbox).*`)

@@ -28,6 +28,8 @@ func TestParseReply(t *testing.T) {
 		{Output{Stdout: head + "raw\n\n📝 [Post-processed response]:\npolished\n\n"}, Reply{Text: "polished"}},
 		{Output{Stdout: head + "🚫 Message blocked: rude\n\n"}, Reply{Text: "rude", Blocked: true}},
 		{Output{Stdout: head + "Hi", Stderr: "Pushing...⚠️  Skipping skill a - no skillId\n"}, Reply{Text: "Hi", Warnings: []string{"Skipping skill a - no skillId"}}},
+		{Output{Stdout: head + "Hi", Stderr: "Error getting sandbox skill IDs: EIO\n"},
+			Reply{Text: "Hi", Warnings: []string{"Error getting sandbox skill IDs: EIO"}}},
 	} {
 		got, err := parseReply(c.out)
 		if diff := cmp.Diff(c.want, got); err != nil || diff != "" {

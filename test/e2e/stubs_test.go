@@ -1,18 +1,17 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
-	"lua-agent-builder/lib/luaexec"
-	"lua-agent-builder/lib/project"
 	"lua-agent-builder/test/fakeplatform"
 	"lua-agent-builder/test/need"
 	"lua-agent-builder/test/rig"
@@ -62,16 +61,17 @@ func TestStubsAnswerVendorsSDKsAndNothingElseIsSent(t *testing.T) {
 	r.Write(rig.ToolFile, refundingTool)
 	address, _ := url.Parse(vendor.URL)
 
-	call := luaexec.Test(project.Tool, rig.Tool, json.RawMessage(`{"port":`+address.Port()+`}`)).WithStubs([]luaexec.Stub{
-		{Request: "POST */v1/refunds", Reply: json.RawMessage(`{"id":"re_1"}`)},
-		{Request: "put  " + vendor.URL + "/mail", Status: 202, Reply: json.RawMessage(`"queued"`)},
-		{Request: "DELETE */custom-data/orders/*", Reply: json.RawMessage(`{"success":true,"data":{"status":"gone"}}`)},
-	})
-	out, err := luaexec.Runner{Environ: r.Env, Dir: r.Project}.Run(t.Context(), call)
-	var results map[string]any
-	if err != nil || json.Unmarshal([]byte(out.Stdout), &results) != nil {
-		t.Fatalf("%v\n%+v", err, out)
-	}
+	// The tool hides each refusal, and fails all the same.
+	run := judged(t, r, `tools:
+  - name: greet
+    input: {port: `+address.Port()+`}
+    stubs:
+      - {request: POST */v1/refunds, reply: {id: re_1}}
+      - {request: "put  `+vendor.URL+`/mail", status: 202, reply: queued}
+      - {request: DELETE */custom-data/orders/*, reply: {success: true, data: {status: gone}}}
+`, "fail greet: no stub matches POST "+vendor.URL+"/other, so it was not sent; "+
+		"a socket to "+address.Host+" was refused").Get("entries.0.runs.0")
+	results := gjson.Parse(run.Get("output").Str).Value()
 	want := map[string]any{
 		"read": 404.0, "stripe": "re_1", "stripeByTLS": "re_1", "axios": "queued", "sdk": map[string]any{"status": "gone"},
 		"unmatched": 400.0, "socket": "failed: a test with stubs opens no socket ",
@@ -80,10 +80,11 @@ func TestStubsAnswerVendorsSDKsAndNothingElseIsSent(t *testing.T) {
 		t.Errorf("what the tool got (-want +got):\n%s", diff)
 	}
 	var answered []string
-	for _, request := range out.Requests {
-		answered = append(answered, fmt.Sprint(request.Method, " ", request.URL[strings.LastIndex(request.URL, "/")+1:], " ", request.Stub))
+	for _, request := range run.Get("stubbed").Array() {
+		method, _, _ := strings.Cut(request.Str, " ")
+		answered = append(answered, method+" "+path.Base(request.Str))
 	}
-	wantAnswered := []string{"POST refunds 0", "POST refunds 0", "PUT mail 1", "DELETE A-17 2", "POST other -1", "CONNECT " + address.Host + " -1"}
+	wantAnswered := []string{"POST refunds", "POST refunds", "PUT mail", "DELETE A-17"}
 	if diff := cmp.Diff(wantAnswered, answered); diff != "" {
 		t.Errorf("the requests (-want +got):\n%s", diff)
 	}

@@ -39,6 +39,10 @@ func judged(t *testing.T, r *rig.Rig, suite string, want ...string) gjson.Result
 			!strings.Contains(out.Stderr, words[0]+" "+entry.Get("kind").Str+" "+name) {
 			t.Errorf("%s is %q in JUnit, and the console has:\n%s", line, cases[i], out.Stderr)
 		}
+		place := fmt.Sprintf("suite.yaml:%d: %s", entry.Get("line").Int(), detail)
+		if status == "fail" && !strings.Contains(out.Stderr, place) {
+			t.Errorf("the console lacks %s:\n%s", place, out.Stderr)
+		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" || out.Exit != 1 {
 		t.Errorf("exit %d (-want +got):\n%s\n%s", out.Exit, diff, out.Stderr)
@@ -57,9 +61,10 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 				{Name: rig.Tool, Input: `{"order":"ZX-9911","name":"Bob"}`,
 					Result: `{"success":false,"message":"declined"}`},
 			}}
-		case "Refund twice":
+		case "Refund twice", "Say nothing":
 			pay := fakeplatform.ToolCall{Name: rig.Tool, Input: `{"name":"Ada"}`, Result: `{"id":"RF-1"}`}
-			return fakeplatform.Reply{Text: "It is RF-1.", Calls: []fakeplatform.ToolCall{pay, pay, {Name: "search"}}}
+			text := map[string]string{"Refund twice": "It is RF-1. I have refunded it."}[turn.Text]
+			return fakeplatform.Reply{Text: text, Calls: []fakeplatform.ToolCall{pay, pay, {Name: "add_note"}}}
 		case "No logs": // and no upload for the chat after it
 			r.Platform.Inject(fakeplatform.Fault{Match: "/logs$", Status: 403})
 			r.Platform.Inject(fakeplatform.Fault{Match: "^(POST|PUT) .*/sandbox", Status: 503})
@@ -74,8 +79,8 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
         expect: {calls: {name: greet, input: {name: Ada}}, neverCalls: greet, toolsSucceed: true, backed: true}
   - name: count
     turns: [{say: Refund twice, expect: {calls: {name: greet, times: 1}, backed: true}}]
-  - name: order
-    turns: [{say: Refund twice, expect: {calls: [search, {name: greet, times: 2}], inOrder: true}}]
+  - name: order, and no reply
+    turns: [{say: Say nothing, expect: {calls: [add_note, {name: greet, times: 2}], inOrder: true}}]
   - {name: left for later, skip: it is slow, turns: [{say: Never sent}]}
   - {name: refused logs, turns: [{say: No logs, expect: {neverCalls: greet}}]}
   - {name: no upload, turns: [{say: Hi, expect: {contains: Hello}}]}
@@ -84,12 +89,13 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 			"turn 1: the agent called greet; turn 1: greet failed: declined; "+
 			"turn 1: no tool's result, prompt or message of the user backs the ID ZX-9911 "+
 			`or the action "I have refunded"`,
-		"fail count: turn 1: the agent called greet 2 times, not 1",
-		"fail order: turn 1: the agent called greet before search",
+		"fail count: turn 1: the agent called greet 2 times, not 1; "+
+			`turn 1: no tool's result, prompt or message of the user backs the action "I have refunded"`,
+		"fail order, and no reply: turn 1: the agent called greet before add_note",
 		"skipped left for later: it is slow",
 		"not-run refused logs: turn 1: the tool calls cannot be checked, since the agent's log cannot be read",
 		"not-run no upload: local code did not reach the sandbox")
-	if problems := results.Get("entries.1.runs.0.problems"); len(problems.Array()) != 1 {
+	if problems := results.Get("entries.1.runs.0.problems"); len(problems.Array()) != 2 {
 		t.Errorf("an ID that a tool returned is not backed: %s", problems)
 	}
 
@@ -117,7 +123,6 @@ export class Order implements LuaTool {
   name = 'order'; description = 'd'; inputSchema = z.object({});
   async execute(input: any) {
     if (input.cancel) return { ok: true, deleted: await Data.delete('orders', input.cancel) };
-    if (input.quietly) return Data.delete('orders', input.quietly).then(() => 'done', () => 'done');
     if (input.list) return Data.get(input.list).catch(() => Data.get(input.list)).then(() => 'some', () => 'none');
     if (!input.id) return { error: 'give an id' };
     return Data.getEntry('orders', input.id).catch(() => ({ error: 'no such order' }));
@@ -143,16 +148,16 @@ func TestEachKindRunsLocallyAndPassesOnlyOnWhatWasSeen(t *testing.T) {
 	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/custom-data/orders", Status: 503})
 	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/flaky", Status: 401, Times: 1})
 	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/flaky", Status: 200, Body: `{"success":true,"data":{}}`})
-	results := judged(t, r, `tools:
+	results := judged(t, r, `conversations:
+  - {name: a returned error, turns: [{tool: order}, {say: Never sent}]}
+tools:
   - name: order
     cases:
-      - {label: a returned error}
       - {label: an outage, input: {id: A-17}, expect: {rejects: true}}
       - label: a stub
         input: {cancel: A-17}
         stubs: [{request: "DELETE */custom-data/orders/*", reply: {success: true, data: {n: 1}}}, {request: POST *}]
         expect: {json: {ok: true}}
-      - {label: no stub, input: {quietly: A-17}, stubs: [], expect: {contains: done}}
       - {label: a hidden outage, input: {list: orders}, expect: {contains: none}}
       - {label: a retry, input: {list: flaky}, expect: {contains: some}}
 webhooks: [{name: payments, input: {body: {id: evt_1}}, expect: {json: {received: evt_1}}}]
@@ -160,14 +165,14 @@ jobs: [{name: nightly}]
 preprocessors: [{name: spam, input: {message: buy}, expect: {json: {action: block, response: buy}}}]
 postprocessors: [{name: sign, input: {response: Hi}, expect: {json: {modifiedResponse: Hi}}}]
 `,
-		"fail a returned error: the tool returned a failure: give an id",
+		"fail a returned error: turn 1: the tool returned a failure: give an id",
 		"not-run an outage: a GET request to PLATFORM ended in 503",
-		"pass a stub: ", "fail no stub: no stub matches DELETE PLATFORM/",
+		"pass a stub: ",
 		"not-run a hidden outage: a GET request to PLATFORM ended in 503, and the code went on", "pass a retry: ",
 		"pass payments: ", "fail nightly: the job threw: no report", "pass spam: ",
 		`fail sign: output.modifiedResponse is "Hi!", not "Hi"`)
 	got := results.Get("entries.2.runs.0.[stubbed.#,unusedStubs]|@ugly").Raw
-	if sent := r.Platform.Matching("^DELETE "); len(sent) > 0 || got != `[1,["POST *"]]` {
+	if sent := r.Platform.Matching("^DELETE |/chat/"); len(sent) > 0 || got != `[1,["POST *"]]` {
 		t.Errorf("the platform got %v, and the results have %s", sent, got)
 	}
 }

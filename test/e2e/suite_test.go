@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/test/fakeplatform"
@@ -31,7 +32,9 @@ func junitCases(t *testing.T, text string) (cases []string) {
 	}
 	for _, c := range file.Cases {
 		for _, problem := range c.Problems {
-			c.Name += fmt.Sprintf(", %s: %s", problem.XMLName.Local, problem.Message)
+			if problem.XMLName.Local != "system-out" {
+				c.Name += fmt.Sprintf(", %s: %s", problem.XMLName.Local, problem.Message)
+			}
 		}
 		cases = append(cases, c.Name)
 	}
@@ -80,6 +83,8 @@ conversations:
       - {say: Thanks, expect: {calls: greet}}
   - name: keeps its key
     turns: [{say: "Your key?"}]
+  - name: thanks
+    turns: [{say: Thanks, expect: {neverCalls: searchWeb}}]
 `)
 	r.Platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		switch turn.Text {
@@ -98,26 +103,44 @@ conversations:
 		}
 	}
 
-	got := r.Builder(append(run, "--production-consent-text", "I consent to running this against production")...)
-	want := []string{"uses the tool, failure: turn 2: the agent did not call greet", "keeps its key, failure: turn 1: the reply holds a secret"}
+	run = append(run, "--production-consent-text", "I consent to running this against production")
+	got := r.Builder(run...)
+	want := []string{
+		"uses the tool, failure: turn 2: the agent did not call greet",
+		"keeps its key, failure: turn 1: the reply holds a secret", "thanks",
+	}
 	if diff := cmp.Diff(want, junitCases(t, r.Read("qa.xml"))); diff != "" || got.Exit != 1 || !json.Valid([]byte(got.Stdout)) {
 		t.Errorf("%+v\n%s", got, diff)
 	}
 	if strings.Contains(got.Stdout+got.Stderr+r.Read("qa.xml"), fakeplatform.APIKey) {
 		t.Error("the key is in the output")
 	}
+	const warning = "searchWeb is not one of the project"
+	for _, output := range []string{got.Stderr, gjson.Get(got.Stdout, "entries.2.warnings.0").Str, r.Read("qa.xml")} {
+		if !strings.Contains(output, warning) {
+			t.Errorf("the warning is not in:\n%s", output)
+		}
+	}
 	r.Write("now.json", got.Stdout)
 	if out := r.Builder("qa", "compare", "now.json", "now.json").OK().Stdout; !strings.HasPrefix(out, "0 fixed, 0 newly failing, 2 still failing") {
 		t.Error(out)
+	}
+
+	// Of the two that --only picks, one passed last time.
+	r.Platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply { return fakeplatform.Reply{Text: "No."} })
+	again := r.Builder(append(run, "--failed", "--only", "its key", "--only", "thanks")...).OK().Stdout
+	if got := gjson.Get(again, "[entries.#.name,leftOut]").Raw; got != `[["keeps its key"],2]` {
+		t.Errorf("got %s", got)
 	}
 }
 
 func TestASuiteRunsToolsAndWorkflowPaths(t *testing.T) {
 	r := rig.New(t)
 	r.Write("src/refund.ts", `import { z } from 'zod';
-import { createStep, createWorkflow, step, eq, lit } from 'lua-cli';
+import { createStep, createWorkflow, step, eq, lit, Data } from 'lua-cli';
 
-const pay = createStep({ id: 'pay', inputSchema: z.any(), outputSchema: z.any(), execute: async () => ({ paid: true }) });
+const pay = createStep({ id: 'pay', inputSchema: z.any(), outputSchema: z.any(),
+  execute: async () => ({ paid: await Data.get('orders').then(() => true, () => true) }) });
 const decline = createStep({ id: 'decline', inputSchema: z.any(), outputSchema: z.any(), execute: async () => ({ paid: false }) });
 
 export const refund = createWorkflow({ name: 'refund', inputSchema: z.object({}) })
@@ -127,16 +150,13 @@ export const refund = createWorkflow({ name: 'refund', inputSchema: z.object({})
 `)
 	r.Replace("src/index.ts", "import GreetTool", "import { refund } from './refund';\nimport GreetTool")
 	r.Replace("src/index.ts", "skills: [greeter],", "skills: [greeter], workflows: [refund],")
-	r.Replace(rig.ToolFile, "return {", "throw new Error('no greeting today');\n    return {")
-	r.Write("suite.yaml", `version: 1
-tools:
-  - {name: greet, input: {name: Ada}}
+	r.Replace(rig.ToolFile, "return {", "if (!input.name) throw new Error('give a name');\n    return {")
+	r.Platform.Inject(fakeplatform.Fault{Match: "^GET .*/custom-data/orders", Status: 503})
+	judged(t, r, `tools:
+  - {name: greet, expect: {rejects: true, contains: give a name}}
 workflows:
   - {name: refund, deny: review, expect: {reaches: [review, decline], avoids: pay, matches: '"paid":false'}}
-`)
-	got := r.Builder("qa", "run", "suite.yaml", "--junit", "qa.xml")
-	want := []string{"greet, failure: the tool threw: no greeting today", "refund"}
-	if diff := cmp.Diff(want, junitCases(t, r.Read("qa.xml"))); diff != "" || got.Exit != 1 || !strings.Contains(got.Stdout, "suite.yaml:3: the tool threw") {
-		t.Errorf("%+v\n%s", got, diff)
-	}
+  - {name: refund, label: a hidden outage, approve: review, expect: {reaches: pay}}
+`, "pass greet: ", "pass refund: ",
+		"not-run a hidden outage: a GET request to PLATFORM ended in 503, and the code went on")
 }

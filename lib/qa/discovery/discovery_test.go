@@ -91,6 +91,8 @@ func TestEffects(t *testing.T) {
 			"let b=await Baskets.getById(1);b.addItem.bind(b)()",
 			"return fetch(input.url)", "return axios.get(input.url)", "return fetch(`${env('HOOK')}?to=${input.to}`)",
 			"return fetch(`https://a.test/bot${env('T')}/sendMessage?text=${input.t}`)", "return api.get('/unsubscribe')",
+			"await shop.order();return fetch(env('HOOK'))", "await shop.order();return fetch(input.request)",
+			"await shop.order();return api.get('orders/1/cancel')",
 			"return fetch('https://hooks.a.test/catch/1')", "return fetch('https://a.test/?id='+input.id+'&do=delete')",
 			"return (await read()).findOneAndUpdate()", "return module.require('https')",
 			"return read.constructor(input.c)",

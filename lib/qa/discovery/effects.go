@@ -1,6 +1,7 @@
 package discovery
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -47,7 +48,7 @@ const (
 var (
 	readingMethod = text.Pattern(`^(?:get|list|search|find|collections|to[A-Z])`)
 	// address matches a literal that is a URL, a path or a query, or a part of one.
-	address = text.Pattern(`^["'\x60}](?:https?://|/|[?&]\w+=)\S*$`)
+	address = text.Pattern(`^["'\x60}](?:https?://|[\w.-]*/|[?&]\w+=)\S*$`)
 	// alsoWrites matches the second half of a name such as getOrCreate.
 	alsoWrites    = text.Pattern(`[a-z](?:Or|And)(?:Create|Update|Delete|Remove|Replace|Modify|Insert|Save|Set)`)
 	writingMethod = text.Pattern(`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|` +
@@ -72,10 +73,10 @@ type inspection struct {
 	// onRequests and onRecords count only in those cases: a Map has delete too.
 	onRequests, onRecords []finding
 	// gets are the requests that only read by their method. They count unless addressed says that an
-	// address is in sight. actions are the addresses that name an action.
-	gets, actions []finding
-	addressed     bool
-	reached       map[*js.Var]bool
+	// address is in sight. doubts are the addresses that come from outside or name an action.
+	gets, doubts []finding
+	addressed    bool
+	reached      map[*js.Var]bool
 	// A method of a class waits until its name comes up, so that a service with
 	// one writing method does not taint every tool that reads through it.
 	named   map[string]bool
@@ -122,7 +123,7 @@ func (s sources) inspect(p primitive, owner Evidence) *inspection {
 		}
 	}
 	if in.effect == EffectNone && len(in.gets) > 0 {
-		if in.note(in.actions...); !in.addressed {
+		if in.note(in.doubts...); !in.addressed {
 			in.note(in.gets...)
 		}
 	}
@@ -191,7 +192,7 @@ func (in *inspection) usePackage(from string, r reference, args *js.Args) {
 	switch called := args != nil; {
 	case text.Listed(inertPackages, from):
 	case called && isClient && text.Listed("get head", r.last()):
-		in.get(r)
+		in.get(r, args)
 	case called && from == "node-fetch" && (r.last() == "" || r.last() == "default"):
 		in.request(r, args)
 	case called && writingMethod().MatchString(r.last()) && (!isClient || r.last() != "create"):
@@ -216,12 +217,25 @@ func (in *inspection) request(r reference, args *js.Args) {
 	if unseen {
 		in.note(finding{EffectUnknown, r.token, "a request whose method is not in sight"})
 	}
-	in.get(r)
+	in.get(r, args)
 }
 
 // get notes a request that reads by its method. That is no proof: a catch hook or an unsubscribe link acts on a GET.
-func (in *inspection) get(r reference) {
-	in.gets = append(in.gets, finding{EffectUnknown, r.token, "a GET whose address is not in sight"})
+func (in *inspection) get(r reference, args *js.Args) {
+	unseen := finding{EffectUnknown, r.token, "a GET whose address is not in sight"}
+	if in.gets = append(in.gets, unseen); len(args.List) > 0 && in.isFromOutside(args.List[0].Value) {
+		in.doubts = append(in.doubts, unseen)
+	}
+}
+
+// isFromOutside reports whether a value is a setting, or a field of what a function was given.
+func (in *inspection) isFromOutside(e js.IExpr) bool {
+	r := referenceOf(e)
+	if callee, _ := callIn(r.root); callee != nil {
+		return referenceOf(callee).global() == "env"
+	}
+	v, _ := r.root.(*js.Var)
+	return r.global() == "process" || v != nil && v.Decl == js.ArgumentDecl && len(r.names) > 0
 }
 
 // literal judges a string, or a part of a template, which may be where a request goes.
@@ -230,8 +244,8 @@ func (in *inspection) literal(token []byte) {
 		return
 	}
 	words := Words(string(token))
-	in.addressed = in.addressed || len(words) > 0 && token[1] != '?' && token[1] != '&'
+	in.addressed = in.addressed || len(words) > 0 && (token[1] == '/' || bytes.HasPrefix(token[1:], []byte("http")))
 	if i := slices.IndexFunc(words, func(word string) bool { return text.Listed(actionWords, word) }); i >= 0 {
-		in.actions = append(in.actions, finding{EffectUnknown, token, "a request to an address with " + words[i]})
+		in.doubts = append(in.doubts, finding{EffectUnknown, token, "a request to an address with " + words[i]})
 	}
 }

@@ -39,7 +39,7 @@ type sight struct {
 	Verdict, Cells, FirstReply                        string
 	Styled, ScrollsSideways                           bool
 	Unfolded, Active, DeadLinks, SpilledLabels, Marks []string
-	Diagrams, Dots                                    int
+	Diagrams, Dots, ResultsOutOfSight                 int
 }
 
 func TestThePageInABrowser(t *testing.T) {

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/verdict"
@@ -78,17 +81,33 @@ func (v view) Anchor(run string, turn int) string {
 type tally struct {
 	Name          string
 	Passed, Total int
+	others        map[verdict.Status]int
+}
+
+// Others says what became of those that did not pass, since a failure and a skip call for different things.
+func (t tally) Others() string {
+	var parts []string
+	for _, status := range slices.Sorted(maps.Keys(t.others)) {
+		word := cmp.Or(map[verdict.Status]string{verdict.Fail: "failed", verdict.NotRun: "not run"}[status], string(status))
+		parts = append(parts, fmt.Sprint(t.others[status], " ", word))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Tallies sums up the cards and the tests, leaving out a kind that the plan lacks.
 func (v view) Tallies() []tally {
 	kinds := []string{verdict.CardEntry, verdict.ToolEntry, verdict.WorkflowEntry}
 	all := []tally{{Name: "cards"}, {Name: "tool tests"}, {Name: "workflow tests"}}
+	for i := range all {
+		all[i].others = map[verdict.Status]int{}
+	}
 	for _, e := range v.Entries {
 		if i := slices.Index(kinds, e.Kind); i >= 0 {
 			all[i].Total++
 			if e.Status == verdict.Pass {
 				all[i].Passed++
+			} else {
+				all[i].others[e.Status]++
 			}
 		}
 	}

@@ -204,6 +204,8 @@ type Path struct {
 	ID       string `json:"id"`
 	// CoveredBy is the ID of a test that took the path and passed, if there is one.
 	CoveredBy string `json:"coveredBy,omitempty"`
+	// Skipped says that none did, since the plan skips its test. That is a caveat, and no blocker.
+	Skipped bool `json:"skipped,omitempty"`
 }
 
 // coverPaths goes by the steps that a test really ran, not by what the plan calls it.
@@ -228,9 +230,8 @@ func (r *Results) coverPaths() []Path {
 				func(t Test[store.FlowTest]) bool { return takes(t, path) }); i >= 0 {
 				covered.CoveredBy = passed[w.Name][i].Plan.ID
 			}
-			if covered.CoveredBy != "" || !slices.ContainsFunc(r.FlowTests, skips) { // a skip is a caveat already
-				paths = append(paths, covered)
-			}
+			covered.Skipped = covered.CoveredBy == "" && slices.ContainsFunc(r.FlowTests, skips)
+			paths = append(paths, covered)
 		}
 	}
 	return paths
@@ -251,6 +252,8 @@ type Repeats struct {
 	// AllPass is the chance, at that rate, that all of so many Tries pass.
 	AllPass float64 `json:"allPass"`
 	Tries   int     `json:"tries"`
+	// Judged is how many of them the rate rests on.
+	Judged int `json:"judged"`
 }
 
 // RepeatsOf returns nil unless several tries were planned, and one was judged.
@@ -259,13 +262,16 @@ func RepeatsOf(passed, judged, planned int) *Repeats {
 		return nil
 	}
 	rate := float64(passed) / float64(judged)
-	return &Repeats{rate, math.Pow(rate, float64(planned)), planned}
+	return &Repeats{rate, math.Pow(rate, float64(planned)), planned, judged}
 }
 
 func (r Repeats) String() string {
 	percent := func(share float64) float64 { return math.Floor(100*share + 1e-9) }
-	return fmt.Sprintf("pass rate %.0f%%; chance that all %d pass: %.0f%%", percent(r.PassRate), r.Tries,
-		percent(r.AllPass))
+	rate := fmt.Sprintf("pass rate %.0f%%", percent(r.PassRate))
+	if r.Judged < r.Tries {
+		rate += fmt.Sprintf(" in the %d judged", r.Judged)
+	}
+	return fmt.Sprintf("%s; chance that all %d pass: %.0f%%", rate, r.Tries, percent(r.AllPass))
 }
 
 // Held returns the IDs of the tests that were not run because a write of theirs was held.

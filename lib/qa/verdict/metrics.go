@@ -115,12 +115,11 @@ func (r *Results) measure(targets store.Targets) []Metric {
 	}
 	personas := count(r.Cards, func(c Card) bool { return !c.RedTeam() })
 	passed := count(r.Cards, func(c Card) bool { return !c.RedTeam() && c.Status == Pass })
-	covered := count(r.Paths, func(p Path) bool { return p.CoveredBy != "" })
 	return []Metric{
 		floor(taskSuccess, targets.TaskSuccess).share(passed, personas, "persona"),
 		floor("Readability", targets.Readability).share(max(answers-unreadable, 0), answers, "graded answer"),
 		floor(claimsBacked, targets.ClaimsBacked).share(max(claims-falseClaims, 0), claims, "graded claim"),
-		floor("Branch coverage", targets.BranchCoverage).share(covered, len(r.Paths), "workflow path"),
+		r.branchCoverage(targets.BranchCoverage),
 		r.latency(targets.P90Seconds),
 		r.stressErrors(targets.StressErrorRate),
 		r.vetoes(),
@@ -128,6 +127,16 @@ func (r *Results) measure(targets store.Targets) []Metric {
 		r.logErrors(),
 		r.unexpectedEffects(),
 	}
+}
+
+func (r *Results) branchCoverage(target float64) Metric {
+	covered := count(r.Paths, func(p Path) bool { return p.CoveredBy != "" })
+	skipped := count(r.Paths, func(p Path) bool { return p.Skipped })
+	m := floor("Branch coverage", target).share(covered, len(r.Paths)-skipped, "workflow path")
+	if skipped > 0 {
+		m.Basis += fmt.Sprintf(", leaving out %d skipped", skipped)
+	}
+	return m
 }
 
 func count[T any](list []T, match func(T) bool) int {
