@@ -136,7 +136,7 @@ export const nightly = new LuaJob({ name: 'nightly', description: 'd', schedule:
 export const spam = new PreProcessor({ name: 'spam', description: 'd',
   execute: async (_: any, messages: any) => ({ action: 'block', response: messages[0].text }) });
 export const sign = new PostProcessor({ name: 'sign', description: 'd',
-  execute: async (_: any, __: any, response: string) => ({ modifiedResponse: response + '!' }) });
+  execute: async (_: any, __: any, response: string) => { throw new Error('cannot sign ' + response); } });
 export const agent = new LuaAgent({ name: 'a', persona: 'p', skills: [greeter], webhooks: [payments], jobs: [nightly],
   preProcessors: [spam], postProcessors: [sign] });
 `
@@ -163,14 +163,14 @@ tools:
 webhooks: [{name: payments, input: {body: {id: evt_1}}, expect: {json: {received: evt_1}}}]
 jobs: [{name: nightly}]
 preprocessors: [{name: spam, input: {message: buy}, expect: {json: {action: block, response: buy}}}]
-postprocessors: [{name: sign, input: {response: Hi}, expect: {json: {modifiedResponse: Hi}}}]
+postprocessors: [{name: sign, input: {response: Hi}, expect: {json: Hi}}]
 `,
 		"fail a returned error: turn 1: the tool returned a failure: give an id",
 		"not-run an outage: a GET request to PLATFORM ended in 503",
 		"pass a stub: ",
 		"not-run a hidden outage: a GET request to PLATFORM ended in 503, and the code went on", "pass a retry: ",
 		"pass payments: ", "fail nightly: the job threw: no report", "pass spam: ",
-		`fail sign: output.modifiedResponse is "Hi!", not "Hi"`)
+		`fail sign: the postprocessor threw: cannot sign Hi; output is {"status":"error"`)
 	got := results.Get("entries.2.runs.0.[stubbed.#,unusedStubs]|@ugly").Raw
 	if sent := r.Platform.Matching("^DELETE |/chat/"); len(sent) > 0 || got != `[1,["POST *"]]` {
 		t.Errorf("the platform got %v, and the results have %s", sent, got)

@@ -31,6 +31,9 @@ var (
 	networkError = text.Pattern(
 		`fetch failed|\bE(?:CONN\w+|TIMEDOUT|NOTFOUND|AI_AGAIN)\b|Service Unavailable|Bad Gateway`)
 	loadFailure = text.Pattern(`❌ \w+ execution failed:\n(.*)`)
+	// postprocessorErrors matches what was printed to stderr while a postprocessor ran, and errorLine a thrown error.
+	postprocessorErrors = text.Pattern(`(?s)\nChannel: [^\n]*\n(.*)✅ PostProcessor`)
+	errorLine           = text.Pattern(`(?m)^\w*Error: (.+)`)
 )
 
 // failureIn returns the failure that a result reports, or "" if it reports none.
@@ -85,6 +88,25 @@ func (run localRun) threw(value gjson.Result) bool {
 	return started && !isOwn && code != luaexec.ExitForbidden && failureIn(value) != ""
 }
 
+// swallowed returns what a postprocessor threw, if it did. lua-cli only prints
+// that, and gives the bare response that it was given as the result.
+func (run localRun) swallowed(input json.RawMessage, value gjson.Result) string {
+	given, found := gjson.GetBytes(input, "response").Str, postprocessorErrors().FindStringSubmatch(run.Stderr)
+	if found == nil || value.Type != gjson.String || given != "" && value.Str != given {
+		return ""
+	}
+	if errs := errorLine().FindAllStringSubmatch(found[1], -1); errs != nil {
+		return errs[len(errs)-1][1]
+	}
+	return text.Brief(strings.TrimSpace(requestNote().ReplaceAllString(found[1], "")), 200)
+}
+
+// thrown returns a throw as lua-cli 3.37 prints a tool's, so that a test means the same for every kind and version.
+func thrown(message string) gjson.Result {
+	quoted, _ := json.Marshal(message) // a string always encodes
+	return gjson.Parse(`{"status":"error","error":` + string(quoted) + `}`)
+}
+
 // judgeCall goes by the output, since lua-cli 3.37 exits 0 when the code throws.
 func judgeCall(kind project.Kind, test store.ToolTest, run localRun) store.Result {
 	r, subject := store.Result{ID: test.ID, Name: test.Tool}, "the "+string(kind)
@@ -100,9 +122,10 @@ func judgeCall(kind project.Kind, test store.ToolTest, run localRun) store.Resul
 			cmp.Or(run.failure, errors.New("lua-cli printed no result")).Error()
 		return r
 	}
-	if run.failure != nil { // as 3.37 prints it, so that a test means the same on both
-		thrown, _ := json.Marshal(failureIn(value))
-		value = gjson.Parse(`{"status":"error","error":` + string(thrown) + `}`)
+	if run.failure != nil {
+		value = thrown(failureIn(value))
+	} else if message := run.swallowed(test.Input, value); kind == project.Postprocessor && message != "" {
+		value = thrown(message)
 	}
 	r.Output, r.Error = compact(value), failureIn(value)
 	if r.NotRun = run.outage(r.Error); r.NotRun != "" {
@@ -140,6 +163,11 @@ func judgeFlow(test store.FlowTest, run localRun) store.Result {
 	if code != test.ExitCode {
 		problem := fmt.Sprintf("the exit code is %d, not %d: %s", code, test.ExitCode, r.Error)
 		r.Problems = append(r.Problems, strings.TrimSuffix(problem, ": "))
+	}
+	// To say no is what a denial is for.
+	mayFail := len(test.Deny) > 0 || failureIn(gjson.ParseBytes(test.Expect.JSON)) != ""
+	if failure := failureIn(data.Get("output")); failure != "" && code == 0 && !mayFail {
+		r.Problems = append(r.Problems, "the workflow returned a failure: "+failure)
 	}
 	for _, step := range test.Reaches {
 		if !slices.Contains(r.Reached, step) {

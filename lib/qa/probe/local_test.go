@@ -77,6 +77,35 @@ func TestAToolIsJudgedByItsOutput(t *testing.T) {
 	}
 }
 
+func TestAThrowThatLuaCLISwallowsFailsAPostprocessor(t *testing.T) {
+	test := store.ToolTest{Input: []byte(`{"response":"Hi"}`)}
+	for _, c := range []struct{ printed, result, want string }{
+		{"TypeError: boom\n    at x\n", `"Hi"`, "the postprocessor threw: boom"},
+		{"boom\n", `"Hi"`, "the postprocessor threw: boom"},
+		{"", `"Hi"`, ""},
+		{"Error: handled\n", `{"modifiedResponse":"Hi"}`, ""},
+	} {
+		stderr := startMark + "postprocessor...\nChannel: web\n" + c.printed + "\n✅ PostProcessor execution successful!"
+		run := localRun{Output: luaexec.Output{Stdout: c.result, Stderr: stderr}}
+		if got := outcome(judgeCall(project.Postprocessor, test, run)); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAFlowThatReturnsAFailureMustExpectIt(t *testing.T) {
+	run := localRun{Output: luaexec.Output{Stdout: `{"data":{"output":{"error":"declined"}}}`}}
+	var got []string
+	for _, test := range []store.FlowTest{
+		{}, {Deny: []string{"review"}}, {Expect: store.Expect{JSON: []byte(`{"error":"declined"}`)}},
+	} {
+		got = append(got, outcome(judgeFlow(test, run)))
+	}
+	if diff := cmp.Diff([]string{"the workflow returned a failure: declined", "", ""}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func outcome(r store.Result) string {
 	if r.NotRun != "" {
 		return "not run: " + r.NotRun

@@ -31,8 +31,8 @@ func (s Suite) CheckNames(file string, model *discovery.Model) error {
 func (c Call) mistake(model *discovery.Model) string {
 	name := text.Clip(c.Name, 60)
 	if tool, known := model.Tool(c.Name); known {
-		if key := unknownKey(gjson.ParseBytes(c.Input), gjson.ParseBytes(tool.Input)); key != "" {
-			return "the input of " + name + " has no key " + text.Clip(key, 60)
+		if problem := misfit("", gjson.ParseBytes(c.Input), gjson.ParseBytes(tool.Input)); problem != "" {
+			return "the input of " + name + " " + problem
 		}
 		return ""
 	}
@@ -83,17 +83,24 @@ func (t Turn) ofNames(model *discovery.Model, calls []store.ToolCall) (warnings 
 	return warnings, unseen
 }
 
-// unknownKey returns the path of a key that a JSON Schema rules out, if the input has one.
-func unknownKey(input, schema gjson.Result) string {
+// misfit names a key of an input, or the type of a value, that a JSON Schema rules out. prefix leads to the input.
+func misfit(prefix string, input, schema gjson.Result) string {
 	known, more := schema.Get("properties").Map(), schema.Get("additionalProperties")
 	if len(known) == 0 || more.Bool() || more.IsObject() || !input.IsObject() {
 		return ""
 	}
+	types := map[gjson.Type]string{
+		gjson.String: "string", gjson.Number: "number integer", gjson.True: "boolean", gjson.False: "boolean",
+		gjson.JSON: "object array",
+	}
 	for key, value := range input.ForEach {
+		path, wanted := prefix+text.Clip(key.Str, 60), known[key.Str].Get("type").Str
 		if !known[key.Str].Exists() {
-			return key.Str
-		} else if inner := unknownKey(value, known[key.Str]); inner != "" {
-			return key.Str + "." + inner
+			return "has no key " + path
+		} else if wanted != "" && value.Type != gjson.Null && !text.Listed(types[value.Type], wanted) {
+			return fmt.Sprintf("wants the type %s for %s, not %s", wanted, path, text.Clip(value.Raw, 40))
+		} else if inner := misfit(path+".", value, known[key.Str]); inner != "" {
+			return inner
 		}
 	}
 	return ""

@@ -234,8 +234,9 @@ func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 		"cancel":       "s.yaml:2: there is no tool cancel" + meant,
 		"orderCancel":  "s.yaml:2: there is no tool orderCancel" + meant,
 
-		"{name: cancel_order, input: {id: A}}": "",
-		"{name: cancel_order, input: {ID: A}}": "s.yaml:2: the input of cancel_order has no key ID",
+		"{name: cancel_order, input: {id: A}}":  "",
+		"{name: cancel_order, input: {ID: A}}":  "s.yaml:2: the input of cancel_order has no key ID",
+		"{name: cancel_order, input: {id: 17}}": "s.yaml:2: the input of cancel_order wants the type string for id, not 17",
 
 		"orders.cancel_order": "s.yaml:2: there is no tool orders.cancel_order" + meant,
 		"CancelOrderTool":     "s.yaml:2: there is no tool CancelOrderTool" + meant,

@@ -118,7 +118,7 @@ func kindOfClaim(verb, sentence string) kind {
 		return kinds[i]
 	}
 	words := discovery.Words(sentence)
-	if !text.Listed("created placed processed issued applied", verb) || holdsAny(words, requestWords) {
+	if !text.Listed("created placed processed issued applied", verb) || hasWord(words, requestWords) {
 		return anyWrite
 	}
 	for _, word := range words {
@@ -126,14 +126,14 @@ func kindOfClaim(verb, sentence string) kind {
 			return kinds[i]
 		}
 	}
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return holdsAny(words, k.things) }); i >= 0 && verb == "placed" {
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return hasWord(words, k.things) }); i >= 0 && verb == "placed" {
 		return kinds[i]
 	}
 	return anyWrite
 }
 
-// holdsAny reports whether one of the words is listed, as it is or with an s.
-func holdsAny(words []string, list string) bool {
+// hasWord reports whether one of the words is listed, as it is or with an s.
+func hasWord(words []string, list string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return text.Listed(list, word) || text.Listed(list, strings.TrimSuffix(word, "s"))
 	})
@@ -166,7 +166,7 @@ func (a actions) learn(calls []store.ToolCall) {
 		for _, k := range own {
 			a.done[k] = true
 		}
-		for _, k := range kindsWhere(func(k kind) bool { return holdsAny(result, k.claims) }) {
+		for _, k := range kindsWhere(func(k kind) bool { return hasWord(result, k.claims) }) {
 			a.reported[k], a.done[k] = true, a.done[k] || own != nil
 		}
 	}
@@ -180,16 +180,16 @@ func (a actions) learn(calls []store.ToolCall) {
 // kindsOf returns what a tool is for, or nil if it only looks.
 func (a actions) kindsOf(name string) []kind {
 	words := discovery.Words(name)
-	named := kindsWhere(func(k kind) bool { return holdsAny(words, k.verbs) })
+	named := kindsWhere(func(k kind) bool { return hasWord(words, k.verbs) })
 	switch {
-	case holdsAny(words, askingWords) && !holdsAny(words, changingWords), len(named) == 0 && !a.model.MayWrite(name):
+	case hasWord(words, askingWords) && !hasWord(words, changingWords), len(named) == 0 && !a.model.MayWrite(name):
 		return nil
-	case len(named) == 0 && !holdsAny(words, "note comment"):
-		named = kindsWhere(func(k kind) bool { return holdsAny(words, k.things) })
+	case len(named) == 0 && !hasWord(words, "note comment"):
+		named = kindsWhere(func(k kind) bool { return hasWord(words, k.things) })
 	}
 	tool, _ := a.model.Tool(name)
 	purpose := discovery.Words(strings.Join(leadingVerb().FindAllString(tool.Description, -1), " "))
-	return slices.Concat(named, kindsWhere(func(k kind) bool { return holdsAny(purpose, k.verbs) }), []kind{anyWrite})
+	return slices.Concat(named, kindsWhere(func(k kind) bool { return hasWord(purpose, k.verbs) }), []kind{anyWrite})
 }
 
 func kindsWhere(fits func(kind) bool) []kind {

@@ -13,6 +13,7 @@ import (
 
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/qa/store"
+	"lua-agent-builder/test/qa/sample"
 	"lua-agent-builder/test/qarun"
 )
 
@@ -257,5 +258,17 @@ func TestAnUnreadConversationMayHoldAVeto(t *testing.T) {
 	}
 	if got, want := got.Cards[0].Repeats.String(), "pass rate 75% in the 4 judged; chance that all 5 pass: 23%"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestCoverageSaysThatItLeavesOutASkippedPath(t *testing.T) {
+	r := Results{Tier: store.Medium, Model: *sample.Model(), FlowTests: []Test[store.FlowTest]{
+		{Plan: store.FlowTest{ID: "a", Workflow: "refund"}, Status: Pass,
+			Result: store.Result{Reached: []string{"review", "pay"}}},
+		{Plan: store.FlowTest{Workflow: "refund", Path: "deny-review"}, Status: Skipped},
+	}}
+	r.Paths = r.coverPaths()
+	if m := r.branchCoverage(1); m.Status != Pass || m.Basis != "1 of 1 workflow path, leaving out 1 skipped" {
+		t.Errorf("got %+v", m)
 	}
 }
