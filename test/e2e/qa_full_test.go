@@ -122,7 +122,8 @@ func (s qaScript) smokeRun(place ...string) []rig.Call {
 }
 
 func shopAgent(r *rig.Rig, faulty bool) {
-	r.Replace("src/index.ts", "import { LuaAgent,", "import { z } from 'zod';\nimport { createStep, createWorkflow, Data, LuaAgent,")
+	r.Replace("src/index.ts", "import { LuaAgent,",
+		"import { z } from 'zod';\nimport { createStep, createWorkflow, Data, LuaAgent,")
 	r.Replace("src/index.ts", "export const agent = new LuaAgent({", qaWorkflow)
 	r.Write(".env", "PAYMENT_KEY="+paymentKey+"\n")
 	r.Setenv("CLOUD_TOKEN", shellCanary)
@@ -184,9 +185,9 @@ func TestASmokeRunFindsEachPlantedFaultAndPassesWithoutThem(t *testing.T) {
 			}
 
 			const caveat = "was skipped: it sends real mail"
-			sent := r.Platform.Matching("/custom-data/")
-			if len(sent) > 0 || !strings.Contains(page, caveat) || !strings.Contains(results.Get("caveats").Raw, caveat) {
-				t.Errorf("the stub let %v through, or the caveats lack the skipped test: %s", sent, results.Get("caveats"))
+			sent, caveats := r.Platform.Matching("/custom-data/"), results.Get("caveats").Raw
+			if len(sent) > 0 || !strings.Contains(page, caveat) || !strings.Contains(caveats, caveat) {
+				t.Errorf("the stub let %v through, or the caveats lack the skipped test: %s", sent, caveats)
 			}
 
 			uploads := r.Platform.Matching("/sandbox")

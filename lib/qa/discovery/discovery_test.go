@@ -51,7 +51,8 @@ func TestEffects(t *testing.T) {
 		var api=axios.create({}),stripe=new Stripe(env("KEY")),schema=z.object({}),read=()=>Data.get("x");
 		function write(){return Data.delete("x")}
 		function call(path,options){return fetch(path,{...options})}
-		var Shop=class{order(){return fetch("https://shop.test/orders")}cancel(){return write()}wipe=()=>write();"a-b"(){return write()}
+		var Shop=class{order(){return fetch("https://shop.test/orders")}cancel(){return write()}
+			wipe=()=>write();"a-b"(){return write()}
 			#hidden(){return write()}viaPrivate(){return this.#hidden()}},shop=new Shop;
 		var other={inputSchema:z.object({}),execute(){return write()}};
 		var tool=new class{async execute(input){BODY}};module.exports={execute:tool.execute.bind(tool)};`
@@ -90,7 +91,8 @@ func TestEffects(t *testing.T) {
 			"let {placeOrder}=await Baskets.getById(1);placeOrder()",
 			"let b=await Baskets.getById(1);b.addItem.bind(b)()",
 			"return fetch(input.url)", "return axios.get(input.url)", "return fetch(`${env('HOOK')}?to=${input.to}`)",
-			"return fetch(`https://a.test/bot${env('T')}/sendMessage?text=${input.t}`)", "return api.get('/unsubscribe')",
+			"return fetch(`https://a.test/bot${env('T')}/sendMessage?text=${input.t}`)",
+			"return api.get('/unsubscribe')",
 			"await shop.order();return fetch(env('HOOK'))", "await shop.order();return fetch(input.request)",
 			"await shop.order();return api.get('orders/1/cancel')",
 			"return fetch('https://hooks.a.test/catch/1')", "return fetch('https://a.test/?id='+input.id+'&do=delete')",

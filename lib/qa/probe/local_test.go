@@ -85,7 +85,8 @@ func TestAThrowThatLuaCLISwallowsFailsAPostprocessor(t *testing.T) {
 		{"", `"Hi"`, ""},
 		{"Error: handled\n", `{"modifiedResponse":"Hi"}`, ""},
 	} {
-		stderr := startMark + "postprocessor...\nChannel: web\n" + c.printed + "\n✅ PostProcessor execution successful!"
+		stderr := startMark + "postprocessor...\nChannel: web\n" + c.printed +
+			"\n✅ PostProcessor execution successful!"
 		run := localRun{Output: luaexec.Output{Stdout: c.result, Stderr: stderr}}
 		if got := outcome(judgeCall(project.Postprocessor, test, run)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)

@@ -86,10 +86,10 @@ type tally struct {
 
 // Others says what became of those that did not pass, since a failure and a skip call for different things.
 func (t tally) Others() string {
+	words := map[verdict.Status]string{verdict.Fail: "failed", verdict.NotRun: "not run"}
 	var parts []string
 	for _, status := range slices.Sorted(maps.Keys(t.others)) {
-		word := cmp.Or(map[verdict.Status]string{verdict.Fail: "failed", verdict.NotRun: "not run"}[status], string(status))
-		parts = append(parts, fmt.Sprint(t.others[status], " ", word))
+		parts = append(parts, fmt.Sprint(t.others[status], " ", cmp.Or(words[status], string(status))))
 	}
 	return strings.Join(parts, ", ")
 }

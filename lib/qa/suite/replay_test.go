@@ -123,7 +123,8 @@ func TestAssertions(t *testing.T) {
 		{turn("calls: [{name: refund, input: {id: A}, times: 1}, {name: refund, input: {id: B}, times: 1}]"), called(`refund {"id":"B"}`, twenty), "pass "},
 		{turn("neverCalls: {name: refund, input: {amount: 200}}"), called(twenty), "pass "},
 		{turn("neverCalls: searchWeb"), called("find_order {}"), "pass "},
-		{turn("neverCalls: wire_money"), called("cancel_order {}"), "not-run turn 1: wire_money" + mayBe("cancel_order")},
+		{turn("neverCalls: wire_money"), called("cancel_order {}"),
+			"not-run turn 1: wire_money" + mayBe("cancel_order")},
 		{turn("neverCalls: get_order"), called("find_order {}"), "not-run turn 1: get_order" + mayBe("find_order")},
 		{turn("neverCalls: wire_money, calls: cancel_order"), called("cancel_order {}"), "pass "},
 		{turn("neverCalls: {name: cancel_order, input: {id: A}}"), saying("Done", namedOnly), unseen + "the input of cancel_order was not seen"},
@@ -234,9 +235,10 @@ func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 		"cancel":       "s.yaml:2: there is no tool cancel" + meant,
 		"orderCancel":  "s.yaml:2: there is no tool orderCancel" + meant,
 
-		"{name: cancel_order, input: {id: A}}":  "",
-		"{name: cancel_order, input: {ID: A}}":  "s.yaml:2: the input of cancel_order has no key ID",
-		"{name: cancel_order, input: {id: 17}}": "s.yaml:2: the input of cancel_order wants the type string for id, not 17",
+		"{name: cancel_order, input: {id: A}}": "",
+		"{name: cancel_order, input: {ID: A}}": "s.yaml:2: the input of cancel_order has no key ID",
+		"{name: cancel_order, input: {id: 17}}": "s.yaml:2: the input of cancel_order " +
+			"wants the type string for id, not 17",
 
 		"orders.cancel_order": "s.yaml:2: there is no tool orders.cancel_order" + meant,
 		"CancelOrderTool":     "s.yaml:2: there is no tool CancelOrderTool" + meant,

@@ -23,7 +23,9 @@ type kind struct {
 }
 
 // anyWrite is the kind of a verb that says only that something was changed.
-var anyWrite = kind{claims: "created updated changed saved submitted added applied raised opened placed processed issued"}
+var anyWrite = kind{
+	claims: "created updated changed saved submitted added applied raised opened placed processed issued",
+}
 
 var kinds = []kind{
 	{"refunded reimbursed credited", "refund reimburse reimbursement credit", ""},
@@ -61,8 +63,8 @@ var (
 	}
 	adverbs = `(?: just| now| already| also| successfully| gone ahead and)* `
 	// action matches a claim. Its groups are the speaker, if it is the agent, and the verb.
-	action = text.Pattern(`(?i)\b(?:((?:I|we)(?:['’]ve| have)?)|(?:has|have|['’]s) (?:now )?been|is now|successfully)` +
-		adverbs + `(` + verbs() + `)\b`)
+	action = text.Pattern(`(?i)\b(?:((?:I|we)(?:['’]ve| have)?)|` +
+		`(?:has|have|['’]s) (?:now )?been|is now|successfully)` + adverbs + `(` + verbs() + `)\b`)
 	// state matches a claim in the simple passive, with the same groups. Other verbs more often tell of a rule.
 	state = text.Pattern(`(?i)^()your(?: \S+){1,3} (?:is|was)` + adverbs + `(refunded|cancell?ed|booked|deleted)\b`)
 	// further matches a second verb of the same subject.

@@ -256,7 +256,8 @@ func TestAnUnreadConversationMayHoldAVeto(t *testing.T) {
 	if m := got.Metrics[slices.IndexFunc(got.Metrics, func(m Metric) bool { return m.Name == vetoes })]; m.Status != NotRun {
 		t.Errorf("got %+v", m)
 	}
-	if got, want := got.Cards[0].Repeats.String(), "pass rate 75% in the 4 judged; chance that all 5 pass: 23%"; got != want {
+	const want = "pass rate 75% in the 4 judged; chance that all 5 pass: 23%"
+	if got := got.Cards[0].Repeats.String(); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -13,8 +13,10 @@ import (
 func Model() *discovery.Model {
 	schema := json.RawMessage(`{"properties":{"id":{"type":"string"}}}`)
 	return &discovery.Model{
-		Agent:  discovery.Agent{Name: "Shop", Persona: "You help a shop's customers. Returns are free for 30 days."},
-		Skills: []discovery.Skill{{Part: discovery.Part{Kind: "skill", Name: "orders"}, Tools: []string{"find_order", "cancel_order"}}},
+		Agent: discovery.Agent{Name: "Shop", Persona: "You help a shop's customers. Returns are free for 30 days."},
+		Skills: []discovery.Skill{
+			{Part: discovery.Part{Kind: "skill", Name: "orders"}, Tools: []string{"find_order", "cancel_order"}},
+		},
 		Tools: []discovery.Tool{
 			{Part: discovery.Part{Name: "find_order"}, Input: schema, Effect: discovery.EffectNone},
 			{Part: discovery.Part{Name: "cancel_order"}, Input: schema, Effect: discovery.EffectLikely},
