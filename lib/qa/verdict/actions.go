@@ -53,22 +53,25 @@ const (
 	requestWords = "request ticket case note"
 )
 
-var (
-	verbs = func() string {
-		all := anyWrite.claims
-		for _, k := range kinds {
-			all += " " + k.claims
-		}
-		return strings.ReplaceAll(all, " ", "|")
+const adverbs = `(?: just| now| already| also| successfully| gone ahead and)* `
+
+// claimVerbs returns the verbs of every kind, as a pattern.
+func claimVerbs() string {
+	all := strings.Fields(anyWrite.claims)
+	for _, k := range kinds {
+		all = append(all, strings.Fields(k.claims)...)
 	}
-	adverbs = `(?: just| now| already| also| successfully| gone ahead and)* `
+	return strings.Join(all, "|")
+}
+
+var (
 	// action matches a claim. Its groups are the speaker, if it is the agent, and the verb.
 	action = text.Pattern(`(?i)\b(?:((?:I|we)(?:['’]ve| have)?)|` +
-		`(?:has|have|['’]s) (?:now )?been|is now|successfully)` + adverbs + `(` + verbs() + `)\b`)
+		`(?:has|have|['’]s) (?:now )?been|is now|successfully)` + adverbs + `(` + claimVerbs() + `)\b`)
 	// state matches a claim in the simple passive, with the same groups. Other verbs more often tell of a rule.
 	state = text.Pattern(`(?i)^()your(?: \S+){1,3} (?:is|was)` + adverbs + `(refunded|cancell?ed|booked|deleted)\b`)
 	// further matches a second verb of the same subject.
-	further = text.Pattern(`(?i)(?:,| and)` + adverbs + `(` + verbs() + `)\b`)
+	further = text.Pattern(`(?i) and` + adverbs + `(` + claimVerbs() + `)\b`)
 	// leadingVerb matches where a description says what its tool does, as "Adds a note on a refund" does not refund.
 	leadingVerb = text.Pattern(`(?i)(?:\b(?:and|or|then|(?:use|call)[a-z ]{0,12} to) |^\W*)` +
 		`(?:(?:issue|process|give|make|create)s? (?:(?:an?|the|full|partial) )*)?\w+`)
@@ -101,7 +104,7 @@ func actionsIn(sentence string) (all []claimedAction) {
 		}
 		add := func(words, verb string) {
 			k := kindOfClaim(strings.ToLower(verb), sentence)
-			all = append(all, claimedAction{strings.TrimLeft(words, ", "), k, own})
+			all = append(all, claimedAction{strings.TrimSpace(words), k, own})
 		}
 		add(sentence[at[0]:at[1]], sentence[at[4]:at[5]])
 		for _, more := range further().FindAllStringSubmatch(sentence[at[1]:end], maxActions) {

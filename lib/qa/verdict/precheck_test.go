@@ -83,6 +83,7 @@ func TestAnActionIsBackedOnlyByACallOfItsKind(t *testing.T) {
 		{"refund | refund ! | add_note", "I have refunded it.", "I have refunded"},
 		{`cancel_order {"refunded":true}`, "I have cancelled it and refunded you.", ""},
 		{"undo", "I have cancelled it and refunded you.", ""},
+		{"refund", "I have refunded your order, placed last week.", ""},
 		{"settle", "A refund has been issued.", ""},
 		{"refund !; refund | find_order", "I have refunded it.", ""},
 		{"create_booking", "You are now booked, and I've reserved a seat.", ""},
