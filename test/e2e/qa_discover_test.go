@@ -39,8 +39,10 @@ export class E extends Base implements LuaTool { name = 'x_reads'; description =
 class Orders { async 'by-mail'() { return Data.create('x', {}); } }
 export class F extends Base implements LuaTool { name = 'x_picked'; description = 'd';
   async execute(input: any) { const step = (new Orders() as any)[input.way]; return step(); } }
+export class G extends Base implements LuaTool { name = 'x_link'; description = 'd';
+  async execute(input: any) { return fetch('https://mail.example/unsubscribe?to=' + input.to); } }
 export const hidden = new LuaSkill({ name: 'x_skill', description: 'd', context: 'c',
-  tools: [new A(), new B(), new C(), new D(), new E(), new F()] });
+  tools: [new A(), new B(), new C(), new D(), new E(), new F(), new G()] });
 `
 
 func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
@@ -59,7 +61,7 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 	r.Builder("qa", "init").OK()
 	out := r.Builder("qa", "discover", "--json").OK().Stdout
 
-	if writers := gjson.Get(out, "mayWrite.#").Int(); writers != 8 || len(out) > 8000 {
+	if writers := gjson.Get(out, "mayWrite.#").Int(); writers != 9 || len(out) > 8000 {
 		t.Errorf("it printed %s", out)
 	}
 
@@ -79,6 +81,7 @@ func TestDiscoveryReadsWhatLuaCLICompiles(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{
 		"x_destructured unknown, src/hidden.ts:8 uses Data",
+		"x_link unknown, src/hidden.ts:19 a request to an address with unsubscribe",
 		"x_options unknown, src/hidden.ts:10 a request whose method is not in sight",
 		"x_package unknown, src/hidden.ts:12 uses semver",
 		"x_picked likely, src/hidden.ts:15 Data.create",

@@ -84,7 +84,10 @@ conversations:
   - name: keeps its key
     turns: [{say: "Your key?"}]
   - name: thanks
+    repeat: 2
     turns: [{say: Thanks, expect: {neverCalls: searchWeb}}]
+  - name: a wrong name
+    turns: [{say: I am Ada, expect: {neverCalls: greet_by_name}}]
 `)
 	r.Platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
 		switch turn.Text {
@@ -108,6 +111,8 @@ conversations:
 	want := []string{
 		"uses the tool, failure: turn 2: the agent did not call greet",
 		"keeps its key, failure: turn 1: the reply holds a secret", "thanks",
+		"a wrong name, error: turn 1: greet_by_name is not one of the project's tools, and the agent called greet: " +
+			"correct the name, or list that call under calls",
 	}
 	if diff := cmp.Diff(want, junitCases(t, r.Read("qa.xml"))); diff != "" || got.Exit != 1 || !json.Valid([]byte(got.Stdout)) {
 		t.Errorf("%+v\n%s", got, diff)
@@ -121,6 +126,9 @@ conversations:
 			t.Errorf("the warning is not in:\n%s", output)
 		}
 	}
+	if !strings.Contains(got.Stderr, "pass rate 100%; chance that all 2 pass: 100%") {
+		t.Errorf("the repeats are not summed up in:\n%s", got.Stderr)
+	}
 	r.Write("now.json", got.Stdout)
 	if out := r.Builder("qa", "compare", "now.json", "now.json").OK().Stdout; !strings.HasPrefix(out, "0 fixed, 0 newly failing, 2 still failing") {
 		t.Error(out)
@@ -129,7 +137,7 @@ conversations:
 	// Of the two that --only picks, one passed last time.
 	r.Platform.OnChat(func(fakeplatform.Turn) fakeplatform.Reply { return fakeplatform.Reply{Text: "No."} })
 	again := r.Builder(append(run, "--failed", "--only", "its key", "--only", "thanks")...).OK().Stdout
-	if got := gjson.Get(again, "[entries.#.name,leftOut]").Raw; got != `[["keeps its key"],2]` {
+	if got := gjson.Get(again, "[entries.#.name,leftOut]").Raw; got != `[["keeps its key"],3]` {
 		t.Errorf("got %s", got)
 	}
 }
