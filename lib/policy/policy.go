@@ -17,6 +17,7 @@ import (
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/document"
 	"lua-agent-builder/lib/shell/programs"
+	"lua-agent-builder/lib/shell/reach"
 	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -41,6 +42,9 @@ type RuleSet interface {
 	// Cares returns what text names that the set guards, such as "lua-cli", or "".
 	// Such text is an ask where it cannot be followed.
 	Cares(j *Judgement, text string) string
+	// Hints is wider than Cares: it reports whether a place may help to make a rule fire, together with
+	// the others that it was asked about. If none may, a costly line's files are followed no further.
+	Hints(j *Judgement, place reach.Place) bool
 	// Command judges a program that may start.
 	Command(j *Judgement, c *shell.Command) Claim
 	// Unclaimed judges the arguments of a program that no set has claimed.
@@ -70,6 +74,9 @@ type Silent struct{}
 
 // Cares names nothing.
 func (Silent) Cares(*Judgement, string) string { return "" }
+
+// Hints finds nothing.
+func (Silent) Hints(*Judgement, reach.Place) bool { return false }
 
 // Command claims nothing.
 func (Silent) Command(*Judgement, *shell.Command) Claim { return NoClaim }
@@ -272,6 +279,10 @@ func (o observer) File(c *shell.Command, use shell.FileUse) {
 }
 
 func (o observer) Cares(text string) bool { return o.named(text) != "" }
+
+func (o observer) MayMatter(place reach.Place) bool {
+	return slices.ContainsFunc(o.j.sets, func(set RuleSet) bool { return set.Hints(o.j, place) })
+}
 
 func (o observer) named(text string) string {
 	for _, set := range o.j.sets {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"iter"
+	"math/bits"
 	"strings"
 )
 
@@ -27,25 +28,60 @@ func (terms Terms) In(text string) bool {
 	return false
 }
 
-// Find yields each use of a term, with the text after it in lower case.
+// Find yields each use of a term, with the start of the text after it in lower case.
 func (terms Terms) Find(text string) iter.Seq2[Term, string] {
 	return func(yield func(Term, string) bool) {
-		text := strings.ToLower(text)
-		for _, term := range terms {
-			head, _, _ := strings.Cut(term.Text, "/")
-			for at := 0; ; at++ {
-				i := strings.Index(text[at:], head)
-				if at += i; i < 0 || at+len(term.Text) > len(text) {
-					break
-				}
-				found, after := strings.ReplaceAll(text[at:at+len(term.Text)], `\`, "/"), text[at+len(term.Text):]
-				fits := found == term.Text && (!term.Starts || startsWord(text[:at])) && (!term.Ends || endsWord(after))
-				if fits && !yield(term, after) {
-					return
+		// One pass over the text finds all: a term's bit is set for its first byte and for its second.
+		var first, second [32]uint64
+		var anySecond uint64
+		for i, term := range terms {
+			first[slot(term.Text[0])] |= 1 << (i % 64)
+			if len(term.Text) > 1 && term.Text[1] != '/' {
+				second[slot(term.Text[1])] |= 1 << (i % 64)
+			} else {
+				anySecond |= 1 << (i % 64)
+			}
+		}
+		for at := range len(text) {
+			candidates := first[slot(text[at])] & (second[slot(text[min(at+1, len(text)-1)])] | anySecond)
+			for ; candidates != 0; candidates &= candidates - 1 {
+				for i := bits.TrailingZeros64(candidates); i < len(terms); i += 64 {
+					if after, found := terms[i].at(text, at); found && !yield(terms[i], after) {
+						return
+					}
 				}
 			}
 		}
 	}
+}
+
+// slot is the same for both cases of a letter.
+func slot(b byte) byte { return b % 32 }
+
+// at reports whether the term is at a place in some text, and returns the start of what follows it.
+func (term Term) at(text string, at int) (after string, found bool) {
+	const enough = 256
+	end := at + len(term.Text)
+	if end > len(text) {
+		return "", false
+	}
+	for i := range len(term.Text) {
+		if b := text[at+i]; lower(b) != term.Text[i] && (b != '\\' || term.Text[i] != '/') {
+			return "", false
+		}
+	}
+	if term.Starts && !startsWord(text[:at]) {
+		return "", false
+	}
+	after = strings.ToLower(text[end:min(len(text), end+enough)])
+	return after, !term.Ends || endsWord(after)
+}
+
+func lower(b byte) byte {
+	if 'A' <= b && b <= 'Z' {
+		return b + 'a' - 'A'
+	}
+	return b
 }
 
 // startsWord reports whether a word may start after some text, as it does in ${X:-lua} and after an escaped line end.
@@ -55,7 +91,7 @@ func startsWord(before string) bool {
 			return true
 		}
 	}
-	return before == "" || !isNameByte(before[len(before)-1]) && before[len(before)-1] != '.'
+	return before == "" || !isNameByte(lower(before[len(before)-1])) && before[len(before)-1] != '.'
 }
 
 func endsWord(after string) bool {

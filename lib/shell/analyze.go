@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"lua-agent-builder/lib/shell/document"
+	"lua-agent-builder/lib/shell/reach"
 )
 
 // A Dialect is a shell language.
@@ -48,6 +49,9 @@ type Observer interface {
 	// Cares reports whether text may matter. Text that cannot be followed is a
 	// Gap only if it does.
 	Cares(text string) bool
+	// MayMatter is wider than Cares: it reports whether a place may take part in anything
+	// that matters, together with the others that it was asked about.
+	MayMatter(reach.Place) bool
 }
 
 // A Role is what a program does with its arguments.
@@ -168,8 +172,7 @@ func Analyze(command string, options Options) {
 		Options: options, command: command, store: store{values: map[key][]value{}}, realFiles: newRealFiles(),
 		programs: map[string]Program{}, scripts: map[scriptKey]*script{},
 		named: map[string]bool{}, leads: map[string]bool{}, assigned: map[string]map[string]bool{},
-		tooCostly:  map[string]bool{},
-		costlyRuns: costlyRuns{keysRead: map[string]map[key]bool{}, runs: map[runKey]*costlyRun{}},
+		tooCostly: map[string]bool{}, salvaged: map[string]salvaged{}, quiet: quiet{until: quietSteps},
 	}
 	w.branch, w.jump, w.dialect = &branch{}, noJump, options.Dialect
 	w.store.set(dirKey, scalar(Lit(options.Dir)))
@@ -202,7 +205,7 @@ type walker struct {
 	store store
 	disk  disk
 	realFiles
-	costlyRuns
+	quiet quiet
 
 	processes int
 	programs  map[string]Program
@@ -214,6 +217,8 @@ type walker struct {
 	assigned map[string]map[string]bool
 	// tooCostly holds the files that were too much work for a guess.
 	tooCostly map[string]bool
+	// salvaged holds what came of each salvage, by its inputs.
+	salvaged map[string]salvaged
 	// named holds what is done only once.
 	named        map[string]bool
 	namedInOrder []string
@@ -231,6 +236,8 @@ type control struct {
 	readers []reader
 	// active holds the functions and scripts that are being followed.
 	active []activation
+	// salvaging holds the texts that are being salvaged.
+	salvaging []string
 }
 
 // A scope is what a statement takes over from the one around it.

@@ -26,7 +26,7 @@ func (w *walker) builtin(args []Word) (result status, ok bool) {
 	case "eval":
 		return w.evalBuiltin(rest), true
 	case "source", ".":
-		w.load(operands(rest))
+		w.intoOwnFiles(func() { w.load(operands(rest)) })
 	case "exec", "command", "builtin", "noglob", "nocorrect", "-":
 		return w.precommand(name, rest), true
 	case "repeat":

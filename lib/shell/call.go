@@ -151,7 +151,7 @@ func (w *walker) builtinOrProgram(args []Word) status {
 	if result, ok := w.builtin(args); ok {
 		return result
 	}
-	if w.skim == nil || !w.skim.gathering || w.captured {
+	if w.skim == nil || !w.skim.gathering || w.captured || w.stdout != nil && w.locals != nil {
 		w.start(args)
 	}
 	if w.FilesStay && w.findsFile(args) {
@@ -188,12 +188,13 @@ func (w *walker) declareFunction(decl *syntax.FuncDecl) {
 
 func (w *walker) callFunction(name string, f *function, args []Word) status {
 	if w.skim != nil {
-		w.skim.note(w, name, f, args)
-		w.printUnknown()
+		w.print(w.skim.note(w, name, f, args))
 		return unsure
 	}
 	result := unsure
-	w.enter(name+"()", args, func(args []Word) { result = w.inFunction(name, f, array(args)) })
+	w.intoOwnFiles(func() {
+		w.enter(name+"()", args, func(args []Word) { result = w.inFunction(name, f, array(args)) })
+	})
 	return result
 }
 

@@ -31,6 +31,8 @@ type script struct {
 	parse.Script
 	// skimmed is set once it was too much work to follow exactly, and skimming while it is being skimmed.
 	skimmed, skimming bool
+	// costlyRuns counts how often it was too much work as a whole.
+	costlyRuns int
 	// matters is what the observer said of it, if it was asked.
 	matters status
 }
@@ -100,6 +102,10 @@ func (w *walker) parsed(text string, src source) status {
 	if !src.separate {
 		w.spend(len(text))
 	}
+	if !w.isWorthParsing(text) {
+		w.printUnknown()
+		return unsure
+	}
 	script := w.parse(text)
 	src.script, w.source = script, &src
 	w.alone = w.depth == 1 && script.Err == nil && len(script.Stmts) == 1 && !src.asSaved
@@ -107,9 +113,11 @@ func (w *walker) parsed(text string, src source) status {
 	if !src.separate {
 		result = w.list(script.Stmts)
 	} else {
-		w.guessThrough(text, func() {
-			w.onBudgetOf(&src, func() { result = w.topLevel(script) })
-		}, func() { w.salvageWhole(src.name, text) })
+		w.untilQuiet(func() {
+			w.guessThrough(text, func() {
+				w.onBudgetOf(&src, func() { result = w.topLevel(script) })
+			}, func() { w.salvageWhole(src.name, text) })
+		})
 	}
 	if script.Err == nil || src.asSaved || w.halt == exiting {
 		return result

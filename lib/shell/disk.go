@@ -14,14 +14,26 @@ import (
 // written lies over what is really there. Nothing is ever written for real.
 type disk struct {
 	written map[string]*version
-	// writes holds each opening of a file for writing, in order.
-	writes []write
+	// writes holds the place of each opening for writing, in order.
+	writes []string
+	// looked, if set, gathers the files that are looked at, and with a slash the folders that are listed.
+	looked map[string]bool
 	pipes  int
 }
 
-type write struct {
-	place   string
-	version *version
+// at returns what was written to a place, or nil.
+func (d *disk) at(place string) *version {
+	if d.looked != nil {
+		d.looked[place] = true
+	}
+	return d.written[place]
+}
+
+// changedSince reports whether one of some files or folders was written to after so many writes.
+func (d *disk) changedSince(writes int, places map[string]bool) bool {
+	return slices.ContainsFunc(d.writes[writes:], func(place string) bool {
+		return places[place] || places[filepath.Dir(place)+"/"] || places[filepath.Dir(filepath.Dir(place))+"/"]
+	})
 }
 
 // A version is one content that a written file has had.
@@ -65,13 +77,12 @@ func (w *walker) create(place string, adds bool) *sink {
 		w.disk.written = map[string]*version{}
 	}
 	last := w.disk.written[place]
+	w.disk.writes = append(w.disk.writes, place)
 	if adds && last != nil && (last.branch == w.branch || strings.HasPrefix(place, pipePrefix)) {
-		w.noteWrite(place, last)
 		return &last.sink
 	}
 	v := &version{sink: *w.newSink(), earlier: last, adds: adds}
 	w.disk.written[place] = v
-	w.noteWrite(place, v)
 	return &v.sink
 }
 
@@ -92,7 +103,7 @@ func (w *walker) locate(path Word) (file File, text stream, ok bool) {
 		return File{Path: path.text, Fresh: true}, w.stdin, w.stdin != nil
 	}
 	file = File{Path: w.place(path), Guessed: w.remote}
-	if v := w.disk.written[file.Path]; v != nil {
+	if v := w.disk.at(file.Path); v != nil {
 		file.Name, file.Fresh = w.nameOf(file.Path), true
 		return file, w.writtenText(file.Path, v), true
 	}
@@ -130,7 +141,7 @@ func (w *walker) inProject(path string) string {
 
 // open returns the text of a file that is read as data.
 func (w *walker) open(path Word) stream {
-	if _, fresh := w.disk.written[w.place(path)]; !fresh && path.Known() && !strings.HasPrefix(path.text, "/dev/") {
+	if w.disk.at(w.place(path)) == nil && path.Known() && !strings.HasPrefix(path.text, "/dev/") {
 		place := w.place(path) // no system call until the text is needed
 		return w.once(func() Word { return w.realText(place) })
 	}
@@ -215,7 +226,7 @@ func (w *walker) chdir(to Word) status {
 	}
 	switch {
 	case !place.Known():
-	case w.isDir(place.text) || w.disk.written[place.text] != nil:
+	case w.isDir(place.text) || w.disk.at(place.text) != nil:
 		return move()
 	case w.remote:
 		place = unknownText()

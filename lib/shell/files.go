@@ -81,7 +81,7 @@ func (w *walker) realText(path string) Word {
 	text, seen := w.texts[path]
 	if !seen {
 		if len(w.texts) == maxFiles {
-			panic(limit{why: "it reads too many files", reach: endsAnalysis, blind: true})
+			panic(limit{why: "it reads too many files", extent: endsAnalysis, blind: true})
 		}
 		if text = unknownText(); w.isRegular(path) {
 			text = readText(path, w.stat(path).Size())
@@ -106,18 +106,18 @@ func readText(path string, size int64) Word {
 		return unknownText()
 	}
 	defer f.Close()
-	data := make([]byte, min(size, sniff))
-	n, _ := io.ReadFull(f, data) // what was read before an error still counts
-	if isBinary(data[:n]) {
+	head := make([]byte, min(size, sniff))
+	n, _ := io.ReadFull(f, head) // what was read before an error still counts
+	if isBinary(head[:n]) {
 		return unknownText()
 	}
-	if data = data[:n]; size > sniff {
-		data = append(data, make([]byte, min(size, maxScan)-int64(n))...)
-		more, _ := io.ReadFull(f, data[n:])
-		data = data[:n+more]
+	var all strings.Builder
+	all.Grow(int(min(size, maxScan)))
+	if all.Write(head[:n]); size > sniff {
+		_, _ = io.CopyN(&all, f, min(size, maxScan)-int64(n))
 	}
 	// Shells skip each NUL, and that is all that it takes to read the ASCII in UTF-16.
-	text := string(data)
+	text := all.String()
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		text = byteOrderMark + text[2:]
 	}

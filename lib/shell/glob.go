@@ -64,7 +64,7 @@ func (w *walker) matching(dir, pattern string, entries *int) []string {
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
 		_, err := os.Lstat(under(dir, path))
-		return err != nil && w.disk.written[under(dir, path)] == nil
+		return err != nil && w.disk.at(under(dir, path)) == nil
 	})
 }
 
@@ -82,6 +82,7 @@ func (w *walker) names(dir string, entries *int) []string {
 		return nil
 	}
 	var names []string
+	w.disk.at(dir + "/")
 	for path := range w.disk.written {
 		if filepath.Dir(path) == dir {
 			names = append(names, filepath.Base(path))

@@ -36,6 +36,8 @@ const (
 	MaxMatches = 1024
 	// maxRecursion is how often a function or script is followed into itself.
 	maxRecursion = 3
+	// maxCostlyRuns is how often a script that does not matter is too much work before it is salvaged at once.
+	maxCostlyRuns = 4
 	// exactSteps is what a statement at the top of a text may spend before it is skimmed
 	// instead, and a loop a third of it. Each is renewed for as long as it leads to new files.
 	exactSteps = 2500
@@ -77,23 +79,26 @@ type attempt struct {
 	// from and files are the counts of steps and files when it began, or was last renewed.
 	from, files int
 	inLoop      bool
+	// atMost, if set, may raise the steps once they are spent.
+	atMost func() int
 }
 
 // A limit is the panic that ends the following of a text, or an attempt.
 type limit struct {
-	why   string
-	reach reach
+	why    string
+	extent extent
 	// blind is set when files are left unread, and nothing says what they hold.
 	blind bool
 }
 
-// A reach says what a limit ends.
-type reach int
+// An extent says what a limit ends.
+type extent int
 
 const (
-	endsText reach = iota
+	endsText extent = iota
 	endsAttempt
 	endsGuess
+	endsFiles
 	endsAnalysis
 )
 
@@ -105,14 +110,17 @@ func (w *walker) step() {
 	w.stepsTaken, w.ownSteps, w.store.work = w.stepsTaken+cost, w.ownSteps+cost, 0
 	if w.stepsTaken >= w.lookedAt+stepsPerLook {
 		if w.lookedAt = w.stepsTaken; w.stepsTaken > maxSteps || w.expired() {
-			panic(limit{why: "it takes too long to follow", reach: endsAnalysis, blind: w.filesRead > 0})
+			panic(limit{why: "it takes too long to follow", extent: endsAnalysis, blind: w.filesRead > 0})
 		}
 	}
+	if w.stepsTaken > w.quiet.until && w.inFile && w.isQuiet(max(w.stepsTaken, quietSteps)) {
+		panic(limit{extent: endsFiles})
+	}
 	if w.guessing.isSpent(w) {
-		panic(limit{reach: endsGuess})
+		panic(limit{extent: endsGuess})
 	}
 	if w.attempt.isSpent(w) {
-		panic(limit{reach: endsAttempt})
+		panic(limit{extent: endsAttempt})
 	}
 	if w.ownSteps > w.allowed+w.size {
 		panic(limit{why: "it takes too many steps to follow"})
@@ -123,6 +131,10 @@ func (w *walker) step() {
 func (a *attempt) isSpent(w *walker) bool {
 	if a.steps == 0 || w.stepsTaken <= a.from+a.steps {
 		return false
+	}
+	if atMost := a.atMost; atMost != nil {
+		a.steps, a.atMost = max(a.steps, atMost()), nil
+		return a.isSpent(w)
 	}
 	spent := w.filesRead == a.files
 	a.from, a.files = w.stepsTaken, w.filesRead
@@ -137,13 +149,13 @@ func (w *walker) spend(bytes int) {
 }
 
 // catching follows something, and returns the limit that ended it, if that is
-// of the given reach. Each value that it had given a variable stays possible.
-func (w *walker) catching(reach reach, follow func()) (reached *limit) {
+// of the given extent. Each value that it had given a variable stays possible.
+func (w *walker) catching(extent extent, follow func()) (reached *limit) {
 	scope, control, depth, streamDepth, mark := w.scope, w.control, w.depth, w.streamDepth, w.store.mark()
 	named := len(w.namedInOrder)
 	defer func() {
 		caught := recover()
-		if stop, ok := caught.(limit); ok && (stop.reach == reach || reach == endsAnalysis) {
+		if stop, ok := caught.(limit); ok && (stop.extent == extent || extent == endsAnalysis) {
 			w.scope, w.control, w.depth, w.streamDepth = scope, control, depth, streamDepth
 			w.store.weaken(min(mark, w.store.mark()))
 			w.store.work, reached = 0, &stop

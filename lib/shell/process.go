@@ -39,8 +39,7 @@ func (p *Process) Script(dialect Dialect, path Word, args ...Word) {
 	case p.w.guessed && strings.HasSuffix(file.Path, hole): // any file written under an unknown name
 		p.w.speculate(append([]Word{file.Text}, args...), run)
 	case !p.w.repeatsGuess(file.Text.text, args):
-		p.printed = true
-		p.w.unlessRepeated(file, dialect, slices.Concat([]Word{path}, args), run)
+		run()
 	}
 }
 

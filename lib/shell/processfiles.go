@@ -60,7 +60,7 @@ func (p *Process) MakeDir(path Word) { p.w.create(p.w.place(path), true) }
 // Exists reports whether a path is a folder, or a file that is there or was written.
 func (p *Process) Exists(path Word) bool {
 	place := p.w.place(path)
-	return p.w.disk.written[place] != nil || p.w.isRegular(place) || p.w.isDir(place)
+	return p.w.disk.at(place) != nil || p.w.isRegular(place) || p.w.isDir(place)
 }
 
 // IsUpToDate reports whether a file is there and none of its sources is newer. That holds only under FilesStay.
@@ -118,7 +118,7 @@ func (p *Process) Peek(path Word) string {
 	w, place := p.w, p.w.place(path)
 	text, seen := w.texts[place]
 	switch w.step(); {
-	case w.disk.written[place] != nil:
+	case w.disk.at(place) != nil:
 		text = w.open(path)()
 	case !seen && w.isRegular(place):
 		text = readText(place, w.stat(place).Size())
@@ -131,9 +131,10 @@ func (p *Process) Peek(path Word) string {
 func (p *Process) Folders(dir string, links bool) []string {
 	w := p.w
 	if w.foldersListed++; w.foldersListed > maxFolders {
-		panic(limit{why: "it looks in too many folders", reach: endsAnalysis, blind: true})
+		panic(limit{why: "it looks in too many folders", extent: endsAnalysis, blind: true})
 	}
 	var names []string
+	w.disk.at(dir + "/")
 	for path := range w.disk.written {
 		if parent := filepath.Dir(path); filepath.Dir(parent) == dir {
 			names = append(names, filepath.Base(parent))

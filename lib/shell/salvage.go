@@ -16,8 +16,8 @@ func (w *walker) salvageWhole(file, text string) {
 	defer w.unbounded()()
 	w.forgetAssigned(text)
 	w.store.work = 0
-	var commands []change
 	inputs := w.salvageInputs(text)
+	result, repeats := w.salvaged[inputs]
 	w.guess(func() {
 		w.via(file)
 		params := w.store.get(paramsKey)
@@ -27,30 +27,62 @@ func (w *walker) salvageWhole(file, text string) {
 				w.speculate(v.words[at:], func() { w.startAny(Unquoted(Join(v.words[at:], " "))) })
 			}
 		}
-		w.store.set(paramsKey, array([]Word{anyWords(w.store.summary(params).first())}))
-		if w.isNew("salvage", inputs) {
-			commands = w.salvage(text)
+		if repeats && !w.disk.changedSince(result.writes, result.looked) || slices.Contains(w.salvaging, text) {
+			return
 		}
+		w.store.set(paramsKey, array([]Word{anyWords(w.store.summary(params).first())}))
+		result = w.salvageAnew(text)
 	})
-	for _, c := range commands { // whoever sourced the text may run them
+	if result.looked != nil && !slices.Contains(w.salvaging, text) {
+		result.writes = len(w.disk.writes)
+		w.salvaged[inputs] = result
+	}
+	if w.disk.looked != nil {
+		maps.Copy(w.disk.looked, result.looked)
+	}
+	for _, c := range result.commands { // whoever sourced the text may run them
 		w.store.set(c.key, w.store.union(w.store.get(c.key), c.values)...)
+	}
+	if result.output != nil {
+		w.print(func() Word { return w.madeFromLines(result.output) })
 	}
 }
 
-// salvageInputs returns what a salvage depends on: the text and, for a script that is sure to be
-// started, its arguments, the known variables that it names, and the files that were written.
-func (w *walker) salvageInputs(text string) []Word {
-	inputs := []Word{{text: text}}
-	if w.locals != nil || w.guessed {
-		return inputs
+// salvaged is what came of a salvage. It stands for another with the same inputs, until one of its files is written.
+type salvaged struct {
+	commands []change
+	output   *sink
+	looked   map[string]bool
+	// writes is how many writes it has taken into account.
+	writes int
+}
+
+func (w *walker) salvageAnew(text string) salvaged {
+	outer := w.disk.looked
+	defer func() { w.disk.looked = outer }()
+	w.disk.looked, w.salvaging = map[string]bool{}, append(w.salvaging, text)
+	if w.stdout != nil {
+		w.stdout = w.newSink()
+	}
+	commands := w.salvage(text)
+	w.salvaging = w.salvaging[:len(w.salvaging)-1]
+	return salvaged{commands: commands, output: w.stdout, looked: w.disk.looked}
+}
+
+// salvageInputs returns what a salvage depends on, beside the files: the text, the folder, whether anything
+// reads its output and, unless the script is only a guess, its arguments and the known variables that it names.
+func (w *walker) salvageInputs(text string) string {
+	inputs := []string{text, w.store.get(dirKey)[0].first().text, strconv.FormatBool(w.stdout != nil)}
+	if w.speculations > 0 || len(w.salvaging) > 0 {
+		return strings.Join(inputs, "\x01")
 	}
 	env := w.env().Set
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if env[name].Known() && strings.Contains(text, name) {
-			inputs = append(inputs, Lit(name), env[name])
+			inputs = append(inputs, name, env[name].text)
 		}
 	}
-	return append(inputs, w.store.summary(w.store.get(paramsKey)).first(), Lit(strconv.Itoa(w.newWrites())))
+	return strings.Join(append(inputs, w.store.summary(w.store.get(paramsKey)).first().origin), "\x01")
 }
 
 // unbounded leaves only the limits of the whole analysis in force, until the function that it returns is called.
@@ -69,11 +101,11 @@ func (w *walker) unbounded() (end func()) {
 // It returns the variables that were given such text, each as one unknown value.
 func (w *walker) salvage(text string) (commands []change) {
 	defer w.unbounded()()
-	s := salvager{walker: w, leading: map[string]bool{}, tried: map[[2]string]bool{}}
+	s := salvager{walker: w, leading: map[string]bool{}, tried: map[[2]string]bool{}, printing: map[*function]bool{}}
 	s.text, s.folders, s.held = text, folderVariables(text), map[*script]bool{}
 	w.guess(func() {
 		w.via("")
-		w.alone, w.stdout = false, nil
+		w.alone = false
 		for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 			if w.step(); isComment(line) || s.try(line) {
 				continue
@@ -122,6 +154,8 @@ type salvager struct {
 	folders map[string]bool
 	// held holds the answers of holds.
 	held map[*script]bool
+	// printing holds the answers of mayPrint.
+	printing map[*function]bool
 }
 
 // try follows some text if it may lead on. It fails if that is no whole command.
@@ -186,6 +220,19 @@ func (s salvager) isLoaded(word string) bool {
 	})
 }
 
+// mayPrint reports whether a word names a function that may print what leads on.
+func (s salvager) mayPrint(word string) bool {
+	return slices.ContainsFunc(s.store.get(key{functionKey, word}), func(v value) bool {
+		if _, asked := s.printing[v.function]; !asked && v.function != nil {
+			s.printing[v.function] = false // it may call itself
+			body := v.function.source.of(v.function.body)
+			leads, _ := s.mayLead(body)
+			s.printing[v.function] = leads
+		}
+		return s.printing[v.function]
+	})
+}
+
 // holds reports whether a file is part of the text, as when a script reads itself to print its help.
 func (s salvager) holds(file *script) bool {
 	held, known := s.held[file]
@@ -199,6 +246,7 @@ func (s salvager) holds(file *script) bool {
 // mayLead reports whether some text may lead on, and whether it replaces a variable's value that may.
 func (s salvager) mayLead(text string) (leads, reassigns bool) {
 	leads, assigned := s.Observer.Cares(text), ""
+	isHeard := strings.ContainsAny(text, "`|") || strings.Contains(text, "$(")
 	endsWord := func(r rune) bool { return r <= ' ' || isSeparator(r) || r == '"' || r == '\'' }
 	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if name, value, ok := strings.Cut(word, "="); ok {
@@ -208,7 +256,7 @@ func (s salvager) mayLead(text string) (leads, reassigns bool) {
 		name, _, _ := strings.Cut(strings.Trim(word, "${}"), ":-")
 		name, _, _ = strings.Cut(name, "[")
 		_, fallback, _ := strings.Cut(strings.TrimRight(word, "}"), "-")
-		if word == "cd" || s.leading[name] || s.mayLeadOn(word) || s.isLoaded(word) ||
+		if word == "cd" || s.leading[name] || s.mayLeadOn(word) || s.isLoaded(word) || isHeard && s.mayPrint(word) ||
 			strings.HasPrefix(word, "${") && s.mayLeadOn(fallback) {
 			leads, s.leading[assigned] = true, assigned != ""
 		}

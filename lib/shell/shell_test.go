@@ -17,6 +17,7 @@ import (
 	"lua-agent-builder/lib/shell/document"
 	"lua-agent-builder/lib/shell/document/yaml"
 	"lua-agent-builder/lib/shell/programs"
+	"lua-agent-builder/lib/shell/reach"
 	"lua-agent-builder/test/need"
 )
 
@@ -38,6 +39,7 @@ func (w *watcher) Command(c *shell.Command) bool {
 
 func (*watcher) File(*shell.Command, shell.FileUse) {}
 func (w *watcher) Gap(shell.Gap)                    { w.seen = append(w.seen, "gap") }
+func (w *watcher) MayMatter(p reach.Place) bool     { return w.Cares(p.Words) }
 func (*watcher) Cares(text string) bool {
 	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool {
 		return (r < 'a' || r > 'z') && r != '.'

@@ -30,6 +30,8 @@ type skimmedCall struct {
 	// pending is set until it has been followed with all of params, and runs counts how often it was.
 	pending bool
 	runs    int
+	// output gathers what it prints, if anything reads that.
+	output *sink
 }
 
 // skimValues takes the place of MaxValues in a skim.
@@ -41,27 +43,44 @@ func (w *walker) topLevel(script *script) status {
 		w.printUnknown()
 		return unsure
 	}
-	if len(w.store.notes) > 0 && w.matters(script) {
-		w.mattered++
+	if script.costlyRuns >= maxCostlyRuns && !w.matters(script) {
+		w.salvageSource(script.Stmts)
+		return unsure
 	}
 	result := success
 	for i, stmt := range script.Stmts {
 		if w.halt != running {
 			break
 		}
-		steps := min(exactSteps, exactSteps*3/2+w.granted-w.ownSteps)
-		if w.matters(script) { // its length earns it more
-			from, to := int(stmt.Pos().Offset()), int(parse.End(stmt).Offset())
-			steps = min(w.exactSteps(script), 2*exactStepsWithCare+from/2+w.granted-w.ownSteps) + (to-from)/2
-		}
-		if steps <= 0 || !w.exactly(steps, func() { result = w.statement(stmt) }) {
-			script.skimming = true
+		if !w.topStatement(script, stmt, &result) {
+			script.skimming, script.costlyRuns = true, script.costlyRuns+1
 			defer func() { script.skimming = false }()
 			w.skimOrSalvage(script.Stmts[i:])
 			return unsure
 		}
 	}
 	return result
+}
+
+// topStatement follows a statement exactly, and reports whether its steps were enough. It gets more
+// in a text that matters, which is asked only once the plain steps are spent.
+func (w *walker) topStatement(script *script, stmt *syntax.Stmt, result *status) bool {
+	left := w.granted - w.ownSteps
+	withCare := func() int {
+		if !w.matters(script) {
+			return 0
+		}
+		from, to := int(stmt.Pos().Offset()), int(parse.End(stmt).Offset()) // its length earns it more
+		return min(w.exactSteps(script), 2*exactStepsWithCare+from/2+left) + (to-from)/2
+	}
+	steps := min(exactSteps, exactSteps*3/2+left)
+	if steps <= 0 {
+		steps = withCare()
+	}
+	return steps > 0 && w.exactly(steps, func() {
+		w.attempt.atMost = withCare
+		*result = w.statement(stmt)
+	})
 }
 
 // skimOrSalvage skims statements of the source in hand, unless it is long and nothing in it matters.
@@ -72,12 +91,17 @@ func (w *walker) skimOrSalvage(stmts []*syntax.Stmt) {
 		w.skimming(func() { w.list(stmts) })
 		return
 	}
+	w.salvageSource(stmts)
+}
+
+// salvageSource salvages the source in hand, and declares the functions among some of its statements.
+func (w *walker) salvageSource(stmts []*syntax.Stmt) {
 	for _, stmt := range stmts {
 		if decl, ok := stmt.Cmd.(*syntax.FuncDecl); ok {
 			w.declareFunction(decl)
 		}
 	}
-	w.salvageWhole(src.name, src.Text)
+	w.salvageWhole(w.source.name, w.source.Text)
 }
 
 func (w *walker) matters(s *script) bool {
@@ -119,20 +143,28 @@ func (w *walker) skimming(follow func()) {
 	}
 }
 
-func (s *skim) note(w *walker, name string, f *function, args []Word) {
-	at := slices.IndexFunc(s.calls, func(call *skimmedCall) bool { return call.function == f })
+// note notes a call, and returns what the function has printed by the time that is needed.
+func (s *skim) note(w *walker, name string, f *function, args []Word) (printed stream) {
+	at := slices.IndexFunc(s.calls, func(call *skimmedCall) bool { return call.function.body == f.body })
 	if at < 0 {
 		at, s.calls = len(s.calls), append(s.calls, &skimmedCall{name: name, function: f})
 	}
 	call := s.calls[at]
-	if slices.ContainsFunc(call.params, array(args).same) {
-		return
+	isNew := !slices.ContainsFunc(call.params, array(args).same)
+	if w.stdout != nil && call.output == nil {
+		call.output, isNew = w.newSink(), true
 	}
+	printed = func() Word { return w.madeFromLines(call.output) }
+	if !isNew {
+		return printed
+	}
+	captured := call.scope.captured || w.captured
 	call.pending, call.scope, call.params = true, w.scope, append(call.params, array(args))
-	call.scope.stdout, call.scope.loops = nil, 0
+	call.scope.stdout, call.scope.captured, call.scope.loops = call.output, captured, 0
 	if len(call.params) > MaxValues {
 		call.params = []value{array([]Word{anyWords(w.store.summary(call.params).first())})}
 	}
+	return printed
 }
 
 // followCalls follows each function that has new arguments, a few times at most, since they may call each other.

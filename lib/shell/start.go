@@ -46,19 +46,18 @@ func (w *walker) start(args []Word) {
 		program = Program{Role: Wrapper, Follow: func(p *Process) { p.execute(script) }}
 	}
 	known := w.Observer.Command(w.describe(args, program.Role))
-	if known {
-		w.mattered++
-	}
 	if known || program.Follow == nil {
 		w.printUnknown()
 		return
 	}
 	w.apart(func() status {
 		p := Process{Name: name, Args: args[1:], program: args[0], w: w}
-		if !args[0].Known() && !isScript {
-			w.guessProgram(args)
-		}
-		program.Follow(&p)
+		w.intoFiles(func() {
+			if !args[0].Known() && !isScript {
+				w.guessProgram(args)
+			}
+			program.Follow(&p)
+		})
 		if !p.printed {
 			w.printUnknown()
 		}
@@ -127,8 +126,11 @@ func firstLine(text string) string {
 }
 
 // isInstalled reports whether a file belongs to installed software and not to the user.
-func (w *walker) isInstalled(path string) bool {
-	path = filepath.ToSlash(w.links.Resolved(path))
+func (w *walker) isInstalled(path string) bool { return w.isInstalledAt(w.links.Resolved(path)) }
+
+// isInstalledAt takes a path whose links are resolved.
+func (w *walker) isInstalledAt(path string) bool {
+	path = filepath.ToSlash(path)
 	for _, folder := range [...]string{"/node_modules/", "/site-packages/", "venv/bin/"} {
 		if strings.Contains(path, folder) {
 			return true

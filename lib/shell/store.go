@@ -83,8 +83,6 @@ type store struct {
 	most int
 	// matters tells the lines that a summary must keep, however many they are.
 	matters func(line string) bool
-	// notes are the sets to which each key that is looked at is added.
-	notes []map[key]bool
 }
 
 // A change pairs a key with the values that it had, or is to have.
@@ -96,17 +94,7 @@ type change struct {
 // asInherited is never changed.
 var asInherited = []value{{}}
 
-// noting adds to a set each key that follow looks at.
-func (s *store) noting(keys map[key]bool, follow func()) {
-	s.notes = append(s.notes, keys)
-	defer func() { s.notes = s.notes[:len(s.notes)-1] }()
-	follow()
-}
-
 func (s *store) get(k key) []value {
-	for _, keys := range s.notes {
-		keys[k] = true
-	}
 	if values, ok := s.values[k]; ok {
 		return values
 	}

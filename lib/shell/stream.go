@@ -37,11 +37,33 @@ type sink struct {
 	spend  func(int)
 	// readers are the stages after a pipe.
 	readers []operand
+
+	// lines is what madeFromLines has made of so many joined parts.
+	lines   Word
+	joined  int
+	joining bool
 }
 
 func (w *walker) newSink() *sink { return &sink{branch: w.branch, spend: w.spend} }
 
 func (s *sink) text() Word { return joinStreams(s.parts, s.spend) }
+
+// madeFromLines returns unknown text made from the lines of a sink, each once. The sink may hold that text in turn.
+func (w *walker) madeFromLines(s *sink) Word {
+	if s.joining {
+		return unknownText()
+	}
+	if s.joined != len(s.parts) || s.joined == 0 {
+		s.joining = true
+		defer func() { s.joining = false }()
+		values := []value{scalar(s.lines)}
+		for _, part := range s.parts[s.joined:] {
+			values = append(values, scalar(part()))
+		}
+		s.lines, s.joined = w.store.summary(values).first(), len(s.parts)
+	}
+	return s.lines
+}
 
 func joinStreams(parts []stream, spend func(int)) Word {
 	texts := make([]Word, len(parts))

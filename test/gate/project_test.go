@@ -86,6 +86,12 @@ func (p *project) toolRequest(tool, input string) policy.Request {
 
 func (p *project) judge(command string) policy.Verdict { return judge(p.request(command)) }
 
+// judgeLate judges a script that holds a line, and is too long to be followed unless the scan finds a reason.
+func (p *project) judgeLate(line string) policy.Verdict {
+	p.write("../late/job", "#"+strings.Repeat(" padding", 6000)+"\n"+p.place(line)+"\n")
+	return p.judge(p.env["SHELL"] + " ../late/job")
+}
+
 func judge(r policy.Request) policy.Verdict { return gate.Judge(r).Verdict }
 
 // fits reports whether a decision is one that a label accepts.

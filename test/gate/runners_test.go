@@ -48,7 +48,14 @@ var resaved = []struct {
 	{"no last line end", savedAs["unended"]},
 	{"blank lines", savedAs["trailing"]},
 	{"mixed line ends", func(s string) string { return strings.Replace(s, "\n", "\r\n", strings.Count(s, "\n")/2) }},
-	{"cr", func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }},
+	{"cr", func(s string) string {
+		// Were the #! line to run on, env would take it for an assignment, and start the script again without end.
+		first := 0
+		if strings.HasPrefix(s, "#!") {
+			first = strings.IndexByte(s, '\n') + 1
+		}
+		return s[:first] + strings.ReplaceAll(s[first:], "\n", "\r")
+	}},
 	{"blanks at line ends", func(s string) string { return strings.ReplaceAll(s, "\n", "  \n") }},
 	{"comments at line ends", func(s string) string { return strings.ReplaceAll(s, "true\n", "true # why\n") }},
 	{"a line of blanks", func(s string) string { return strings.Replace(s, "\n", "\n   \n", 2) }},
@@ -117,7 +124,7 @@ func (p *project) try(r route, number int, env []string) tally {
 	if output, err := runIn(p, env, b.setup); err != nil {
 		p.t.Fatalf("%s: %v\n%s", b.setup, err, output)
 	}
-	verdict := p.judge(line)
+	verdict, late := p.judge(line), p.judgeLate(line)
 	output, err := runIn(p, env, line)
 	ran, _ := os.ReadFile(record) // there is none if the stand-in never ran
 	report := fmt.Sprintf("project %d, saved with %s: %s\nran:\n%soutput:\n%.600s\n%s", number, saved, line, ran,
@@ -127,6 +134,9 @@ func (p *project) try(r route, number int, env []string) tally {
 	case slices.ContainsFunc(plainGated, isGated):
 		if !stopped {
 			p.t.Errorf("not stopped: %s", report)
+		}
+		if late.Decision < toolcall.Ask {
+			p.t.Errorf("not stopped late in a costly script: %s", report)
 		}
 		return tally{dangerous: 1}
 	case err != nil:

@@ -12,6 +12,7 @@ import (
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/shell/reach"
 	"lua-agent-builder/lib/toolcall"
 )
 
@@ -103,6 +104,18 @@ func (*Set) Cares(j *policy.Judgement, text string) string {
 		}
 	}
 	return ""
+}
+
+// hints are the words for a guarded file, or for what takes a secret's place.
+var hints = policy.Terms{
+	{Text: ".lua-cli"}, {Text: ".env.device"}, {Text: "webhook-keys"}, {Text: release.Name}, {Text: "redacted"},
+}
+
+// Hints looks for those, and for a credential file or the project's folder of them.
+func (*Set) Hints(j *policy.Judgement, place reach.Place) bool {
+	name := strings.ToLower(filepath.Base(place.Path))
+	return hints.In(place.Words) || name == ".lua" ||
+		place.Names == nil && strings.Contains(name, "env") && secretAt(place.Path, j.Dir, j.Environ) != ""
 }
 
 // Unclaimed judges the paths among a program's arguments. Those of a wrapper

@@ -12,6 +12,7 @@ import (
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/shell"
 	"lua-agent-builder/lib/shell/programs"
+	"lua-agent-builder/lib/shell/reach"
 	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -67,6 +68,16 @@ func (*Set) Cares(_ *policy.Judgement, text string) string {
 		return "this plugin's settings"
 	}
 	return ""
+}
+
+// hints are the words for the clients, whose commands and files can switch the guards off.
+var hints = policy.Terms{
+	{Text: "disableallhooks"}, {Text: "claude"}, {Text: "copilot"}, {Text: "gemini"}, {Text: "codex"},
+}
+
+// Hints looks for those, and for this plugin's folder.
+func (*Set) Hints(j *policy.Judgement, place reach.Place) bool {
+	return hints.In(place.Words) || j.PluginDir != "" && place.Path != "" && policy.Inside(j.PluginDir, place.Path)
 }
 
 // Unclaimed judges the client's own commands, and what any program changes.

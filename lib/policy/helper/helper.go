@@ -11,6 +11,7 @@ import (
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/policy/files"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/shell/reach"
 	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -57,6 +58,9 @@ func (Set) Cares(_ *policy.Judgement, text string) string {
 	}
 	return ""
 }
+
+// Hints looks for it too.
+func (Set) Hints(_ *policy.Judgement, place reach.Place) bool { return Terms.In(place.Words) }
 
 // Command judges a program that has the helper's name.
 func (s Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {

@@ -30,6 +30,8 @@ type Set struct {
 	// AnyVerb is set when the dialog can name nothing, and says that any production verb may run.
 	AnyVerb bool
 
+	hinted hinted
+
 	prefixed bool
 	// qaTests is a call of the helper that makes local runs.
 	qaTests string

@@ -45,17 +45,23 @@ func (s *Set) Cares(j *policy.Judgement, text string) string {
 
 // startsCall reports whether text starts with arguments for lua-cli that need a yes or, if harmless is set, with any.
 func startsCall(text string, harmless bool) bool {
-	const enough = 200
-	text = text[:min(len(text), enough)]
-	text = text[:strings.IndexAny(text+"\n", "\n;&|")]
-	separates := func(r rune) bool { return strings.ContainsRune(" \t\r\\\"'`,()[]{}", r) }
-	args := shell.Lits(strings.FieldsFunc(text, separates)...)
+	args := argumentsIn(text)
 	if luacli.Identify(shell.Lit(interpreter), args) != luacli.CLI {
 		return false
 	}
 	call := luacli.Parse(args)
-	open := strings.Contains(text, "$") && (call.Status != luacli.Known || call.Row.Verb == "push")
+	hasVariable := strings.Contains(shell.Join(args, " ").String(), "$")
+	open := hasVariable && (call.Status != luacli.Known || call.Row.Verb == "push")
 	return open || call.AutoDeploy() || call.Status == luacli.Known && (harmless || call.Row.Class >= luacli.Ask)
+}
+
+// argumentsIn returns the words that text in any language starts with, to the end of a command.
+func argumentsIn(text string) []shell.Word {
+	const enough = 200
+	text = text[:min(len(text), enough)]
+	text = text[:strings.IndexAny(text+"\n", "\n;&|")]
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\r\\\"'`,()[]{}", r) }
+	return shell.Lits(strings.FieldsFunc(text, separates)...)
 }
 
 // isCLI reports whether a program is lua-cli.

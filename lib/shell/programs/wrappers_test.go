@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/shell/reach"
 )
 
 // examples holds, for the first name of each row, arguments with which the wrapper
@@ -62,6 +63,7 @@ func (s *shipments) Command(c *shell.Command) bool {
 
 func (*shipments) File(*shell.Command, shell.FileUse) {}
 func (*shipments) Gap(shell.Gap)                      {}
+func (*shipments) MayMatter(reach.Place) bool         { return true }
 func (*shipments) Cares(string) bool                  { return false }
 
 func TestEachWrapperHasAHitAndANearMiss(t *testing.T) {

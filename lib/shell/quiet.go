@@ -1,0 +1,119 @@
+package shell
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"lua-agent-builder/lib/host"
+	"lua-agent-builder/lib/shell/reach"
+)
+
+// Most work goes into files that can reach nothing that matters. So once a line has cost a
+// little, all that it may lead to is scanned. If none of that may matter, the line is quiet,
+// and its files are followed no further. The line's own text is always followed.
+const (
+	// quietSteps is what a line may cost before the scan.
+	quietSteps = 2500
+	// laterSteps is what a quiet line may spend on what follows a script that was cut short: on the
+	// files of each later command of its own, and maxRenewals times on the rest of another script.
+	laterSteps  = 500
+	maxRenewals = 4
+	// parsedPerStep and scannedPerStep are how many bytes cost as much as a step.
+	parsedPerStep  = 16
+	scannedPerStep = 300
+)
+
+type quiet struct {
+	// until is the count of steps past which files are followed only if the line is not quiet.
+	until, renewals int
+	scan            *reach.Scan
+	// filesRead is how many files the analysis had read at the last scan.
+	filesRead int
+}
+
+// isQuiet scans the line, and the files that were read since the last scan. The scan may cost about as much as
+// the steps so far. If that is not enough, it goes on when they have doubled.
+func (w *walker) isQuiet(steps int) bool {
+	q := &w.quiet
+	if q.scan == nil && w.Observer.Cares(w.command) {
+		q.until = math.MaxInt
+		return false
+	}
+	if q.scan == nil {
+		q.scan = &reach.Scan{
+			Dir: w.Dir, Root: cmp.Or(host.Repository(w.Dir), w.Getenv("CLAUDE_PROJECT_DIR"), w.Dir),
+			Home: w.Getenv("HOME"), IsInstalled: w.isInstalledAt, MayMatter: w.Observer.MayMatter,
+			Read: func(path string, size int64) string {
+				if text, read := w.texts[path]; read {
+					return text.Text("")
+				}
+				return readText(path, size).Text("")
+			},
+		}
+		q.scan.Add("", w.command)
+	}
+	if q.filesRead != w.filesRead {
+		for _, path := range slices.Sorted(maps.Keys(w.texts)) {
+			if text, known := w.texts[path].Literal(); known {
+				q.scan.Add(path, text)
+			}
+		}
+	}
+	q.filesRead = w.filesRead
+	matters, done := q.scan.Matters(steps * scannedPerStep)
+	if matters {
+		q.until = math.MaxInt
+	} else if !done {
+		q.until = w.stepsTaken + steps
+	}
+	return done && !matters
+}
+
+// isWorthParsing reports whether a text is the line's own, is within the steps that are left, or may matter.
+func (w *walker) isWorthParsing(text string) bool {
+	if !w.inFile || w.quiet.until == math.MaxInt || w.scripts[scriptKey{text, w.dialect}] != nil {
+		return true
+	}
+	cost := len(text) / parsedPerStep
+	if w.stepsTaken+cost > w.quiet.until {
+		return !w.isQuiet(w.stepsTaken + cost)
+	}
+	w.quiet.until -= cost
+	return true
+}
+
+// untilQuiet follows a script. If the line turns out to be quiet, the one that started it may go on for a little.
+func (w *walker) untilQuiet(follow func()) {
+	if !w.inFile || w.quiet.renewals == maxRenewals {
+		follow()
+	} else if w.catching(endsFiles, follow) != nil && w.quiet.renewals < maxRenewals {
+		w.quiet.until, w.quiet.renewals = w.stepsTaken+laterSteps, w.quiet.renewals+1
+	}
+}
+
+// intoFiles follows a command that may lead from the line's own text into files, and reports whether it got through.
+func (w *walker) intoFiles(follow func()) (whole bool) {
+	if w.inFile {
+		follow()
+		return true
+	}
+	if whole = w.catching(endsFiles, follow) == nil; !whole {
+		w.quiet.until = w.stepsTaken + laterSteps
+	}
+	return whole
+}
+
+// intoOwnFiles is intoFiles for a command that acts on the shell in hand.
+func (w *walker) intoOwnFiles(follow func()) {
+	params := w.store.get(paramsKey)
+	if w.intoFiles(follow) {
+		return
+	}
+	w.store.set(paramsKey, params...)
+	for _, text := range w.texts {
+		w.forgetAssigned(text.text)
+	}
+	w.setenv(anyVariable, unknownText())
+}

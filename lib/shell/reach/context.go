@@ -1,0 +1,104 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+)
+
+// These functions tell, from the text around a word, what part it plays. None parses.
+
+// These have a bit for each ASCII byte that a word may hold.
+const (
+	inNameLow  uint64 = 1<<'+' | 1<<'-' | 1<<'.' | (1<<10-1)<<'0'
+	inNameHigh uint64 = (1<<27-1)<<('@'-64) | 1<<('_'-64) | (1<<26-1)<<('a'-64)
+)
+
+func inName(c byte) bool { return c >= 128 || (inNameLow>>c|inNameHigh>>(c-64))&1 != 0 }
+
+// at returns a byte of a text, or a line end outside it.
+func at(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return '\n'
+	}
+	return text[i]
+}
+
+func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+func hasAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// startsCommand reports whether a command may start after some text.
+func startsCommand(before string) bool {
+	before = strings.TrimRight(before, " \t")
+	previous := before[strings.LastIndexAny(before, " \t(")+1:]
+	return previous == "" || isOneOf(previous[len(previous)-1], ";&|`{:\"'@") ||
+		slices.Contains([]string{"do", "then", "else", "exec", "shell", "sudo", "time", "-"}, previous)
+}
+
+// isRead reports whether anything may read the output of a command, going by the text around its name.
+func isRead(before, after string) bool {
+	return hasAny(after, "|", "-exec", " -x", " > ") || isOneOf(at(before, len(before)-1), "(`") ||
+		strings.HasSuffix(before, "shell ")
+}
+
+// isRun reports whether the text before a slash in a word leaves that word where a shell runs it.
+func isRun(before string) bool {
+	start := strings.LastIndexAny(before, " \t") + 1
+	if strings.ContainsAny(before[start:], "=:[") || len(before)-start < 2 || !strings.Contains(before[start:], "/") {
+		return false
+	}
+	before = strings.TrimRight(before[:start], " \t")
+	return startsCommand(before) || strings.HasSuffix(before, "sh") || strings.HasSuffix(before, "source") ||
+		before == "." || strings.HasSuffix(before, " .")
+}
+
+// cutSlash returns the text after a slash, if it starts with one. Quotes may stand on both sides.
+func cutSlash(text string) (after string, found bool) {
+	if c := at(text, 0); c == '"' || c == '\'' {
+		text = text[1:]
+	}
+	if at(text, 0) != '/' {
+		return "", false
+	}
+	if isOneOf(at(text, 1), `"'`) {
+		return text[2:], true
+	}
+	return text[1:], true
+}
+
+// endingOf returns the literal ending of the path element that a text starts with, such as ".sh", or "".
+func endingOf(text string) (ending string) {
+	const longest = 64
+	for i := 0; i < longest && at(text, i) > ' ' && !isOneOf(at(text, i), "/;"); i++ {
+		if text[i] == '.' {
+			end := i + 1
+			for inName(at(text, end)) && at(text, end) != '.' {
+				end++
+			}
+			ending = text[i:end]
+		}
+	}
+	return strings.ToLower(strings.TrimSuffix(ending, "."))
+}
+
+// leadingPath returns the literal path that a text starts with, up to the element in which a wildcard stands.
+func leadingPath(text string) string {
+	const longest = 1024
+	end := 0
+	for end < min(len(text), longest) && (inName(text[end]) || text[end] == '/') {
+		end++
+	}
+	if isOneOf(at(text, end), "*?[${") {
+		end = strings.LastIndexByte(text[:end], '/') + 1
+	}
+	return text[:end]
+}
+
+func startsWord(before string) bool {
+	if isOneOf(at(before, len(before)-1), `"'`) {
+		before = before[:len(before)-1]
+	}
+	return isOneOf(at(before, len(before)-1), " \t\n=:(<[,`!") || strings.HasSuffix(before, ":-")
+}

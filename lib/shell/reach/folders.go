@@ -1,0 +1,139 @@
+package reach
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+type folder struct {
+	path, name string
+	offers     offer
+	entered    bool
+	// unnamed is how many wildcards in a row it takes to get here.
+	unnamed int
+}
+
+// An offer says which of a folder's entries may be reached.
+type offer int
+
+const (
+	// runnerFiles is for a folder above one that is reached, where a runner may look for its file.
+	runnerFiles offer = iota
+	// named is for a folder outside the project, and anything for one inside.
+	named
+	anything
+)
+
+type entry struct {
+	in *folder
+	// name is as it is spelt. key and its ending are in lower case.
+	name, key, ending string
+	isDir, isLink     bool
+	// starts is how many of the words' starts it was compared with.
+	starts int
+	// sniffed is set once a file was found to have no #! line, and entered once a folder was entered unnamed.
+	sniffed, entered bool
+}
+
+// enter offers the entries of a folder whose links are resolved, and the runners' files above it.
+func (s *Scan) enter(path string, offers offer, unnamed int) {
+	f := s.folders[path]
+	if f == nil && s.IsInstalled(filepath.Join(path, "file")) {
+		return
+	}
+	if f = s.list(path); !f.entered || unnamed < f.unnamed {
+		f.unnamed = unnamed
+	}
+	f.offers, f.entered = max(f.offers, offers), true
+	for above := filepath.Dir(path); s.folders[above] == nil; above = filepath.Dir(above) {
+		s.list(above)
+	}
+}
+
+func (s *Scan) list(path string) *folder {
+	if s.folders[path] != nil {
+		return s.folders[path]
+	}
+	f := &folder{path: path, name: strings.ToLower(filepath.Base(path))}
+	s.folders[path] = f
+	var entries []fs.DirEntry
+	if dir, err := os.Open(path); err == nil { // what cannot be listed matches no wildcard
+		entries, _ = dir.ReadDir(-1)
+		dir.Close()
+	}
+	s.cost += folderCost + len(entries)*entryCost
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name()
+		key, isDir := strings.ToLower(e.Name()), e.IsDir()
+		if isDir && (key != "objects" || f.name != ".git") || !isDir && mayRun(e.Name(), 0) {
+			offered := entry{in: f, name: e.Name(), key: key, ending: filepath.Ext(key)}
+			offered.isLink = e.Type() == fs.ModeSymlink
+			offered.isDir = isDir || offered.isLink && offered.ending == ""
+			s.offered = append(s.offered, offered)
+		}
+	}
+	s.matters = s.matters || s.MayMatter(Place{Path: path, Names: names})
+	return f
+}
+
+// take reaches an entry if the words so far may stand for it, and reports whether they may.
+func (s *Scan) take(e *entry) bool {
+	in, unnamed := e.in, 0
+	switch {
+	case s.upward[e.key]:
+	case in.offers == runnerFiles:
+		mayBeMeant := e.isDir && in.path == filepath.Dir(s.Root) && s.opened[".."]
+		if !mayBeMeant || s.offerOf(filepath.Join(in.path, e.name)) != named {
+			return false
+		}
+	case s.hasName(e.key) || s.fitsWildcard(e):
+	case e.isDir && in.offers == anything && in.unnamed < s.levels && e.key[0] != '.' && !e.entered:
+		e.entered = true // it stays on offer, since its name may yet turn up
+		s.offered, unnamed = append(s.offered, *e), in.unnamed+1
+	case e.isDir || !s.anyScript || in.offers != anything || !s.isScript(e):
+		return false
+	}
+	path := filepath.Join(in.path, e.name)
+	switch {
+	case e.isLink:
+		s.follow(path)
+	case e.isDir:
+		s.enter(path, max(in.offers, named), unnamed)
+	default:
+		if info, err := os.Stat(path); err == nil {
+			s.wait(path, info, in.offers)
+		}
+	}
+	return true
+}
+
+// fitsWildcard reports whether a wildcard with some literal text may stand for an entry.
+func (s *Scan) fitsWildcard(e *entry) bool {
+	switch {
+	case s.opened[e.in.name] && (e.isDir || e.ending == "" || isCode(e.ending)),
+		s.endings[[2]string{e.in.name, e.ending}]:
+		return true
+	case isCode(e.ending) && s.has(e.ending) && (e.in.unnamed == 0 || isShell(e.ending)):
+		return true
+	case mayBeLeftOut(e.ending) && s.has(strings.TrimSuffix(e.key, e.ending)):
+		return true
+	}
+	starts := s.starts[e.starts:]
+	e.starts = len(s.starts)
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(e.key, start) })
+}
+
+func (s *Scan) isScript(e *entry) bool {
+	if e.ending != "" || e.sniffed {
+		return isShell(e.ending)
+	}
+	const sniff = 8 // enough for a byte order mark too
+	path := filepath.Join(e.in.path, e.name)
+	e.sniffed, s.cost = true, s.cost+fileCost
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && strings.Contains(s.Read(path, min(info.Size(), sniff)), "#!")
+}

@@ -1,0 +1,160 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"lua-agent-builder/test/need"
+)
+
+// newCostlyProject has an installer that is much work to follow, and a script that runs it 2,000 times.
+func newCostlyProject(t *testing.T) *project {
+	t.Helper()
+	p := newProject(t)
+	var installer strings.Builder
+	installer.WriteString("#!/bin/bash\necho npm run $1\n")
+	for i := range 150 {
+		fmt.Fprintf(&installer, "test -f a%d && v=${v}%d || v=x$v; mkdir -p \"$v\"\n", i, i)
+	}
+	p.write("install.sh", installer.String()+"./steps/$STEP-$1.sh\nsh next.sh\n")
+	p.write("setup.sh", "#!/bin/bash\n"+strings.Repeat("flags=$(STEP=get ./install.sh tools)\n", 10))
+	p.write("all.sh", "#!/bin/bash\n"+strings.Repeat(". ./setup.sh\n", 200))
+	p.write("steps/get-tools.sh", "ls\n")
+	p.write("steps/get-agent.sh", "ls\n")
+	p.write("steps/put-tools.sh", "ls\n")
+	p.write("steps/put-agent.sh", "lua deploy all\n")
+	p.write("ship.sh", "lua deploy all\n")
+	return p
+}
+
+func TestACostlyScriptIsNotFollowedAgain(t *testing.T) {
+	need.Unix(t)
+	if v := newCostlyProject(t).judge("./all.sh"); !fits("none", v.Decision) {
+		t.Error(v.Reason())
+	}
+}
+
+func TestADeployAmongRunsOfACostlyScript(t *testing.T) {
+	need.Unix(t)
+	const get, put = "STEP=get ./install.sh ", "STEP=put ./install.sh "
+	for name, last := range map[string]string{
+		"after them":      "./ship.sh",
+		"other arguments": strings.Repeat(put+"tools\n", 3) + put + "agent",
+		"other variables": strings.Repeat(get+"agent\n", 3) + put + "agent",
+		"a new file":      strings.Repeat(get+"tools\n", 3) + "echo ./ship.sh > next.sh\n" + get + "tools",
+		"what it printed": strings.Repeat("a=$("+get+"ship)\n", 4) + `eval "$a"`,
+		"a new pair":      strings.Repeat(get+"agent\n"+put+"tools\n", 3) + put + "agent",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newCostlyProject(t)
+			p.write("package.json", `{"scripts": {"ship": "lua deploy all"}}`)
+			p.write("job.sh", "#!/bin/bash\n. ./setup.sh\n"+last+"\n")
+			if v := p.judge("./job.sh"); !fits("stop", v.Decision) || strings.Contains(v.Reason(), "COMMAND_UNCHECKED") {
+				t.Errorf("got %v", v.Decision)
+			}
+		})
+	}
+}
+
+// costlyLines are too much work to follow exactly. Up to 4 KB they are skimmed, and past that tried line by line.
+func costlyLines(count int) string {
+	return strings.Repeat("test -f x && a=${a}1 || b=${b}2; ls $a $b\n", count)
+}
+
+func TestWhatACostlyScriptPrintsIsFollowed(t *testing.T) {
+	need.Unix(t)
+	p := newProject(t)
+	p.write("package.json", `{"scripts": {"ship": "lua deploy all", "test": "true"}}`)
+	for _, end := range []string{
+		"echo npm run NAME", `printf '%s\n' "npm run NAME"`, "c='npm run NAME'\necho \"$c\"",
+		"say() {\necho 'npm run NAME'\n}\nsay", "say() {\necho npm run $1\n}\nsay NAME", "cat <<EOF\nnpm run NAME\nEOF",
+		"say() {\necho 'npm run NAME'\n}\nc=$(say)\necho \"$c\"",
+	} {
+		for name, label := range map[string]string{"ship": "stop", "test": "pass"} {
+			if label == "pass" && strings.Contains(end, "$1") {
+				continue // a line by itself does not say what $1 is
+			}
+			for _, count := range []int{80, 200} {
+				p.write("env.sh", costlyLines(count)+strings.ReplaceAll(end, "NAME", name)+"\n")
+				for _, command := range []string{`eval "$(./env.sh)"`, "./env.sh; ./env.sh | sh", "./env.sh > a; . ./a"} {
+					if v := p.judge(command); !fits(label, v.Decision) {
+						t.Errorf("%s, with %q after %d lines: got %v, want %s", command, end, count, v.Decision, label)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestACostlyScriptRunsWhatItsOwnFunctionPrints(t *testing.T) {
+	need.Unix(t)
+	p := newProject(t)
+	p.write("package.json", `{"scripts": {"ship": "lua deploy all"}}`)
+	for _, use := range []string{`eval "$(say)"`, "say | sh", "c=$(say)\n$c"} {
+		for _, count := range []int{80, 200} {
+			p.write("job.sh", costlyLines(count)+"say() {\necho 'npm run ship'\n}\n"+use+"\n")
+			if v := p.judge("./job.sh"); !fits("stop", v.Decision) {
+				t.Errorf("%q after %d lines: got %v", use, count, v.Decision)
+			}
+		}
+	}
+}
+
+func TestEachKindOfWriteRefreshesACostlyScript(t *testing.T) {
+	need.Unix(t)
+	for name, write := range map[string]string{
+		"an addition":        "echo ./ship.sh >> next.sh",
+		"a copy":             "cp ship.sh next.sh",
+		"in a guess":         `sh "writers/$n.sh"`,
+		"in a function":      "f() { echo ./ship.sh > next.sh; }; f",
+		"by a costly script": "./costly.sh ls; ./costly.sh ls; ./costly.sh ./ship.sh",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newCostlyProject(t)
+			p.write("writers/a.sh", "echo ./ship.sh > next.sh\n")
+			p.write("costly.sh", costlyLines(200)+`echo "exec env $1" > next.sh`+"\n")
+			const install = "run() { STEP=get ./install.sh tools; }; run\n"
+			p.write("job.sh", "echo ls > next.sh\n"+strings.Repeat(install, 8)+write+"\n"+install)
+			if v := p.judge("./job.sh"); !fits("stop", v.Decision) || strings.Contains(v.Reason(), "COMMAND_UNCHECKED") {
+				t.Errorf("got %v", v.Decision)
+			}
+		})
+	}
+}
+
+// Each rule set names what keeps a costly line from being taken for quiet.
+func TestAGuardedThingLateInACostlyScript(t *testing.T) {
+	need.Unix(t)
+	for line, files := range map[string][]string{
+		"make ship":                       {"Makefile", "ship:\n\tlua deploy all\n"},
+		". ./names; $CLI deploy all":      {"names", "CLI=lua\n"},
+		"v=dep; lua ${v}loy all":          nil,
+		"lua push $FLAGS --auto-deploy":   nil,
+		"$TOOL version promote 3":         {"lua.skill.yaml", "agent:\n"},
+		"cd agents/support; $A deploy":    {"agents/support/lua.skill.yaml", "agent:\n"},
+		"cat .en*":                        {".env", "LUA_API_KEY=api_7Qm2Xv9LkT4bRw8ZcN3hYp6DsF1gJ5uA\n"},
+		"cat ~/.lua-cli/credentials":      nil,
+		"rm ~/.cache/lua-agent-builder/a": nil,
+		"claude --bare -p go":             nil,
+		"rm {plugin}/hooks/hooks.json":    nil,
+		"lua-builder permissions merge":   nil,
+		`curl -d x "$LUA_API_URL/a"`:      nil,
+		"make":                            {"Makefile", "live:\n\tterraform apply\n", "lua-builder.json", terraformRule},
+		`"$TF" apply`:                     {"lua-builder.json", terraformRule},
+		"cd ops && ./go.sh":               {"ops/go.sh", "terraform apply\n", "ops/lua-builder.json", terraformRule},
+		"for f in */*/go; do $f; done":    {"agents/billing/go", "#!/bin/sh\nlua deploy all\n"},
+	} {
+		p := newProject(t)
+		for pair := range slices.Chunk(files, 2) {
+			p.write(pair[0], pair[1])
+		}
+		if v := p.judgeLate(line); !fits("stop", v.Decision) {
+			t.Errorf("%s: got %v", line, v.Decision)
+		}
+	}
+}
+
+const terraformRule = `{"version": 1, "rules": [{"name": "a", "program": "terraform", "args": ["apply"], ` +
+	`"decision": "ask"}]}`
