@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,11 +22,11 @@ import (
 
 const filterCommand = "filter"
 
-// A filter's process has two descriptors besides its input and output. On the
+// A filter's process has three descriptors besides its input and output. On the
 // second it reports each signal that it gets by its number, and reportDrained.
 const (
-	endedFD, reportFD = 3, 4
-	reportDrained     = 0
+	endedFD, reportFD, knownFD = 3, 4, 5
+	reportDrained              = 0
 )
 
 const (
@@ -47,12 +48,29 @@ func filterMain(scopeNumber string, env host.Env) int {
 			report(byte(s.(syscall.Signal)))
 		}
 	}()
-	f := newFilter(os.Stdin, os.Stdout, redact.Scope(scope), env)
+	redactor := redact.Redactor{}.In(redact.Scope(scope)).With(receiveSecrets(os.NewFile(knownFD, "known"))...)
+	f := newFilter(os.Stdin, os.Stdout, redactor, env)
 	if f.untilEnd(os.NewFile(endedFD, "ended")) {
 		report(reportDrained)
 		f.untilEnd(nil) // a child of the command still has the pipe
 	}
 	return 0
+}
+
+func sendSecrets(pipe *os.File, known []secret.Value) {
+	defer pipe.Close()
+	for _, value := range known {
+		_, _ = pipe.WriteString(string(value) + "\x00") // the filter may have died
+	}
+}
+
+func receiveSecrets(pipe *os.File) (known []secret.Value) {
+	defer pipe.Close()
+	sent, _ := io.ReadAll(pipe) // what is missing, the filter reads from the files
+	for value := range strings.FieldsFuncSeq(string(sent), func(r rune) bool { return r == 0 }) {
+		known = append(known, secret.Value(value))
+	}
+	return known
 }
 
 // A filter copies a pipe to its target, without the secrets.
@@ -71,11 +89,10 @@ type filter struct {
 	learning time.Duration
 }
 
-func newFilter(input *os.File, target io.Writer, scope redact.Scope, env host.Env) *filter {
+func newFilter(input *os.File, target io.Writer, redactor redact.Redactor, env host.Env) *filter {
 	f := &filter{input: input, target: target, buffer: make([]byte, readSize), env: env, started: time.Now()}
-	f.stream = redact.NewStream(redact.Redactor{}.In(scope), target)
+	f.stream = redact.NewStream(redactor, target)
 	f.dir, _ = os.Getwd() // a deleted folder has no env files
-	_ = f.pass(nil)       // reads the secrets while the shell starts
 	return f
 }
 

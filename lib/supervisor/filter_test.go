@@ -15,7 +15,7 @@ func (brokenWriter) Write([]byte) (int, error) { panic("broken") }
 
 func TestOutputGoesOnAfterTheRedactionHasCrashed(t *testing.T) {
 	var target strings.Builder
-	f := newFilter(nil, &target, redact.Anywhere, nil)
+	f := newFilter(nil, &target, redact.Redactor{}, nil)
 	f.stream = redact.NewStream(redact.Redactor{}, brokenWriter{})
 	for _, piece := range []string{"first sec", "ond\n"} {
 		if err := f.pass([]byte(piece)); err != nil {

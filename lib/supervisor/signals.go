@@ -25,19 +25,29 @@ func catchSignals() <-chan os.Signal {
 	return caught
 }
 
-// forwardSignals passes on each signal that was sent to the supervisor alone. If
-// the filter got it too, it went to the whole group, and the shell must not get it twice.
-func forwardSignals(caught, filtered <-chan os.Signal, shell process, hasOwnGroup bool) {
+// forwardToGroup passes every signal on to a shell that leads a group of its own.
+func forwardToGroup(caught <-chan os.Signal, shell process) {
+	for s := range caught {
+		_ = syscall.Kill(-int(shell), s.(syscall.Signal)) // the group may have ended
+	}
+}
+
+// forwardUnshared passes on each signal that was sent to the supervisor alone. If
+// a filter got it too, it went to the whole group, and the shell must not get it twice.
+// Before a filter's process is there to tell, only a signal to the group is to be expected.
+func forwardUnshared(caught <-chan os.Signal, filters *filters, shell process) {
+	<-filters.started
+	for len(caught) > 0 {
+		<-caught
+	}
 	toGroup := map[os.Signal]bool{}
 	var due <-chan time.Time
 	for {
 		select {
-		case s := <-filtered:
+		case s := <-filters.signalled:
 			toGroup[s], due = true, time.After(groupWait)
 		case s := <-caught:
-			if hasOwnGroup {
-				_ = syscall.Kill(-int(shell), s.(syscall.Signal)) // the group may have ended
-			} else if _, known := toGroup[s]; !known {
+			if _, known := toGroup[s]; !known {
 				toGroup[s], due = false, time.After(groupWait)
 			}
 		case <-due:

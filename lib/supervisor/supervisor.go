@@ -14,6 +14,7 @@
 // The supervisor ends as the shell ended, once the filter has passed on all that
 // was written until then. The filter is a process of its own for two reasons: it
 // stays for as long as a `cmd &` child may write, and it can be replaced if it dies.
+// A quick call needs neither, so its output waits in the pipe, and the supervisor filters it.
 //
 // All three stay in the client's process group, which is what the client signals.
 package supervisor
@@ -39,6 +40,9 @@ const exitYes = 10
 
 // scriptVariable carries the script. As an argument it would make `pgrep -f` find a command twice.
 const scriptVariable = "LUA_BUILDER_SCRIPT"
+
+const noBackstopNotice = "lua-agent-builder: this command runs without the backstop, which could not be installed. " +
+	"`lua-builder doctor` says why."
 
 // Main is the body of supervise-shell, and returns its exit status.
 func Main(args []string, env host.Env) int {
@@ -105,23 +109,28 @@ func (j job) wanted() bool {
 }
 
 func (j job) run() int {
+	catching := make(chan (<-chan os.Signal), 1)
+	go func() { catching <- catchSignals() }() // it mostly waits for other threads
 	record, _ := toolcall.Find(j.env, j.call)
-	filters, err := newFilters(output.Scope(record, j.call.Command), j.ownEnv())
-	if err == nil {
-		filters.start() // first, since it has the longest way to go
+	nodeOptions, endYes, err := backstop.Begin(j.env, j.call, record)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, noBackstopNotice)
 	}
-	signals := catchSignals()
-	// Without a folder to write, the command runs all the same, and the doctor says that the backstop is off.
-	nodeOptions, endYes, _ := backstop.Begin(j.env, j.call, record)
+	filters, err := newFilters(output.Scope(record, j.call.Command), j.ownEnv(), j.call.Dir)
 	if err != nil {
 		return j.becomeShell(nodeOptions)
 	}
+	signals := <-catching
 	shell, err := j.startShell(nodeOptions, filters.relays)
 	if err != nil {
 		return j.becomeShell(nodeOptions)
 	}
-	filters.handOver()
-	go forwardSignals(signals, filters.signalled, shell, j.needsOwnGroup())
+	if j.needsOwnGroup() {
+		go forwardToGroup(signals, shell)
+	} else {
+		go forwardUnshared(signals, filters, shell)
+	}
+	filters.begin()
 
 	status, err := shell.wait()
 	endYes()

@@ -222,6 +222,20 @@ func TestOutputArrivesWhileTheCommandOrItsChildStillRuns(t *testing.T) {
 	})
 }
 
+// A quick call's output is filtered by the supervisor, and any other's by a process that starts later.
+func TestASecretIsKnownAfterItsFileHasGone(t *testing.T) {
+	forEachShell(t, func(t *testing.T, r *rig.Rig, shell string) {
+		_, with := callers(t, r, shell)
+		for _, wait := range []string{"", "sleep 0.2; ", "sleep 0.2 & "} {
+			r.Write(".env", "DB_PASSWORD=q7Zt2vLp9xWm4Rk8\n")
+			end, _ := with.run(`. ./.env; rm .env; `+wait+`printf '%s' "$DB_PASSWORD"`, nil)
+			if end.Output != redact.Mark {
+				t.Errorf("after %q: got %q", wait, end.Output)
+			}
+		}
+	})
+}
+
 // On a pipe, Node.js drops what it has not yet written when a program exits.
 func TestNodeLosesNoOutputAtItsExit(t *testing.T) {
 	t.Parallel()
