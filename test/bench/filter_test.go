@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -46,11 +47,9 @@ func inClient(name string, r *rig.Rig, s rig.Session, rounds int, proof, want st
 	return subject{name, once}, func() { close(turn); session.Wait() }
 }
 
-func BenchmarkFilterAndHooksInTheClient(b *testing.B) {
-	const rounds = 101
-	b.Cleanup(rig.Unstage)
-	bare, ours, peer := rig.New(b), rig.New(b), rig.New(b)
-	ours.Setenv("K", fakeplatform.APIKey)
+// peerRig is a machine on which cc-safety-net is the only hook.
+func peerRig(b *testing.B) *rig.Rig {
+	b.Helper()
 	program := inRepo(b, ".tools/npm/node_modules/.bin/cc-safety-net")
 	hook := shell.Line(onPath(b, "node"), program, "hook", "--claude-code")
 	settings, err := json.Marshal(rig.Input{"hooks": rig.Input{"PreToolUse": []rig.Input{
@@ -59,16 +58,52 @@ func BenchmarkFilterAndHooksInTheClient(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	peer.Write("~/.claude/settings.json", string(settings))
-	withNone, finish := inClient("no plugin", bare, rig.Session{Installed: true}, rounds, "echo ran", "ran")
-	defer finish()
-	withOurs, finish := inClient("ours", ours, rig.Session{}, rounds, "printenv K NO_SUCH", redact.Mark)
-	defer finish()
-	withPeer, finish := inClient("the peer", peer, rig.Session{Installed: true}, rounds, "git reset --hard", "BLOCKED")
-	defer finish()
-	t := measure(b, rounds, withNone, withOurs, withPeer)
-	report(b, timing{"added by all hooks and the filter", t[1].median - t[0].median},
-		timing{"added by cc-safety-net 2.4.5", t[2].median - t[0].median}, atMost(0.2))
+	r := rig.New(b)
+	r.Write("~/.claude/settings.json", string(settings))
+	return r
+}
+
+func BenchmarkFilterAndHooksInTheClient(b *testing.B) {
+	b.Cleanup(rig.Unstage)
+	executables, _ := filepath.Glob(filepath.Join(rig.New(b).Plugin, "libexec", "*"))
+	for _, path := range executables {
+		copyInPlace(b, path)
+	}
+	for _, name := range []string{"bash", "zsh"} {
+		added := addedInClient(b, onPath(b, name))
+		report(b, timing{"added by all hooks and the filter, in " + name, added[0]},
+			timing{"added by cc-safety-net 2.4.5", added[1]}, atMost(0.2))
+	}
+}
+
+// addedInClient returns what we and the peer add to a call. Sessions of the client
+// differ by a millisecond among themselves, so it takes the mean of several.
+func addedInClient(b *testing.B, shellPath string) (added [2]time.Duration) {
+	const rounds, sessions = 41, 3
+	var subjects []subject
+	for range sessions {
+		for _, side := range []struct {
+			name        string
+			rig         *rig.Rig
+			proof, want string
+		}{
+			{"no plugin", rig.New(b), "echo ran", "ran"},
+			{"ours", rig.New(b), "printenv K NO_SUCH", redact.Mark},
+			{"the peer", peerRig(b), "git reset --hard", "BLOCKED"},
+		} {
+			side.rig.Setenv("SHELL", shellPath)
+			side.rig.Setenv("K", fakeplatform.APIKey)
+			session := rig.Session{Installed: side.name != "ours"}
+			s, finish := inClient(side.name, side.rig, session, rounds, side.proof, side.want)
+			defer finish()
+			subjects = append(subjects, s)
+		}
+	}
+	for t := range slices.Chunk(measure(b, rounds, subjects...), 3) {
+		added[0] += (t[1].median - t[0].median) / sessions
+		added[1] += (t[2].median - t[0].median) / sessions
+	}
+	return added
 }
 
 func BenchmarkFilterThroughput(b *testing.B) {

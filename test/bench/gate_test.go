@@ -2,6 +2,7 @@ package bench
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -38,15 +39,17 @@ func emptyProgram(b *testing.B) string {
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
-	linked, err := os.ReadFile(filepath.Join(dir, "empty"))
-	if err != nil {
+	copyInPlace(b, filepath.Join(dir, "empty"))
+	return filepath.Join(dir, "empty")
+}
+
+// copyInPlace makes the linker's output start as fast as a program that `make build` or an archive has written.
+func copyInPlace(b *testing.B, path string) {
+	b.Helper()
+	linked, err := os.ReadFile(path)
+	if err := errors.Join(err, os.Remove(path), os.WriteFile(path, linked, 0o700)); err != nil {
 		b.Fatal(err)
 	}
-	copied := filepath.Join(b.TempDir(), "empty")
-	if err := os.WriteFile(copied, linked, 0o700); err != nil {
-		b.Fatal(err)
-	}
-	return copied
 }
 
 // withRules is the gate on the ordinary command, in a folder that declares so many
