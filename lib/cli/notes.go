@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
+	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/luaexec"
 	"lua-agent-builder/lib/notes"
 	"lua-agent-builder/lib/project"
@@ -33,24 +33,9 @@ func sessionStart(a *App, p hook.Payload) string {
 
 func promptContext(_ *App, p hook.Payload) string { return notes.Prompt(p.Dir) }
 
-func compileSummary(a *App, p hook.Payload) string {
-	call := p.Call(a.Environ)
-	if call.Background {
-		return "" // it has only just started
-	}
-	record, _ := toolcall.Find(a.Environ, call)
+func compileSummary(_ context.Context, _ host.Env, call toolcall.Call, record toolcall.Record) string {
 	for _, run := range slices.Backward(record.Runs) {
 		if note := notes.Compiled(run, time.Now().Add(-call.Duration)); note != "" {
-			return note
-		}
-	}
-	return ""
-}
-
-// versionZero runs beside the gate, so there is no record for it yet.
-func versionZero(a *App, p hook.Payload) string {
-	for _, call := range gate.Judge(gate.Request(p.Call(a.Environ), a.Environ)).Calls {
-		if note := notes.VersionZero(call.Call); note != "" {
 			return note
 		}
 	}

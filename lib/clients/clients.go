@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
-	"lua-agent-builder/lib/deploy/trigger"
+	"lua-agent-builder/lib/aftercall"
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/hook"
 	"lua-agent-builder/lib/host"
@@ -95,7 +95,7 @@ func (h Hook) review(message hook.Message) (a hook.Amendment) {
 	}
 	if call.Command != "" {
 		call.Duration = toolcall.Age(h.Environ, call) // no client but Claude Code says how long a call took
-		a.Report = trigger.Check(h.Environ, call)
+		a.Report = aftercall.Smoke(h.Environ, call)
 	}
 	return a
 }

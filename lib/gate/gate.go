@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"lua-agent-builder/lib/decisions"
@@ -81,6 +82,9 @@ func (p Process) conclude(call toolcall.Call, result Result) toolcall.Answer {
 	result.Verdict = p.cleaned(call, result.Verdict)
 	Log(p.Environ, call, result.Verdict)
 	answer := toolcall.Answer{Decision: result.Decision, Reason: result.Reason()}
+	for _, c := range result.Calls {
+		answer.Context = cmp.Or(answer.Context, lua.VersionNote(c.Call))
+	}
 	record, err := p.record(call, result)
 	if result.Decision != toolcall.Ask {
 		return answer
@@ -92,17 +96,19 @@ func (p Process) conclude(call toolcall.Call, result Result) toolcall.Answer {
 		answer.Reason += "\nThe plugin's state folder cannot be written, so with a Yes any production verb may run."
 	}
 	const verify = "When it has ended, run `lua-builder deploy verify KIND [NAME]`."
+	var unchecked string
 	switch {
 	case !record.GoesLive():
 		return answer
 	case call.Background:
-		answer.Context = "No smoke check follows a background command. " + verify
+		unchecked = "No smoke check follows a background command. " + verify
 	case err != nil:
-		answer.Context = "No smoke check follows, because the plugin's state folder cannot be written. " + verify
+		unchecked = "No smoke check follows, because the plugin's state folder cannot be written. " + verify
 	default:
 		return answer
 	}
-	answer.Reason += "\n" + answer.Context
+	answer.Reason += "\n" + unchecked
+	answer.Context = strings.TrimSpace(answer.Context + "\n" + unchecked)
 	return answer
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"lua-agent-builder/lib/luacli"
 	"lua-agent-builder/lib/project"
 	"lua-agent-builder/lib/text"
 	"lua-agent-builder/lib/toolcall"
@@ -55,15 +54,4 @@ func Compiled(run toolcall.Run, began time.Time) string {
 func isWord(kind string) bool {
 	const longest = 24
 	return kind != "" && len(kind) <= longest && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz-") == ""
-}
-
-// VersionZero warns before a push numbers a version 0.x, which can come after higher ones.
-func VersionZero(call luacli.Call) string {
-	version, _ := call.Value("--set-version")
-	if verb, _, _ := strings.Cut(call.Row.Verb, " "); call.Status == luacli.Inert || verb != "push" ||
-		!strings.HasPrefix(version.Prefix(), "0.") {
-		return ""
-	}
-	return note("This push sets a 0.x version. To the platform `latest` means the newest version, not the highest, " +
-		"so deploying `latest` will pick this one even if a 1.x exists.")
 }

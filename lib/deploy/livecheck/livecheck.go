@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"lua-agent-builder/lib/aftercall"
 	"lua-agent-builder/lib/deploy"
-	"lua-agent-builder/lib/deploy/trigger"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/toolcall"
 )
@@ -21,7 +21,7 @@ import (
 // These end a little before the hooks that wait for them give up, so that they can say why.
 const (
 	previewLimit = 1800 * time.Millisecond
-	smokeLimit   = trigger.Limit - 5*time.Second
+	smokeLimit   = aftercall.SmokeLimit - 5*time.Second
 )
 
 // Preview says what the gated runs of a command would change.
@@ -77,7 +77,7 @@ func Smoke(ctx context.Context, environ host.Env, call toolcall.Call, record too
 		}
 		text, err := s.smoke(ctx, began)
 		if err != nil {
-			text = trigger.Skipped(strings.TrimSuffix(err.Error(), "."), s.verifyArguments())
+			text = aftercall.Skipped(strings.TrimSuffix(err.Error(), "."), s.verifyArguments())
 		}
 		parts = append(parts, text)
 	}

@@ -35,7 +35,11 @@ const (
 
 // A Check says something about a call that has run, to the model and the user.
 // It shares this hook's process, since starting one is most of a hook's cost.
-type Check func(host.Env, toolcall.Call) string
+type Check struct {
+	Say func(host.Env, toolcall.Call) string
+	// IsNote is set if it is for the model alone, and only about a call that succeeded.
+	IsNote bool
+}
 
 // Run answers one payload, and returns the exit status. That is never 2, which
 // would hand the model an error in place of a result that is most likely harmless.
@@ -53,9 +57,13 @@ func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer, checks ...
 	}
 	reply := answer(payload, environ)
 	for _, check := range checks {
+		if check.IsNote && payload.Event == hook.PostToolUseFailure {
+			continue
+		}
 		report := check.safely(environ, payload.Call(environ))
-		reply.Context = strings.TrimSpace(report + "\n" + reply.Context)
-		reply.Message = strings.TrimSpace(report + "\n" + reply.Message)
+		if reply.Context = strings.TrimSpace(report + "\n" + reply.Context); !check.IsNote {
+			reply.Message = strings.TrimSpace(report + "\n" + reply.Message)
+		}
 	}
 	return reply.Write(payload.Event, stdout, stderr)
 }
@@ -67,7 +75,7 @@ func (c Check) safely(env host.Env, call toolcall.Call) (report string) {
 			report = "lua-agent-builder could not check this command, because of an internal error."
 		}
 	}()
-	return c(env, call)
+	return c.Say(env, call)
 }
 
 func answer(payload hook.Payload, environ host.Env) hook.Reply {

@@ -83,11 +83,25 @@ func TestChecksShareTheReplyAndCannotSpoilIt(t *testing.T) {
 		"tool_response":{"stdout":"canary-key-4711"}}`
 	var stdout, stderr strings.Builder
 	status := Run(environ, strings.NewReader(payload), &stdout, &stderr,
-		func(host.Env, toolcall.Call) string { panic("broken") },
-		func(_ host.Env, call toolcall.Call) string { return "checked " + call.Command })
+		Check{Say: func(host.Env, toolcall.Call) string { panic("broken") }},
+		Check{Say: func(_ host.Env, call toolcall.Call) string { return "checked " + call.Command }})
 	for _, want := range []string{`"stdout":"[REDACTED]"`, `"systemMessage":"checked ship\nlua-agent`} {
 		if status != 0 || !strings.Contains(stdout.String(), want) {
 			t.Errorf("status %d, and %s lacks %s", status, &stdout, want)
+		}
+	}
+}
+
+func TestANoteIsForTheModelAndAboutACallThatSucceeded(t *testing.T) {
+	note := Check{Say: func(host.Env, toolcall.Call) string { return "built" }, IsNote: true}
+	for event, want := range map[string]string{
+		"PostToolUse":        `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"built"}}` + "\n",
+		"PostToolUseFailure": "",
+	} {
+		var output strings.Builder
+		Run(environ, strings.NewReader(`{"hook_event_name":"`+event+`"}`), &output, &output, note)
+		if output.String() != want {
+			t.Errorf("%s: got %q, want %q", event, &output, want)
 		}
 	}
 }

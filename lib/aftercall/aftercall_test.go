@@ -1,4 +1,4 @@
-package trigger
+package aftercall
 
 import (
 	"bytes"
@@ -34,7 +34,7 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 		env := host.Env{"HOME=" + t.TempDir()}
 		gate.Process{Client: hook.Claude{}, Stdin: bytes.NewReader(input), Stdout: io.Discard, Stderr: io.Discard, Environ: env}.Guard()
 		var out strings.Builder
-		status := output.Run(env, bytes.NewReader(input), &out, &out, Check)
+		status := output.Run(env, bytes.NewReader(input), &out, &out, output.Check{Say: Smoke})
 		if status != 0 || (out.Len() > 0) != handedOver || handedOver && !strings.Contains(out.String(), "deploy verify") {
 			t.Errorf("%s: status %d, printed %q", command, status, out.String())
 		}
