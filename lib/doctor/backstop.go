@@ -12,7 +12,6 @@ import (
 	"lua-agent-builder/lib/backstop/preload"
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/install"
-	"lua-agent-builder/lib/secret"
 )
 
 // backstop proves that a deploy is stopped inside Node.js, and says whether that holds for this very command.
@@ -29,14 +28,8 @@ func (m Machine) backstop(ctx context.Context) Check {
 		return failed("the backstop does not work: "+err.Error(),
 			"Install the plugin again, or run `make build` in its checkout."+risk)
 	}
-	const works = "a deploy is stopped inside lua-cli"
-	switch {
-	case preload.LoadsBackstop(m.Environ):
-		return passed(works + ", and this session's commands load the backstop")
-	case m.Environ.Get("CLAUDE_CODE_SESSION_ID") == "":
-		return passed(works + "; run this in Claude Code to check a session too")
-	case !secret.LuaInUse(m.Environ, m.Dir):
-		return passed(works + "; the backstop is idle here, with no Lua project or sign-in")
+	if state, ok := m.sessionState(preload.LoadsBackstop(m.Environ), "backstop", "load the backstop"); ok {
+		return passed("a deploy is stopped inside lua-cli" + state)
 	}
 	return failed("this session's commands do not load the backstop",
 		"Start a new session with the plugin enabled, "+

@@ -23,18 +23,23 @@ func (m Machine) filter(ctx context.Context) Check {
 		return failed("the output filter does not work: "+err.Error(),
 			"Install the plugin again, or run `make build` in its checkout."+risk)
 	}
-	const works = "a failing command's key is redacted"
 	_, isFiltered := m.Environ.Lookup(supervisor.PipesVariable)
-	switch {
-	case isFiltered:
-		return passed(works + ", and this session's commands are filtered")
-	case m.Environ.Get("CLAUDE_CODE_SESSION_ID") == "":
-		return passed(works + "; run this in Claude Code to check a session too")
-	case !secret.LuaInUse(m.Environ, m.Dir):
-		return passed(works + "; the filter is idle here, with no Lua project or sign-in")
+	if state, ok := m.sessionState(isFiltered, "filter", "are filtered"); ok {
+		return passed("a failing command's key is redacted" + state)
 	}
 	return failed("this session's commands are not filtered",
 		"Start a new session with the plugin enabled, with bash or zsh as its shell."+risk)
+}
+
+// sessionState says whether a part runs around this very command. It fails if the part should, and does not.
+func (m Machine) sessionState(runs bool, part, commandsDo string) (state string, ok bool) {
+	switch {
+	case runs:
+		return ", and this session's commands " + commandsDo, true
+	case m.Environ.Get("CLAUDE_CODE_SESSION_ID") == "":
+		return "; run this in Claude Code to check a session too", true
+	}
+	return "; the " + part + " is idle here, with no Lua project or sign-in", !secret.LuaInUse(m.Environ, m.Dir)
 }
 
 func (m Machine) tryFilter(ctx context.Context) error {
