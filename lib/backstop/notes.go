@@ -27,6 +27,7 @@ type Note struct {
 	Known   bool           `json:"known"`
 	Verb    string         `json:"verb"`
 	With    string         `json:"with,omitempty"`
+	Kind    string         `json:"kind,omitempty"`
 	Name    toolcall.Value `json:"name,omitzero"`
 	Version toolcall.Value `json:"version,omitzero"`
 	Dir     string         `json:"dir"`
@@ -42,7 +43,7 @@ type Note struct {
 // NoteOn returns the note on a run under env.
 func NoteOn(run toolcall.Run, env host.Env) Note {
 	return Note{
-		Known: run.Known, Verb: run.Verb, With: run.With, Name: run.Name, Version: run.Version,
+		Known: run.Known, Verb: run.Verb, With: run.With, Kind: run.Kind, Name: run.Name, Version: run.Version,
 		Dir: run.Dir, SignIn: signInOf(env),
 	}
 }
@@ -93,7 +94,8 @@ func (c Call) outdateNotes() {
 }
 
 func (n Note) isLike(other Note) bool {
-	return n.Verb == other.Verb && n.With == other.With && n.Name == other.Name && n.Dir == other.Dir
+	return n.Verb == other.Verb && n.With == other.With && n.Kind == other.Kind &&
+		n.Name == other.Name && n.Dir == other.Dir
 }
 
 // LastTry returns the runs that a command needed a yes for on its last try, if one

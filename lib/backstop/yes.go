@@ -55,6 +55,7 @@ func Names(named, run toolcall.Run) bool {
 		return shown == actual || shown.Unknown || named.Open && shown.Text == ""
 	}
 	return run.Known && named.Verb == run.Verb && (named.With == run.With || named.Open) &&
+		(named.Kind == run.Kind || named.Kind == "" || named.With != run.With) &&
 		fits(named.Name, run.Name) && fits(named.Version, run.Version)
 }
 

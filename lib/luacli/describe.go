@@ -56,6 +56,10 @@ func (c Call) Target() Target {
 	for i, role := range strings.Fields(c.Row.operands) {
 		switch {
 		case i >= len(operands):
+		case role == "kind":
+			if kind, known := operands[i].Literal(); known && isKind(kind) {
+				t.Kind = strings.ToLower(kind)
+			}
 		case role == "version":
 			t.Version = operands[i].Word
 		// The operand wins over the option for workflows, and loses elsewhere.
@@ -64,6 +68,12 @@ func (c Call) Target() Target {
 		}
 	}
 	return t
+}
+
+// isKind keeps text that may be a secret out of a target.
+func isKind(word string) bool {
+	const longest = 16
+	return len(word) <= longest && strings.Trim(strings.ToLower(word), "abcdefghijklmnopqrstuvwxyz-_") == ""
 }
 
 // Does says in plain words what a Known call does, and names its target:

@@ -65,7 +65,7 @@ type Row struct {
 
 	// does continues "This ...", with {} for the target.
 	does string
-	// operands names the words after the verb: "name" or "version" each.
+	// operands names the words after the verb: "kind", "name" or "version" each.
 	operands string
 	// exact is set when lua-cli compares the last word with its case.
 	exact bool

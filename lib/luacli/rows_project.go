@@ -34,7 +34,7 @@ var projectRows = [...]Row{
 		does: "overwrites the live agent's name, persona and model with the local ones"},
 	{Verb: "sync", Class: Menu, does: "offers to overwrite the live agent's settings with the local ones"},
 
-	{Verb: "test", Class: Local, RunsCode: true, Tier: AllowTier, open: true,
+	{Verb: "test", Class: Local, RunsCode: true, Tier: AllowTier, open: true, operands: "kind",
 		does: "runs a primitive on this machine, with the agent's real data"},
 
 	{Verb: "chat", With: sandbox, Class: SandboxChat,

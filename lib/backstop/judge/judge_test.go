@@ -10,6 +10,7 @@ import (
 
 	"lua-agent-builder/lib/backstop"
 	"lua-agent-builder/lib/backstop/judge"
+	"lua-agent-builder/lib/backstop/preload"
 	"lua-agent-builder/lib/fault"
 	"lua-agent-builder/lib/gate"
 	"lua-agent-builder/lib/host"
@@ -147,7 +148,13 @@ func TestAYesCoversWhatItsDialogNamed(t *testing.T) {
 		newSession(t).send(command).expect("runs", c.runs...).expect(stopped, c.stops...)
 	}
 	s := newSession(t)
-	s.send(prefix+"lua test skill --name a").expect("holds", "test skill --name b")
+	s.send(prefix+"lua test skill --name a").expect("holds", "test skill --name b", "test job --name a")
+	s.send(prefix+`lua test "$KIND" --name a`).expect("runs", "test skill --name a", "test job --name a")
+	held := s.send("node try.js")
+	held.question.Held = []preload.Request{{Method: "DELETE", URL: "https://api.test/orders/1"}}
+	held.expect(string(backstop.Held), "test job --name a")
+	s.send(prefix+"node try.js").names("lua test job a").
+		expect("runs", "test job --name a").expect("holds", "test skill --name a")
 	s.send(prefix+"lua-builder qa run suite.yaml").names("LOCAL_RUN_CONFIRM").
 		expect("runs", "test skill --name=a", "test workflow --name=b").expect(stopped, deploy)
 }

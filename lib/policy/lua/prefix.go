@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,6 +80,9 @@ func FromNote(r policy.Request, note backstop.Note) (run toolcall.Run, f policy.
 	}
 	target := luacli.Target{Kind: row.Kind, Name: wordOf(note.Name), Version: wordOf(note.Version)}
 	subject, does, rule := strings.TrimSpace("lua "+row.Verb), row.DoesTo(target), ChangeConfirm
+	if row.Kind == "" && note.Kind != "" {
+		subject += " " + shell.Quote(note.Kind)
+	}
 	if !row.NamesTarget() && note.Name.Text != "" {
 		subject += " " + shell.Quote(note.Name.Text)
 	}
@@ -107,7 +111,7 @@ func FromNote(r policy.Request, note backstop.Note) (run toolcall.Run, f policy.
 	}
 	return toolcall.Run{
 		Known: note.Known, Verb: row.Verb, With: row.With, Class: row.Class.String(), Live: row.Live,
-		Rule: string(rule.Code), Kind: row.Kind, Name: note.Name, Version: note.Version,
+		Rule: string(rule.Code), Kind: cmp.Or(row.Kind, note.Kind), Name: note.Name, Version: note.Version,
 		Dir: note.Dir, Certain: true, LoadsVariables: !note.SignsInLike(r.Environ),
 	}, f, true
 }
