@@ -158,3 +158,17 @@ func TestAGuardedThingLateInACostlyScript(t *testing.T) {
 
 const terraformRule = `{"version": 1, "rules": [{"name": "a", "program": "terraform", "args": ["apply"], ` +
 	`"decision": "ask"}]}`
+
+func TestAGuessAtAScriptMayLoadAnEnvFile(t *testing.T) {
+	need.Unix(t)
+	p := newProject(t)
+	p.write(".env", "LUA_API_KEY=api_7Qm2Xv9LkT4bRw8ZcN3hYp6DsF1gJ5uA\n")
+	for line, label := range map[string]string{
+		"load_settings .env": "pass", "cat .env": "deny", "load_settings ~/.lua-cli/credentials": "deny",
+	} {
+		p.write("steps/a.sh", line+"\n")
+		if v := p.judge(`sh "steps/$n.sh"`); !fits(label, v.Decision) {
+			t.Errorf("%s: got %v, want %s", line, v.Decision, label)
+		}
+	}
+}

@@ -24,9 +24,13 @@ func (s *Set) judgeReads(j *policy.Judgement, c *shell.Command, name string) {
 	case "sed", "gsed":
 		args = slices.DeleteFunc(args, func(arg shell.Word) bool { return leavesCredentials(j, c, arg) })
 	}
+	// In a guess at a script, an unknown program is often a function of the script's own that loads a file.
+	mayLoad := c.InFile && c.Guessed && c.Role == shell.Opaque
 	for _, arg := range args {
 		for _, path := range pathsIn(arg) {
-			s.judgeRead(j, c, path, "read")
+			if base, _ := path.Base(); !mayLoad || !secret.IsEnvName(base) {
+				s.judgeRead(j, c, path, "read")
+			}
 		}
 	}
 }

@@ -29,6 +29,12 @@ func hasAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
+// nearby is how far around a word is looked at, so that a long line costs no more than its length.
+const nearby = 400
+
+func firstOf(text string) string { return text[:min(len(text), nearby)] }
+func lastOf(text string) string  { return text[max(0, len(text)-nearby):] }
+
 // startsCommand reports whether a command may start after some text.
 func startsCommand(before string) bool {
 	before = strings.TrimRight(before, " \t")
@@ -85,9 +91,8 @@ func endingOf(text string) (ending string) {
 
 // leadingPath returns the literal path that a text starts with, up to the element in which a wildcard stands.
 func leadingPath(text string) string {
-	const longest = 1024
 	end := 0
-	for end < min(len(text), longest) && (inName(text[end]) || text[end] == '/') {
+	for end < min(len(text), nearby) && (inName(text[end]) || text[end] == '/') {
 		end++
 	}
 	if isOneOf(at(text, end), "*?[${") {

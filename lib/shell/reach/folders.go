@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// maxEntries is the size of a folder that is too large to tell.
+const maxEntries = 50_000
+
 type folder struct {
 	path, name string
 	offers     offer
@@ -61,9 +64,10 @@ func (s *Scan) list(path string) *folder {
 	s.folders[path] = f
 	var entries []fs.DirEntry
 	if dir, err := os.Open(path); err == nil { // what cannot be listed matches no wildcard
-		entries, _ = dir.ReadDir(-1)
+		entries, _ = dir.ReadDir(maxEntries)
 		dir.Close()
 	}
+	s.matters = s.matters || len(entries) == maxEntries
 	s.cost += folderCost + len(entries)*entryCost
 	names := make([]string, len(entries))
 	for i, e := range entries {
@@ -123,7 +127,7 @@ func (s *Scan) fitsWildcard(e *entry) bool {
 		return true
 	}
 	starts := s.starts[e.starts:]
-	e.starts = len(s.starts)
+	e.starts, s.cost = len(s.starts), s.cost+len(starts)/4
 	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(e.key, start) })
 }
 

@@ -24,6 +24,7 @@ const (
 	folderCost = 3000
 	fileCost   = 1200
 	entryCost  = 40
+	lookCost   = 4
 )
 
 // A Place is a text, a folder or just a path that may be reached.
@@ -104,6 +105,7 @@ func (s *Scan) Matters(cost int) (matters, done bool) {
 			s.addText(next.path, s.Read(next.path, next.size))
 		}
 		offered := s.offered
+		s.cost += len(offered) * lookCost
 		s.offered, grew = make([]entry, 0, len(offered)), len(s.waiting) > 0
 		for i := range offered {
 			if s.cost <= cost && s.take(&offered[i]) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -151,5 +152,21 @@ func TestAScanThatIsCutShortIsNotDone(t *testing.T) {
 	}
 	if matters, done := scan.Matters(math.MaxInt); !matters || !done {
 		t.Errorf("in the end: got %v, %v", matters, done)
+	}
+}
+
+func BenchmarkOneLongLine(b *testing.B) {
+	for _, size := range []int{100 << 10, 1 << 20} {
+		const piece = `find ls (cat "*" a/$b/$c ---------- ../ clean in `
+		text, dir := strings.Repeat(piece, size/len(piece)), b.TempDir()
+		b.Run(strconv.Itoa(size), func(b *testing.B) {
+			for b.Loop() {
+				scan := reach.Scan{
+					Dir: dir, Root: dir, IsInstalled: func(string) bool { return false },
+					MayMatter: func(reach.Place) bool { return false },
+				}
+				scan.Add("", text)
+			}
+		})
 	}
 }

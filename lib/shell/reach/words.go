@@ -96,7 +96,7 @@ func (w *words) addLine(line string) {
 				i++
 			}
 			word := line[from:i]
-			w.addCommand(word, line[:from], line[i:])
+			w.addCommand(word, lastOf(line[:from]), firstOf(line[i:]))
 			if at(line, from-1) == '$' {
 				end := 0
 				for end < len(word) && (word[end] > '@' || '0' <= word[end] && word[end] <= '9') {
@@ -112,9 +112,10 @@ func (w *words) addLine(line string) {
 			w.addStart(word, line, i)
 			i--
 		case c == '*' && i != inFolder:
-			w.addStar(line, i)
+			before := lastOf(line[:i])
+			w.addStar(line[i-len(before):i+len(firstOf(line[i:]))], len(before))
 		case c == '$' && i != inFolder && at(line, i-1) == '/' && endingOf(line[i:]) == "":
-			w.anyScript = w.anyScript || isRun(line[:i])
+			w.anyScript = w.anyScript || isRun(lastOf(line[:i]))
 		case c == '/' && startsWord(line[:i]) || c == '~' && at(line, i+1) == '/':
 			w.paths = append(w.paths, line[i:i+1]+leadingPath(line[i+1:]))
 		case c == '\\' && isOneOf(at(line, i+1), "nrt"): // as in "a\nship", unless it is a path of Windows
@@ -129,7 +130,7 @@ func (w *words) addLine(line string) {
 }
 
 func (w *words) addName(word string) {
-	if word == "" || !w.names.add(maphash.String(w.seed, word)) {
+	if word == "" || len(word) > nearby || !w.names.add(maphash.String(w.seed, word)) {
 		return
 	}
 	if lower := strings.ToLower(word); lower != word {
@@ -180,7 +181,7 @@ func (w *words) addCommand(word, before, after string) {
 	case "nx":
 		w.levels = math.MaxInt / 2
 	case "in":
-		w.listing = w.listing || strings.Contains(before[max(0, len(before)-64):], "for ")
+		w.listing = w.listing || strings.Contains(before, "for ")
 	case "wildcard", "cd", "pushd", "-C", "include", "-include", "source", ".", "sh", "bash", "zsh", "xargs":
 		w.listing = w.listing || at(after, 0) == ' ' && (word == "-C" || startsCommand(before))
 	case "echo", "printf", "cat":
@@ -242,8 +243,7 @@ func (w *words) addStar(line string, i int) {
 	if isOneOf(before, `"'`) && at(line, i-2) == '/' {
 		before = '/'
 	}
-	path := line[i:min(len(line), i+256)]
-	path = path[:strings.IndexAny(path+" ", " \t\r\n;")]
+	path := line[i : i+strings.IndexAny(line[i:]+" ", " \t\r\n;")]
 	ending := endingOf(path[strings.LastIndexByte(path, '/')+1:])
 	isAlone := strings.Trim(line, " \t\r\n-,'\"./*") == "" && strings.Count(line, `"`)+strings.Count(line, "'") == 2
 	isWorkspace := isOneOf(before, `"'/`) && (isAlone || strings.Contains(line, "workspaces"))
