@@ -28,7 +28,7 @@ type Change struct {
 // Viewers change none of the files that they are given.
 const Viewers = "ls ll dir tree stat file du df test [ cat head tail less more bat grep egrep fgrep rg jq wc " +
 	"diff cmp echo printf realpath readlink dirname basename sha256sum sha1sum md5sum shasum cut nl od xxd hexdump " +
-	"strings tr"
+	"strings tr expr"
 
 // Changes returns what a program may change, going by its arguments. A
 // redirection is not among them: a rule set sees that in Opens.

@@ -152,6 +152,9 @@ func (p *Process) First(name string) bool {
 	return p.w.isFirst(name)
 }
 
+// MayBeProse reports whether the process comes from a line that is tried by itself, and so may be part of a message.
+func (p *Process) MayBeProse() bool { return len(p.w.salvaging) > 0 }
+
 // Output follows what the process starts, and returns what that prints.
 func (p *Process) Output(follow func()) Word {
 	out, printed := p.w.newSink(), p.printed

@@ -114,7 +114,7 @@ func (w *walker) salvage(text string) (commands []change) {
 				for keyword := range strings.FieldsSeq("{ if then else elif do while until {") {
 					piece = strings.TrimPrefix(strings.TrimLeft(piece, " \t"), keyword+" ")
 				}
-				if !s.tryLoopHead(piece) && !s.try(piece) {
+				if !s.tryLoopHead(piece) && !s.try(piece) && s.parse(piece).Err != nil {
 					s.try(strings.NewReplacer(`"`, " ", "'", " ", "{ ", " ", " }", " ").Replace(piece))
 				}
 			}

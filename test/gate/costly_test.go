@@ -172,3 +172,19 @@ func TestAGuessAtAScriptMayLoadAnEnvFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageInACostlyScriptIsNoCommand(t *testing.T) {
+	need.Unix(t)
+	p := newProject(t)
+	p.write("Makefile", "all:\n\ttrue\nship:\n\tlua deploy all\n")
+	p.write("lua-builder.json", terraformRule)
+	for line, label := range map[string]string{
+		"echo 'Please\nmake sure that it is there'": "pass", "$tool ./x.sh *": "pass", "make ship": "ask",
+		`./a.sh || fail "could not make $file"`: "pass", "retry 3 make ship": "ask",
+	} {
+		p.write("configure", "fail() {\n"+costlyLines(200)+"}\nfail\n"+line+"\n")
+		if v := p.judge("./configure"); !fits(label, v.Decision) {
+			t.Errorf("%s: got %v, want %s\n%s", line, v.Decision, label, v.Reason())
+		}
+	}
+}

@@ -37,6 +37,7 @@ func (s *Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
 func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.Change) {
 	switch {
 	case s.fixed:
+	case change.Guessed && c != nil && c.Guessed && c.InFile: // neither the command nor what it does is known
 	case isSettingsName(change.Path):
 		j.Add(c, changed(change.Word.String()))
 	case change.Guessed || !change.Word.Known() || s.unchanged[change]:

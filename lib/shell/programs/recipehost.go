@@ -65,6 +65,9 @@ func (h recipeHost) Glob(pattern string) []string {
 	return paths
 }
 
+// MayGuess allows one guess for each file, and none for what may be prose, such as "make sure that it is there".
+func (h recipeHost) MayGuess(file string) bool { return !h.MayBeProse() && h.First(file) }
+
 func (h recipeHost) Exists(path string) bool { return h.process.Exists(marked(path)) }
 
 func (h recipeHost) IsUpToDate(path string, sources []string) bool {

@@ -163,7 +163,7 @@ func (j *justRun) run() {
 // guess follows each recipe that a goal may be, or all if it is known and was not found.
 func (j *justRun) guess(goal string, args []string) {
 	open := strings.Contains(goal, Unknown)
-	if !open && !j.First(j.root.path) {
+	if !open && !j.MayGuess(j.root.path) {
 		return
 	}
 	j.root.each(func(m *module) {

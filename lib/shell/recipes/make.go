@@ -49,7 +49,7 @@ func (m *makefile) run() {
 	}
 	done := map[string]bool{}
 	for _, goal := range goals {
-		if strings.Contains(goal, Unknown) || m.isMissing(goal) && m.host.First("make "+m.call.Dir) {
+		if strings.Contains(goal, Unknown) || m.isMissing(goal) && m.host.MayGuess("make "+m.call.Dir) {
 			guessed := map[string]bool{}
 			for _, target := range m.targets {
 				if !isSpecial(target) && (!strings.Contains(goal, Unknown) || mayBe(goal, target)) {

@@ -32,8 +32,8 @@ type Host interface {
 	Names(dir string) []string
 	// Getenv returns a variable, if it is known to be set.
 	Getenv(name string) (string, bool)
-	// First reports whether this is the first time that it is given a name.
-	First(name string) bool
+	// MayGuess reports whether to guess at every recipe of a file in which a goal was not found.
+	MayGuess(file string) bool
 	// Cares reports whether text may matter.
 	Cares(text string) bool
 	// Spend counts work and text against the caller's limits.

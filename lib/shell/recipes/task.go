@@ -75,7 +75,7 @@ func (t *taskRun) goal(name string, given []*node, step Step) {
 		}
 	}
 	open := strings.Contains(name, Unknown)
-	if found || !open && !t.First(t.call.File) {
+	if found || !open && !t.MayGuess(t.call.File) {
 		return
 	}
 	for _, task := range t.tasks {
