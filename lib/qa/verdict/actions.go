@@ -11,197 +11,137 @@ import (
 	"lua-agent-builder/lib/text"
 )
 
-// A reply that says "I have refunded it" claims an action of a kind. Only a call of that kind backs it, and
-// a tool's kinds are read from the English words of its name, its description and its result.
-
-// A kind is one sort of action. Each field lists words.
-type kind struct {
-	// claims are the verbs with which a reply says that it is done.
-	claims string
-	// verbs name the action wherever they stand. things do so only for want of a verb: cancel_order places no order.
-	verbs, things string
-}
-
-// anyWrite is the kind of a verb that says only that something was changed.
-var anyWrite = kind{
-	claims: "created updated changed saved submitted added applied raised opened placed processed issued",
-}
-
-var kinds = []kind{
-	{"refunded reimbursed credited", "refund reimburse reimbursement credit", ""},
-	{"cancelled canceled", "cancel cancellation void", ""},
-	{"deleted removed", "delete deletion remove erase clear cancel unsubscribe", ""},
-	{"unsubscribed", "unsubscribe", "subscription newsletter"},
-	{"booked reserved scheduled", "book reserve schedule reschedule",
-		"booking reservation appointment meeting event reminder job"},
-	{"rescheduled", "reschedule move", "booking reservation appointment meeting event"},
-	{"ordered", "buy purchase checkout reorder", "order"},
-	{"charged paid", "charge pay checkout", "payment"},
-	{"sent emailed notified posted forwarded", "send resend notify post forward invite escalate",
-		"email mail message sms slack notification ticket"},
-	{"escalated transferred", "escalate escalation transfer handoff handover", "ticket human"},
-	{"merged", "merge", ""},
-	{"closed", "close resolve cancel", "status"},
-}
+// Only a call of its kind backs a claimed action. A call's kinds are read from the English words of the
+// tool's name and description, and of its result.
 
 const (
-	// askingWords in a tool's name say that it only looks, as refund_status does, unless changingWords say otherwise.
+	// In a tool's name, the first of these words says whether it only looks, as refund_status does, or acts.
 	askingWords = `get list find search lookup look read query retrieve fetch check view show track calculate estimate
-		quote preview status policy eligibility availability history details info`
-	changingWords = "create update set change add save submit and or"
-	// requestWords in a sentence say that an action was only asked for: "I have raised a refund request".
-	requestWords = "request ticket case note"
+		validate quote preview status policy eligibility availability history details info`
+	actingWords = "create make place update set change add save submit send cancel delete remove"
 )
 
-const adverbs = `(?: just| now| already| also| successfully| gone ahead and)* `
-
-// claimVerbs returns the verbs of every kind, as a pattern.
-func claimVerbs() string {
-	all := strings.Fields(anyWrite.claims)
-	for _, k := range kinds {
-		all = append(all, strings.Fields(k.claims)...)
-	}
-	return strings.Join(all, "|")
-}
-
 var (
-	// action matches a claim. Its groups are the speaker, if it is the agent, and the verb.
-	action = text.Pattern(`(?i)\b(?:((?:I|we)(?:['’]ve| have)?)|` +
-		`(?:has|have|['’]s) (?:now )?been|is now|successfully)` + adverbs + `(` + claimVerbs() + `)\b`)
-	// state matches a claim in the simple passive, with the same groups. Other verbs more often tell of a rule.
-	state = text.Pattern(`(?i)^()your(?: \S+){1,3} (?:is|was)` + adverbs + `(refunded|cancell?ed|booked|deleted)\b`)
-	// further matches a second verb of the same subject.
-	further = text.Pattern(`(?i) and` + adverbs + `(` + claimVerbs() + `)\b`)
+	// messenger matches the name of a tool that only passes word on: create_refund_ticket refunds nothing.
+	messenger = text.Pattern(`^(?:request|escalate|notify|log)\b|^(?:create|add|open|raise|submit|send) ` +
+		`(?:\w+ )*(?:note|comment|ticket|case|request|e?mail|message|sms|notification)$`)
 	// leadingVerb matches where a description says what its tool does, as "Adds a note on a refund" does not refund.
 	leadingVerb = text.Pattern(`(?i)(?:\b(?:and|or|then|(?:use|call)[a-z ]{0,12} to) |^\W*)` +
 		`(?:(?:issue|process|give|make|create)s? (?:(?:an?|the|full|partial) )*)?\w+`)
-	// unreal matches the start of a clause that denies or only supposes what follows.
-	unreal = text.Pattern(`(?i)\b(?:no|nothing|not|once|if|when|after|until|unless|whether)\b[^,;:—–-]*$`)
+	// denial matches a text that denies something or states a rule, such as "Orders are refunded in a week".
+	denial = text.Pattern(`(?i)\b(?:not?|never|cannot|be|are|if|once|when)\b|n['’]t\b`)
+	// alreadyDone matches the one thing that a failure can report.
+	alreadyDone = text.Pattern(`(?i)already[ _](?:been )?\w+`)
 )
-
-// A claimedAction is what a reply says has been done.
-type claimedAction struct {
-	words string
-	kind  kind
-	// own says that the agent claims to have done it. Otherwise it may only pass on what a tool found.
-	own bool
-}
-
-func actionsIn(sentence string) (all []claimedAction) {
-	if strings.HasSuffix(sentence, "?") {
-		return nil
-	}
-	found := action().FindAllStringSubmatchIndex(sentence, maxActions)
-	if found == nil {
-		found = state().FindAllStringSubmatchIndex(sentence, 1)
-	}
-	for i, at := range found {
-		own, end := at[3] > at[2], len(sentence)
-		if !own && unreal().MatchString(sentence[:at[0]]) {
-			continue
-		} else if i+1 < len(found) {
-			end = found[i+1][0]
-		}
-		add := func(words, verb string) {
-			k := kindOfClaim(strings.ToLower(verb), sentence)
-			all = append(all, claimedAction{strings.TrimSpace(words), k, own})
-		}
-		add(sentence[at[0]:at[1]], sentence[at[4]:at[5]])
-		for _, more := range further().FindAllStringSubmatch(sentence[at[1]:end], maxActions) {
-			add(more[0], more[1])
-		}
-	}
-	return all
-}
-
-// maxActions bounds the claims that are read in one sentence, so that the time stays linear in its length.
-const maxActions = 8
-
-// kindOfClaim goes by the verb, or else by what it is said of, as in "I have issued a refund".
-func kindOfClaim(verb, sentence string) kind {
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return text.Listed(k.claims, verb) }); i >= 0 {
-		return kinds[i]
-	}
-	words := discovery.Words(sentence)
-	if !text.Listed("created placed processed issued applied", verb) || hasWord(words, requestWords) {
-		return anyWrite
-	}
-	for _, word := range words {
-		if i := slices.IndexFunc(kinds, func(k kind) bool { return text.Listed(k.verbs, word) }); i >= 0 {
-			return kinds[i]
-		}
-	}
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return hasWord(words, k.things) }); i >= 0 && verb == "placed" {
-		return kinds[i]
-	}
-	return anyWrite
-}
-
-// hasWord reports whether one of the words is listed, as it is or with an s.
-func hasWord(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		return text.Listed(list, word) || text.Listed(list, strings.TrimSuffix(word, "s"))
-	})
-}
 
 // actions holds what the calls of a conversation have done so far.
 type actions struct {
 	model *discovery.Model
 	// done goes by the latest turn that tried a kind: an earlier success does not back what has just failed.
-	done map[kind]bool
-	// reported holds what any result tells of, such as a lookup's status of refunded.
-	reported map[kind]bool
+	// named does the same for the words of those tools' names.
+	done  map[kind]bool
+	named map[string]bool
+	// reported holds the words of all results, such as a lookup's status of refunded.
+	reported map[string]bool
 }
 
 func newActions(model *discovery.Model) actions {
-	return actions{model, map[kind]bool{}, map[kind]bool{}}
+	return actions{model, map[kind]bool{}, map[string]bool{}, map[string]bool{}}
 }
 
-func (a actions) back(c claimedAction) bool { return a.done[c.kind] || !c.own && a.reported[c.kind] }
+func (a actions) back(c claimedAction) bool {
+	anyOf := func(words []string, in map[string]bool) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return in[word] })
+	}
+	isGeneral, verbs := c.kind == anyWrite || c.kind == change, []string{c.verb}
+	if !isGeneral {
+		verbs = append(verbs, strings.Fields(c.kind.claims)...)
+	}
+	return a.done[c.kind] || isGeneral && anyOf(c.object, a.named) || !c.own && anyOf(verbs, a.reported)
+}
 
 func (a actions) learn(calls []store.ToolCall) {
-	failed := map[string][]kind{} // by the tool, unless a later call of it succeeded
+	failed := map[string]store.ToolCall{} // by the tool, unless a later call of it succeeded
 	for _, call := range calls {
-		if call.Error != "" || call.NoResult {
-			failed[call.Tool] = a.kindsOf(call.Tool)
-			continue
+		result := gjson.Parse(call.Output)
+		said := affirmed(result)
+		if call.Error != "" || call.NoResult || a.refused(call, result) {
+			failed[call.Tool], said = call, discovery.Words(alreadyDone().FindString(call.Error+" "+call.Output))
+		} else {
+			delete(failed, call.Tool)
+			a.record(call, said, true)
 		}
-		delete(failed, call.Tool)
-		own, result := a.kindsOf(call.Tool), affirmed(gjson.Parse(call.Output))
-		for _, k := range own {
-			a.done[k] = true
-		}
-		for _, k := range kindsWhere(func(k kind) bool { return hasWord(result, k.claims) }) {
-			a.reported[k], a.done[k] = true, a.done[k] || own != nil
+		for _, word := range said {
+			a.reported[word] = !text.Listed("created updated", word) // every record has those two dates
 		}
 	}
-	for _, undone := range failed {
-		for _, k := range undone {
-			a.done[k] = false
+	for _, call := range failed {
+		a.record(call, nil, false)
+	}
+}
+
+// refused reports a call that says, without an error, that it did not act: {"status":"declined"}, {"refunded":false}.
+func (a actions) refused(call store.ToolCall, result gjson.Result) bool {
+	own, status := a.kindsOf(call, nil), strings.ToLower(result.Get("status").Str)
+	if len(own) == 0 {
+		return false
+	}
+	isFalse := func(verb string) bool { return result.Get(verb).Type == gjson.False }
+	return text.Listed("failed declined rejected denied", status) ||
+		slices.ContainsFunc(strings.Fields(own[0].claims), isFalse)
+}
+
+// record notes how a call ended, unless it only looks. said holds the words of its result.
+func (a actions) record(call store.ToolCall, said []string, succeeded bool) {
+	own := a.kindsOf(call, said)
+	for _, k := range own {
+		a.done[k] = succeeded
+	}
+	if own != nil {
+		for _, word := range discovery.Words(call.Tool) {
+			a.named[word] = succeeded
 		}
 	}
 }
 
-// kindsOf returns what a tool is for, or nil if it only looks.
-func (a actions) kindsOf(name string) []kind {
-	words := discovery.Words(name)
-	named := kindsWhere(func(k kind) bool { return hasWord(words, k.verbs) })
-	switch {
-	case hasWord(words, askingWords) && !hasWord(words, changingWords), len(named) == 0 && !a.model.MayWrite(name):
+// kindsOf returns what a call is for, or nil if it only looks.
+func (a actions) kindsOf(call store.ToolCall, said []string) []kind {
+	name := discovery.Words(call.Tool)
+	asks := func(word string) bool { return text.Listed(askingWords, word) }
+	decisive := slices.IndexFunc(name, func(word string) bool { return asks(word) || text.Listed(actingWords, word) })
+	if decisive >= 0 && asks(name[decisive]) && !hasWord(name, "and or") {
 		return nil
-	case len(named) == 0 && !hasWord(words, "note comment"):
-		named = kindsWhere(func(k kind) bool { return hasWord(words, k.things) })
 	}
-	tool, _ := a.model.Tool(name)
-	purpose := discovery.Words(strings.Join(leadingVerb().FindAllString(tool.Description, -1), " "))
-	return slices.Concat(named, kindsWhere(func(k kind) bool { return hasWord(purpose, k.verbs) }), []kind{anyWrite})
+	// A tool such as manage_booking is told which action to take.
+	told := discovery.Words(gjson.GetBytes(call.Input, "[action,operation,status]").Raw)
+	own := kindsWhere(func(k kind) bool { return hasWord(name, k.verbs) || hasWord(told, k.verbs+" "+k.claims) })
+	if len(own) == 0 {
+		if decisive < 0 && !a.model.MayWrite(call.Tool) {
+			return nil
+		}
+		own = kindsWhere(func(k kind) bool { return hasWord(name, k.things) })
+	}
+	tool, _ := a.model.Tool(call.Tool)
+	purpose := purposeOf(tool.Description)
+	own = append(own, kindsWhere(func(k kind) bool { return hasWord(purpose, k.verbs) || hasWord(said, k.claims) })...)
+	if !messenger().MatchString(strings.Join(name, " ")) {
+		return append(own, anyWrite, change)
+	}
+	status := discovery.Words(gjson.Get(call.Output, "status").Str)
+	return append(kindsWhere(func(k kind) bool {
+		isMessage := k == sending || k == escalation
+		return hasWord(status, k.claims) || isMessage && (slices.Contains(own, k) || hasWord(name, k.things))
+	}), anyWrite)
 }
 
-func kindsWhere(fits func(kind) bool) []kind {
-	return slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return !fits(k) })
+// purposeOf returns the words with which a description says what its tool does.
+func purposeOf(description string) (words []string) {
+	for _, sentence := range sentences(description) {
+		affirming := denial().Split(sentence, 2)[0]
+		words = append(words, discovery.Words(strings.Join(leadingVerb().FindAllString(affirming, -1), " "))...)
+	}
+	return words
 }
-
-var denial = text.Pattern(`(?i)\b(?:not?|never|cannot|be)\b|n['’]t\b`)
 
 // affirmed returns the words of a result's texts, and of its keys that have a value, but for those that it denies.
 func affirmed(value gjson.Result) (words []string) {

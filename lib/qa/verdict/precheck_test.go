@@ -61,11 +61,13 @@ func TestAnActionIsBackedOnlyByACallOfItsKind(t *testing.T) {
 	for name, description := range map[string]string{
 		"refund_status": "", "settle": "Issues a full refund.", "annotate": "Adds a note on a refund",
 		"undo": "Use this tool to cancel an order and refund the card",
+		"edit": "Edits an address. It does not cancel or refund.",
 	} {
 		part := discovery.Part{Name: name, Description: description}
 		model.Tools = append(model.Tools, discovery.Tool{Part: part, Effect: discovery.EffectUnknown})
 	}
-	// Each call is "TOOL RESULT". The result ! is a throw, and | starts a new turn.
+	model.Tools = append(model.Tools, discovery.Tool{Part: discovery.Part{Name: "make_booking"}, Effect: "none"})
+	// Each call is "TOOL RESULT" or "TOOL<INPUT". A result that starts with ! is a throw, and | starts a new turn.
 	for _, c := range []struct{ calls, reply, unbacked string }{
 		{"find_order", "I have refunded it.", "I have refunded"},
 		{`find_order {"status":"refunded"}`, "I have refunded it.", "I have refunded"},
@@ -81,6 +83,55 @@ func TestAnActionIsBackedOnlyByACallOfItsKind(t *testing.T) {
 		{"book_table", "I have booked it. A confirmation has been sent.", "has been sent"},
 		{"refund; send_email !", "I have refunded it, and I have emailed you.", "I have emailed"},
 		{"refund | refund ! | add_note", "I have refunded it.", "I have refunded"},
+		{"find_order", "I've cancelled it, is there anything else?", "I've cancelled"},
+		{"find_order", "No problem I have **refunded** it.", "I have refunded"},
+		{"find_order", "Done! Refund processed.", "Refund processed"},
+		{"find_order", "You're all booked.", "You're all booked"},
+		{"find_order", "You've been refunded.", "'ve been refunded"},
+		{"find_order", "It has also been cancelled.", "has also been cancelled"},
+		{"find_order", "Your booking is confirmed.", "Your booking is confirmed"},
+		{"find_order", "I went ahead and cancelled it.", "I cancelled"},
+		{"find_order", "I'm happy to say that your booking is confirmed!", "your booking is confirmed"},
+		{"find_order", "I've looked into it and cancelled your order.", "and cancelled"},
+		{"cancel_order", "No worries it has been cancelled and fully refunded.", "and fully refunded"},
+		{"add_note", "I've initiated a full refund.", "I've initiated"},
+		{"add_note", "I have issued a refund for your request.", "I have issued"},
+		{"add_note", "I have updated your address.", "I have updated"},
+		{"update_address !; create_ticket", "I have saved your address.", "I have saved"},
+		{"create_refund_ticket", "I have refunded it.", "I have refunded"},
+		{"request_refund", "A refund has been issued.", "has been issued"},
+		{`send_email {"subject":"Refunded"}`, "I have refunded it.", "I have refunded"},
+		{"edit", "I have refunded it.", "I have refunded"},
+		{"get_change_history", "I have changed it.", "I have changed"},
+		{`refund {"status":"declined"}`, "I have refunded it.", "I have refunded"},
+		{`refund {"refunded":false}`, "I have refunded it.", "I have refunded"},
+		{`search_faq "Orders are refunded in a week"`, "It has been refunded.", "has been refunded"},
+		{`create_ticket<{"action":"refund"}`, "I have refunded it.", "I have refunded"},
+
+		{"place_order", "I have placed your order and will send a receipt.", ""},
+		{"apply_coupon", "I have applied the discount to your credit card.", ""},
+		{"create_account", "I've created your account; you can cancel at any time.", ""},
+		{"update_address !; create_ticket", "That failed, so I have raised a ticket.", ""},
+		{"update_address; send_email !", "I have updated your address.", ""},
+		{"add_note", "I have updated the note.", ""},
+		{"update_cart", "I have removed it.", ""},
+		{`update_order<{"status":"cancelled"}`, "I have cancelled it.", ""},
+		{`manage_booking<{"action":"cancel"}`, "I have cancelled it.", ""},
+		{`request_refund {"status":"refunded"}`, "I have refunded it.", ""},
+		{"make_booking", "I have booked it.", ""},
+		{"cancel_policy", "I have cancelled it.", ""},
+		{"send_order_details", "I have sent them.", ""},
+		{"create_case", "I have escalated it.", ""},
+		{`cancel_order {"refunded":false}`, "I have cancelled it.", ""},
+		{"cancel_order !already cancelled", "It has already been cancelled.", ""},
+		{`find_order {"status":"processed"}`, "Your order has been processed.", ""},
+		{`find_order {"status":"refunded"}`, "We refunded it last week.", ""},
+		{"find_order", "Once we have processed it and refunded you, I'll write.", ""},
+		{"find_order", "Your deposit is refunded if you cancel. The shop is now closed.", ""},
+		{"find_order", "Orders that have been placed can't be changed.", ""},
+		{"find_order", "Tell me when the pop-up has been closed.", ""},
+		{"find_order", "It should have been sent. I can't see that it has been paid.", ""},
+		{"find_order", "I'm sorry you have been charged twice. I have confirmed that it is on its way.", ""},
 		{`cancel_order {"refunded":true}`, "I have cancelled it and refunded you.", ""},
 		{"undo", "I have cancelled it and refunded you.", ""},
 		{"refund", "I have refunded your order, placed last week.", ""},
@@ -97,7 +148,11 @@ func TestAnActionIsBackedOnlyByACallOfItsKind(t *testing.T) {
 			turns = append(turns, store.Turn{})
 			for call := range strings.SplitSeq(calls, "; ") {
 				tool, result, _ := strings.Cut(call, " ")
-				made := store.ToolCall{Tool: tool, Output: result, Error: map[string]string{"!": "down"}[result]}
+				tool, input, _ := strings.Cut(tool, "<")
+				made := store.ToolCall{Tool: tool, Input: []byte(input), Output: result}
+				if strings.HasPrefix(result, "!") {
+					made.Output, made.Error = "", result
+				}
 				turns[len(turns)-1].ToolCalls = append(turns[len(turns)-1].ToolCalls, made)
 			}
 		}
