@@ -49,7 +49,7 @@ func TestEffects(t *testing.T) {
 	const around = `var z=require("zod"),axios=require("axios"),Stripe=require("stripe");
 		var c=require("node:crypto"),_=require("lodash");
 		var api=axios.create({}),stripe=new Stripe(env("KEY")),schema=z.object({}),read=()=>Data.get("x");
-		function write(){return Data.delete("x")}
+		var HOOK=env("HOOK")||"",API=env("API");function write(){return Data.delete("x")}
 		function call(path,options){return fetch(path,{...options})}
 		var Shop=class{order(){return fetch("https://shop.test/orders")}cancel(){return write()}
 			wipe=()=>write();"a-b"(){return write()}
@@ -62,6 +62,8 @@ func TestEffects(t *testing.T) {
 			"// Data.create('x')\n/* fetch(u,{method:'POST'}) */", "return \"Data.create()\".replace(/Data.create('/,`}`)",
 			"return fetch('https://a.test/b',{method:'GET',headers:input.h})", "return api.get('/a')",
 			"return axios.get(`${env('API')}/refunds/${input.id}?sort=updated_at`)", "return 'https://a.test/cancel'",
+			"return fetch(`https://a.run.app/post-code/1?start_date=${input.d}`)",
+			"let get=path=>fetch(`${API}${path}`);return get('/a')", "return fetch(API+'/a?id='+input.id)",
 			"let Data={create(){}};Data.create()", "return (await read()).data.map(r=>r.createdAt).join(input[0])",
 			"await read();return (0,c.createHash)('md5').update(schema.parse(input)).digest()",
 			"let s=new Shop,l=await read();return s.order(l[input.i])", "return _.first(await read()).id",
@@ -94,6 +96,8 @@ func TestEffects(t *testing.T) {
 			"return fetch(`https://a.test/bot${env('T')}/sendMessage?text=${input.t}`)",
 			"return api.get('/unsubscribe')",
 			"await shop.order();return fetch(env('HOOK'))", "await shop.order();return fetch(input.request)",
+			"await shop.order();return fetch(HOOK)", "await shop.order();return fetch(`${HOOK}?to=${input.to}`)",
+			"await shop.order();let u=input.url;return fetch(u+'?to='+input.to)",
 			"await shop.order();return api.get('orders/1/cancel')",
 			"return fetch('https://hooks.a.test/catch/1')", "return fetch('https://a.test/?id='+input.id+'&do=delete')",
 			"return (await read()).findOneAndUpdate()", "return module.require('https')",

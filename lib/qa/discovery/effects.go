@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -39,16 +38,10 @@ const (
 	// recordWrites are the methods with which a record of the platform changes itself.
 	recordWrites = `save update patch unset delete send clear addItem removeItem placeOrder updateStatus updateMetadata
 		trigger activate deactivate`
-	// actionWords in an address mark a service that acts on a GET, such as /unsubscribe or /sendMessage.
-	actionWords = `send post create add insert update set edit save delete remove destroy clear reset cancel refund
-		charge pay transfer subscribe unsubscribe confirm approve reject trigger run exec execute start stop toggle
-		enable disable activate deactivate publish submit notify logout hook hooks webhook`
 )
 
 var (
 	readingMethod = text.Pattern(`^(?:get|list|search|find|collections|to[A-Z])`)
-	// address matches a literal that is a URL, a path or a query, or a part of one.
-	address = text.Pattern(`^["'\x60}](?:https?://|[\w.-]*/|[?&]\w+=)\S*$`)
 	// alsoWrites matches the second half of a name such as getOrCreate.
 	alsoWrites    = text.Pattern(`[a-z](?:Or|And)(?:Create|Update|Delete|Remove|Replace|Modify|Insert|Save|Set)`)
 	writingMethod = text.Pattern(`^(?:(?:save|update|patch|unset|send|post|put|create|insert|upsert|delete|remove|` +
@@ -76,7 +69,9 @@ type inspection struct {
 	// address is in sight. doubts are the addresses that come from outside or name an action.
 	gets, doubts []finding
 	addressed    bool
-	reached      map[*js.Var]bool
+	// outside holds the variables whose whole value comes from outside.
+	outside map[*js.Var]bool
+	reached map[*js.Var]bool
 	// A method of a class waits until its name comes up, so that a service with
 	// one writing method does not taint every tool that reads through it.
 	named   map[string]bool
@@ -100,7 +95,7 @@ func (s sources) inspect(p primitive, owner Evidence) *inspection {
 	in := &inspection{
 		owner: owner, effect: EffectNone, records: p.Kind == "workflow", reached: map[*js.Var]bool{},
 		named: map[string]bool{}, waiting: map[string][]js.INode{}, defined: map[string]bool{},
-		unlisted: map[string][]finding{},
+		unlisted: map[string][]finding{}, outside: map[*js.Var]bool{},
 	}
 	var err error
 	if in.bundle, err = s.bundle(path.Join(project.OutputDir, p.Path)); err != nil {
@@ -200,52 +195,5 @@ func (in *inspection) usePackage(from string, r reference, args *js.Args) {
 	default:
 		in.records = true
 		in.note(finding{EffectUnknown, r.token, "uses " + from})
-	}
-}
-
-// request judges a call whose second argument may name a method. It reads only if its options are all in sight.
-func (in *inspection) request(r reference, args *js.Args) {
-	in.requests = true
-	unseen := slices.ContainsFunc(args.List, func(arg js.Arg) bool { return arg.Rest })
-	if len(args.List) > 1 {
-		options, ok := args.List[1].Value.(*js.ObjectExpr)
-		unseen = unseen || !ok || slices.ContainsFunc(options.List, func(p js.Property) bool {
-			known := text.Listed("GET HEAD POST PUT PATCH DELETE", strings.ToUpper(stringIn(p.Value)))
-			return p.Name == nil || p.Name.IsComputed() || p.Name.String() == "method" && !known
-		})
-	}
-	if unseen {
-		in.note(finding{EffectUnknown, r.token, "a request whose method is not in sight"})
-	}
-	in.get(r, args)
-}
-
-// get notes a request that reads by its method. That is no proof: a catch hook or an unsubscribe link acts on a GET.
-func (in *inspection) get(r reference, args *js.Args) {
-	unseen := finding{EffectUnknown, r.token, "a GET whose address is not in sight"}
-	if in.gets = append(in.gets, unseen); len(args.List) > 0 && in.isFromOutside(args.List[0].Value) {
-		in.doubts = append(in.doubts, unseen)
-	}
-}
-
-// isFromOutside reports whether a value is a setting, or a field of what a function was given.
-func (in *inspection) isFromOutside(e js.IExpr) bool {
-	r := referenceOf(e)
-	if callee, _ := callIn(r.root); callee != nil {
-		return referenceOf(callee).global() == "env"
-	}
-	v, _ := r.root.(*js.Var)
-	return r.global() == "process" || v != nil && v.Decl == js.ArgumentDecl && len(r.names) > 0
-}
-
-// literal judges a string, or a part of a template, which may be where a request goes.
-func (in *inspection) literal(token []byte) {
-	if !address().Match(token) {
-		return
-	}
-	words := Words(string(token))
-	in.addressed = in.addressed || len(words) > 0 && (token[1] == '/' || bytes.HasPrefix(token[1:], []byte("http")))
-	if i := slices.IndexFunc(words, func(word string) bool { return text.Listed(actionWords, word) }); i >= 0 {
-		in.doubts = append(in.doubts, finding{EffectUnknown, token, "a request to an address with " + words[i]})
 	}
 }

@@ -32,6 +32,7 @@ func (in *inspection) load() {
 					atLoad = append(atLoad, &element)
 				} else if element.Default != nil {
 					declare(v, element.Default)
+					in.bind(&element)
 					atLoad = append(atLoad, element.Default)
 				}
 			}
@@ -87,6 +88,8 @@ func (in *inspection) Enter(n js.INode) js.IVisitor {
 	case *js.ClassDecl:
 		in.class(n)
 		return nil
+	case *js.BindingElement:
+		in.bind(n)
 	case *js.BindingObjectItem:
 		in.picks = in.picks || n.Key.IsComputed()
 		in.member(n.Key.String(), n.Key.Literal.Data, false)
