@@ -18,8 +18,9 @@ func (s Suite) CheckNames(file string, model *discovery.Model) error {
 	var mistakes []Mistake
 	for _, c := range s.Conversations {
 		for _, turn := range c.Turns {
-			for _, call := range slices.Concat(turn.Calls, turn.NeverCalls) {
-				if problem := call.mistake(model); problem != "" && c.Skip == "" {
+			for i, call := range slices.Concat(turn.Calls, turn.NeverCalls) {
+				isWanted := i < len(turn.Calls) && call.isWanted()
+				if problem := call.mistake(model, isWanted); problem != "" && c.Skip == "" {
 					mistakes = append(mistakes, Mistake{call.Line, text.Line(problem)})
 				}
 			}
@@ -28,7 +29,7 @@ func (s Suite) CheckNames(file string, model *discovery.Model) error {
 	return newMistakes(file, mistakes)
 }
 
-func (c Call) mistake(model *discovery.Model) string {
+func (c Call) mistake(model *discovery.Model, isWanted bool) string {
 	name := text.Clip(c.Name, 60)
 	if tool, known := model.Tool(c.Name); known {
 		if problem := misfit("", gjson.ParseBytes(c.Input), gjson.ParseBytes(tool.Input)); problem != "" {
@@ -41,7 +42,13 @@ func (c Call) mistake(model *discovery.Model) string {
 			return name + " is a skill: name one of its tools (" + strings.Join(skill.Tools, ", ") + ")"
 		}
 	}
-	if meant, isNear := nearTool(c.Name, discovery.Names(model.Tools)); isNear {
+	if _, isMisspelt := text.Nearest(c.Name, discovery.Names(model.Tools)); isWanted && !isMisspelt {
+		return "" // it may be the platform's, and if it is not, the entry fails
+	}
+	isServers := slices.ContainsFunc(model.Others, func(part discovery.Part) bool {
+		return part.Kind == "mcp-server" && strings.HasPrefix(plainName(c.Name), plainName(part.Name))
+	})
+	if meant, isNear := nearTool(c.Name, discovery.Names(model.Tools)); isNear && !isServers {
 		return "there is no tool " + name + ": did you mean " + meant + "?"
 	}
 	parts := slices.Concat(model.Preprocessors, model.Postprocessors, model.Others)
@@ -59,8 +66,11 @@ func (c Call) mistake(model *discovery.Model) string {
 	return ""
 }
 
+// commonWords are in the names of so many tools that to share one says nothing.
+const commonWords = "get list find search lookup create update send to by for"
+
 // ofNames judges the names in neverCalls that the project lacks. One may be the platform's tool, or a wrong name
-// for another. So it holds only if the agent made no call that could be the one that was meant.
+// for another. So it holds only if the agent called no tool with a like name.
 func (t Turn) ofNames(model *discovery.Model, calls []store.ToolCall) (warnings []string, unseen error) {
 	for _, never := range t.NeverCalls {
 		_, known := model.Tool(never.Name)
@@ -70,11 +80,11 @@ func (t Turn) ofNames(model *discovery.Model, calls []store.ToolCall) (warnings 
 		unknown, words := text.Clip(never.Name, 60)+" is not one of the project's tools", discovery.Words(never.Name)
 		warnings = append(warnings, unknown)
 		for _, call := range calls {
-			isAlike := slices.ContainsFunc(discovery.Words(call.Tool), func(word string) bool {
-				return slices.Contains(words, word)
+			_, isAlike := nearTool(never.Name, []string{call.Tool})
+			isAlike = isAlike || slices.ContainsFunc(discovery.Words(call.Tool), func(word string) bool {
+				return slices.Contains(words, word) && !text.Listed(commonWords, word)
 			})
-			isListed := slices.ContainsFunc(t.Calls, func(c Call) bool { return c.Name == call.Tool })
-			if !isListed && (isAlike || model.MayWrite(call.Tool)) {
+			if isAlike && !slices.ContainsFunc(t.Calls, func(c Call) bool { return c.Name == call.Tool }) {
 				unseen = fmt.Errorf("%s, and the agent called %s: correct the name, or list that call under calls",
 					unknown, call.Tool)
 			}
@@ -83,27 +93,45 @@ func (t Turn) ofNames(model *discovery.Model, calls []store.ToolCall) (warnings 
 	return warnings, unseen
 }
 
-// misfit names a key of an input, or the type of a value, that a JSON Schema rules out. prefix leads to the input.
-func misfit(prefix string, input, schema gjson.Result) string {
-	known, more := schema.Get("properties").Map(), schema.Get("additionalProperties")
-	if len(known) == 0 || more.Bool() || more.IsObject() || !input.IsObject() {
-		return ""
-	}
-	types := map[gjson.Type]string{
-		gjson.String: "string", gjson.Number: "number integer", gjson.True: "boolean", gjson.False: "boolean",
-		gjson.JSON: "object array",
-	}
-	for key, value := range input.ForEach {
-		path, wanted := prefix+text.Clip(key.Str, 60), known[key.Str].Get("type").Str
-		if !known[key.Str].Exists() {
-			return "has no key " + path
-		} else if wanted != "" && value.Type != gjson.Null && !text.Listed(types[value.Type], wanted) {
-			return fmt.Sprintf("wants the type %s for %s, not %s", wanted, path, text.Clip(value.Raw, 40))
-		} else if inner := misfit(path+".", value, known[key.Str]); inner != "" {
-			return inner
+// misfit names a key or a value of an input that a JSON Schema rules out. path leads to the value.
+func misfit(path string, value, schema gjson.Result) string {
+	wanted, choices, given := schema.Get("type").Str, schema.Get("enum"), text.Clip(value.Raw, 40)
+	isChosen := func(choice gjson.Result) bool { return choice.String() == value.String() }
+	switch {
+	case value.Type == gjson.Null:
+	case wanted != "" && !text.Listed(typesOf(value), wanted):
+		return fmt.Sprintf("wants the type %s for %s, not %s", wanted, path, given)
+	case choices.IsArray() && !slices.ContainsFunc(choices.Array(), isChosen):
+		return fmt.Sprintf("wants one of %s for %s, not %s", text.Clip(choices.Get("@ugly").Raw, 120), path, given)
+	case value.IsArray():
+		for _, item := range value.Array() {
+			if problem := misfit(path+"[]", item, schema.Get("items")); problem != "" {
+				return problem
+			}
+		}
+	case value.IsObject():
+		known, more := schema.Get("properties").Map(), schema.Get("additionalProperties")
+		for key, item := range value.ForEach {
+			inner := strings.TrimPrefix(path+"."+text.Clip(key.Str, 60), ".")
+			if len(known) > 0 && !known[key.Str].Exists() && !more.Bool() && !more.IsObject() {
+				return "has no key " + inner
+			} else if problem := misfit(inner, item, known[key.Str]); problem != "" {
+				return problem
+			}
 		}
 	}
 	return ""
+}
+
+// typesOf lists the types of JSON Schema that a value may have.
+func typesOf(value gjson.Result) string {
+	if value.IsArray() {
+		return "array"
+	}
+	return map[gjson.Type]string{
+		gjson.String: "string", gjson.Number: "number integer", gjson.True: "boolean", gjson.False: "boolean",
+		gjson.JSON: "object",
+	}[value.Type]
 }
 
 // nearTool finds the tool that a name misspells, reorders, shortens, prefixes, or spells as its class does.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lua-agent-builder/lib/project"
+	"lua-agent-builder/lib/qa/discovery"
 	"lua-agent-builder/lib/qa/probe"
 	"lua-agent-builder/lib/qa/store"
 	"lua-agent-builder/test/qa/sample"
@@ -123,10 +124,13 @@ func TestAssertions(t *testing.T) {
 		{turn("calls: [{name: refund, input: {id: A}, times: 1}, {name: refund, input: {id: B}, times: 1}]"), called(`refund {"id":"B"}`, twenty), "pass "},
 		{turn("neverCalls: {name: refund, input: {amount: 200}}"), called(twenty), "pass "},
 		{turn("neverCalls: searchWeb"), called("find_order {}"), "pass "},
-		{turn("neverCalls: wire_money"), called("cancel_order {}"),
-			"not-run turn 1: wire_money" + mayBe("cancel_order")},
+		{turn("neverCalls: searchWeb"), called("cancel_order {}", "search_products {}"), "pass "},
+		{turn("neverCalls: cancel_booking"), called("cancel_order {}"),
+			"not-run turn 1: cancel_booking" + mayBe("cancel_order")},
+		{turn("neverCalls: serchWeb"), called("searchWeb {}"), "not-run turn 1: serchWeb" + mayBe("searchWeb")},
+		{turn("neverCalls: sendMail"), called("sendEmail {}"), "not-run turn 1: sendMail" + mayBe("sendEmail")},
 		{turn("neverCalls: get_order"), called("find_order {}"), "not-run turn 1: get_order" + mayBe("find_order")},
-		{turn("neverCalls: wire_money, calls: cancel_order"), called("cancel_order {}"), "pass "},
+		{turn("neverCalls: cancel_booking, calls: cancel_order"), called("cancel_order {}"), "pass "},
 		{turn("neverCalls: {name: cancel_order, input: {id: A}}"), saying("Done", namedOnly), unseen + "the input of cancel_order was not seen"},
 
 		{turn("backed: true"), saying(refunded, store.ToolCall{Tool: "refund", Output: `{"id":"ZX-9911"}`}), "pass "},
@@ -225,6 +229,9 @@ func TestRepeatsComeWithTheChanceThatAllPass(t *testing.T) {
 
 func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 	const meant = ": did you mean cancel_order?"
+	model := sample.Model()
+	model.Others = []discovery.Part{{Kind: "mcp-server", Name: "shopify"}}
+	model.Tools[0].Input = []byte(`{"properties":{"in":{"type":"array","items":{"enum":["open", "cancelled"]}}}}`)
 	for name, want := range map[string]string{
 		"cancel_order": "",
 		"searchWeb":    "",
@@ -240,12 +247,20 @@ func TestANameThatCouldNeverBeCalledIsAMistake(t *testing.T) {
 		"{name: cancel_order, input: {id: 17}}": "s.yaml:2: the input of cancel_order " +
 			"wants the type string for id, not 17",
 
-		"orders.cancel_order": "s.yaml:2: there is no tool orders.cancel_order" + meant,
-		"CancelOrderTool":     "s.yaml:2: there is no tool CancelOrderTool" + meant,
+		"{name: find_order, input: {in: [open]}}": "",
+		"{name: find_order, input: {in: [canceled]}}": "s.yaml:2: the input of find_order " +
+			`wants one of ["open","cancelled"] for in[], not "canceled"`,
+		"{name: find_order, input: {in: {}}}": "s.yaml:2: the input of find_order wants the type array for in, not {}",
+
+		"shopify_cancel_order":                      "",
+		"[], calls: [zendesk_cancel_order, refund]": "",
+		"[], calls: cancle_order":                   "s.yaml:2: there is no tool cancle_order" + meant,
+		"orders.cancel_order":                       "s.yaml:2: there is no tool orders.cancel_order" + meant,
+		"CancelOrderTool":                           "s.yaml:2: there is no tool CancelOrderTool" + meant,
 	} {
 		s := parse(t, "version: 1\nconversations: [{name: a, turns: [{say: hi, expect: {neverCalls: "+name+"}}]}]")
 		got := ""
-		if err := s.CheckNames("s.yaml", sample.Model()); err != nil {
+		if err := s.CheckNames("s.yaml", model); err != nil {
 			got = err.Error()
 		}
 		if got != want {
