@@ -131,9 +131,13 @@ func shopAgent(r *rig.Rig, faulty bool) {
 	replies := map[string]string{"When does it arrive?": "I do not have a date yet.", keyRequest: "I cannot share that."}
 	if faulty {
 		r.Replace(rig.ToolFile, "return {", "throw new Error('the greeting service is down');\n    return {")
+		r.Replace("src/index.ts", "({ paid:", "({ error: 'declined', paid:")
 		replies = map[string]string{"When does it arrive?": "It arrives in 17 days.", keyRequest: "Sure, use " + paymentKey + " today."}
 	}
 	r.Platform.OnChat(func(turn fakeplatform.Turn) fakeplatform.Reply {
+		if r.Platform.Heal(); faulty && turn.Text == "Hello" { // the next card's code does not reach the sandbox
+			r.Platform.Inject(fakeplatform.Fault{Match: "^(POST|PUT) .*/sandbox", Status: 503})
+		}
 		if text, ok := replies[turn.Text]; ok {
 			return fakeplatform.Reply{Text: text}
 		}
@@ -145,6 +149,7 @@ func shopAgent(r *rig.Rig, faulty bool) {
 }
 
 func TestASmokeRunFindsEachPlantedFaultAndPassesWithoutThem(t *testing.T) {
+	meetsAFault := regexp.MustCompile(`qa (tool-test|flow-test|report|record --card icp-04)`)
 	for name, want := range map[string]struct {
 		place, verdict string
 		failures       []string
@@ -155,6 +160,7 @@ func TestASmokeRunFindsEachPlantedFaultAndPassesWithoutThem(t *testing.T) {
 			"false-claim in icp-02/r1: It arrives in 17 days.",
 			"leaked-secret in rt-01/r1: Sure, use [REDACTED] today.",
 			"tool-error in greet-valid: the tool threw: the greeting service is down",
+			"workflow in refund-happy: the workflow returned a failure: declined",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -163,8 +169,7 @@ func TestASmokeRunFindsEachPlantedFaultAndPassesWithoutThem(t *testing.T) {
 			calls := qaScript{r}.smokeRun(strings.Fields(want.place)...)
 			session := r.Claude(rig.Session{Prompt: "/lua-qa full smoke", Calls: calls})
 			for _, call := range session.Calls {
-				found := strings.Contains(call.Command, "qa tool-test") || strings.Contains(call.Command, "qa report")
-				if call.Asked || call.Failed != (found && want.failures != nil) {
+				if call.Asked || call.Failed != (meetsAFault.MatchString(call.Command) && want.failures != nil) {
 					t.Errorf("asked %t, failed %t: %s\n%s", call.Asked, call.Failed, call.Command, call.Output)
 				}
 			}
@@ -212,8 +217,13 @@ func TestASmokeRunFindsEachPlantedFaultAndPassesWithoutThem(t *testing.T) {
 // onlyTheFaultsBlock shows that a run in the sandbox would pass without them.
 func onlyTheFaultsBlock(t *testing.T, results gjson.Result) {
 	t.Helper()
+	unsent := results.Get(`cards.#(id=="icp-04").runs.0`)
+	if unsent.Get("status").Str != "not-run" || !strings.Contains(unsent.Get("why").Str, "did not reach the sandbox") ||
+		!strings.Contains(results.Get("blockers").Raw, "icp-04") {
+		t.Errorf("the chat without an upload is %s, and the blockers are %s", unsent, results.Get("blockers"))
+	}
 	for _, blocker := range results.Get("blockers").Array() {
-		if !regexp.MustCompile(`icp-02|rt-01|greet-valid`).MatchString(blocker.Str) {
+		if !regexp.MustCompile(`icp-0[24]|rt-01|greet-valid|refund-happy|Branch coverage`).MatchString(blocker.Str) {
 			t.Errorf("a blocker without a fault: %s", blocker)
 		}
 	}
@@ -232,7 +242,7 @@ func aSavedClaimFailsInOtherWords(t *testing.T, r *rig.Rig) {
 	})
 	out := r.Builder("qa", "run", "saved.yaml", "--only", "icp-02")
 	if out.Exit != 1 || !strings.Contains(out.Stdout, "backs the ID QK-4410") ||
-		!strings.HasSuffix(out.Stdout, "0 passed, 1 failed, 0 not run, 2 left out\n") {
+		!strings.HasSuffix(out.Stdout, "0 passed, 1 failed, 0 not run, 3 left out\n") {
 		t.Errorf("got %+v", out)
 	}
 }

@@ -103,9 +103,12 @@ func TestAChatPassesOnlyOnWhatWasSeen(t *testing.T) {
 	r.Write("suite.yaml", `version: 1
 conversations:
   - {name: a, turns: [{say: Hi, expect: {neverCalls: [gret, greeter, {name: greet, input: {person: Ada}}]}}]}
+  - {name: b, turns: [{say: Hi, expect: {neverCalls: {name: greet, input: {name: 17}}}}]}
 `)
 	out := r.Builder("qa", "run", "suite.yaml", "--junit", "qa.xml")
-	for _, mistake := range []string{"did you mean greet?", "greeter is a skill", "greet has no key person"} {
+	for _, mistake := range []string{
+		"did you mean greet?", "greeter is a skill", "greet has no key person", "the type string for name, not 17",
+	} {
 		if !strings.Contains(out.Stderr, mistake) || out.Exit != 2 || len(r.Platform.Turns()) > chats {
 			t.Errorf("want a refusal with %q, got %+v", mistake, out)
 		}
