@@ -83,6 +83,7 @@ func (w *walker) realText(path string) Word {
 		if len(w.texts) == maxFiles {
 			panic(limit{why: "it reads too many files", extent: endsAnalysis, blind: true})
 		}
+		w.stopIfQuiet()
 		if text = unknownText(); w.isRegular(path) {
 			text = readText(path, w.stat(path).Size())
 		}

@@ -113,9 +113,7 @@ func (w *walker) step() {
 			panic(limit{why: "it takes too long to follow", extent: endsAnalysis, blind: w.filesRead > 0})
 		}
 	}
-	if w.stepsTaken > w.quiet.until && w.inFile && w.isQuiet(max(w.stepsTaken, quietSteps)) {
-		panic(limit{extent: endsFiles})
-	}
+	w.stopIfQuiet()
 	if w.guessing.isSpent(w) {
 		panic(limit{extent: endsGuess})
 	}

@@ -22,7 +22,7 @@ const (
 	maxRenewals = 4
 	// parsedPerStep and scannedPerStep are how many bytes cost as much as a step.
 	parsedPerStep  = 16
-	scannedPerStep = 300
+	scannedPerStep = 400
 )
 
 type quiet struct {
@@ -46,9 +46,6 @@ func (w *walker) isQuiet(steps int) bool {
 			Dir: w.Dir, Root: cmp.Or(host.Repository(w.Dir), w.Getenv("CLAUDE_PROJECT_DIR"), w.Dir),
 			Home: w.Getenv("HOME"), IsInstalled: w.isInstalledAt, MayMatter: w.Observer.MayMatter,
 			Read: func(path string, size int64) string {
-				if text, read := w.texts[path]; read {
-					return text.Text("")
-				}
 				return readText(path, size).Text("")
 			},
 		}
@@ -66,9 +63,24 @@ func (w *walker) isQuiet(steps int) bool {
 	if matters {
 		q.until = math.MaxInt
 	} else if !done {
-		q.until = w.stepsTaken + steps
+		q.until = w.stepsTaken + w.store.work + steps
 	}
 	return done && !matters
+}
+
+func (w *walker) stopIfQuiet() {
+	if steps := w.stepsTaken + w.store.work; steps > w.quiet.until && w.inFile && w.isQuiet(max(steps, quietSteps)) {
+		panic(limit{extent: endsFiles})
+	}
+}
+
+// beforeJudging counts a long list of arguments, each of which the observer may look up on the disk.
+func (w *walker) beforeJudging(args []Word) {
+	const many, stepsEach = 32, 10
+	if len(args) > many && w.inFile && w.quiet.until != math.MaxInt {
+		w.quiet.until -= len(args) * stepsEach
+		w.stopIfQuiet()
+	}
 }
 
 // isWorthParsing reports whether a text is the line's own, is within the steps that are left, or may matter.

@@ -245,6 +245,7 @@ func (s salvager) holds(file *script) bool {
 
 // mayLead reports whether some text may lead on, and whether it replaces a variable's value that may.
 func (s salvager) mayLead(text string) (leads, reassigns bool) {
+	s.store.work += len(text) / parsedPerStep
 	leads, assigned := s.Observer.Cares(text), ""
 	isHeard := strings.ContainsAny(text, "`|") || strings.Contains(text, "$(")
 	endsWord := func(r rune) bool { return r <= ' ' || isSeparator(r) || r == '"' || r == '\'' }

@@ -172,7 +172,7 @@ func (s *skim) followCalls(w *walker) {
 	for i := 0; i < len(s.calls); i++ {
 		if call := s.calls[i]; call.pending && call.runs < maxRecursion {
 			call.pending, call.runs, w.scope = false, call.runs+1, call.scope
-			w.inFunction(call.name, call.function, slices.Clone(call.params)...)
+			w.intoOwnFiles(func() { w.inFunction(call.name, call.function, slices.Clone(call.params)...) })
 			i = -1
 		}
 	}

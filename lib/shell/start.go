@@ -45,6 +45,7 @@ func (w *walker) start(args []Word) {
 	if isScript {
 		program = Program{Role: Wrapper, Follow: func(p *Process) { p.execute(script) }}
 	}
+	w.beforeJudging(args)
 	known := w.Observer.Command(w.describe(args, program.Role))
 	if known || program.Follow == nil {
 		w.printUnknown()

@@ -39,31 +39,37 @@ func (s *Set) Hints(_ *policy.Judgement, place reach.Place) bool {
 	}
 	for (h.named || h.inProject) && len(h.unsearched) > 0 {
 		text := h.unsearched[0]
-		if h.unsearched = h.unsearched[1:]; h.hasCall(text) || h.named && hasOpenCall(text) {
+		if h.unsearched = h.unsearched[1:]; h.hasCall(text) || h.inProject && strings.Contains(text, "/developer/") ||
+			h.named && hasOpenCall(text) {
 			return true
 		}
 	}
-	return ownWords.In(place.Words) || strings.Contains(place.Text, "/developer/")
+	return ownWords.In(place.Words)
 }
 
-// hasOpenCall reports whether some text gives lua a word that is worked out at run time, and may be a verb.
+// hasOpenCall reports whether some text gives lua a word that is worked out at run time, and may decide the verb.
+// The language's name, as in "Lua $VERSION", has a capital.
 func hasOpenCall(text string) bool {
-	for _, after := range sharedWord.Find(text) {
-		line, _, _ := strings.Cut(after, "\n")
+	for {
+		before, after, found := strings.Cut(text, interpreter+" ")
+		if !found {
+			return false
+		}
+		line, _, _ := strings.Cut(after[:min(len(after), 200)], "\n")
 		first, _, _ := strings.Cut(strings.TrimLeft(line, " \t"), " ")
-		isComputed := strings.HasPrefix(line, " ") && strings.ContainsAny(first, `$\`) && !strings.ContainsAny(first, "./(")
-		if isComputed || startsCall(after, false) {
+		isComputed := strings.ContainsAny(first, `$\`) && !strings.ContainsAny(first, "./(")
+		if sharedWord.In(before[max(0, len(before)-2):]+interpreter) && (isComputed || startsCall(line, false)) {
 			return true
 		}
+		text = after
 	}
-	return false
 }
 
 func (h *hinted) hasCall(text string) bool {
 	if h.verbs == nil {
 		h.verbs = stoppedVerbs()
 	}
-	for verb, after := range h.verbs.Find(text) {
+	for verb, after := range h.verbs.Find(strings.ReplaceAll(text, "git push", "git")) {
 		if call := luacli.Parse(argumentsIn(verb.Text + after)); call.AutoDeploy() ||
 			call.Status == luacli.Known && call.Row.Class >= luacli.Ask {
 			return true

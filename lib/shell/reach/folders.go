@@ -2,6 +2,7 @@ package reach
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,10 @@ import (
 
 // maxEntries is the size of a folder that is too large to tell.
 const maxEntries = 50_000
+
+// maxUnnamed is the size of the largest script that is read though no part of its name was seen.
+// Larger ones, such as configure, are generated.
+const maxUnnamed = 64 << 10
 
 type folder struct {
 	path, name string
@@ -37,7 +42,7 @@ type entry struct {
 	isDir, isLink     bool
 	// starts is how many of the words' starts it was compared with.
 	starts int
-	// sniffed is set once a file was found to have no #! line, and entered once a folder was entered unnamed.
+	// sniffed is set once a file was found to be no small script, and entered once a folder was entered unnamed.
 	sniffed, entered bool
 }
 
@@ -86,7 +91,7 @@ func (s *Scan) list(path string) *folder {
 
 // take reaches an entry if the words so far may stand for it, and reports whether they may.
 func (s *Scan) take(e *entry) bool {
-	in, unnamed := e.in, 0
+	in, unnamed, limit := e.in, 0, int64(math.MaxInt64)
 	switch {
 	case s.upward[e.key]:
 	case in.offers == runnerFiles:
@@ -100,6 +105,8 @@ func (s *Scan) take(e *entry) bool {
 		s.offered, unnamed = append(s.offered, *e), in.unnamed+1
 	case e.isDir || !s.anyScript || in.offers != anything || !s.isScript(e):
 		return false
+	default:
+		limit = maxUnnamed
 	}
 	path := filepath.Join(in.path, e.name)
 	switch {
@@ -108,7 +115,11 @@ func (s *Scan) take(e *entry) bool {
 	case e.isDir:
 		s.enter(path, max(in.offers, named), unnamed)
 	default:
-		if info, err := os.Stat(path); err == nil {
+		info, err := os.Stat(path)
+		if err == nil && info.Size() > limit {
+			e.sniffed = true
+			return false
+		} else if err == nil {
 			s.wait(path, info, in.offers)
 		}
 	}
@@ -119,7 +130,7 @@ func (s *Scan) take(e *entry) bool {
 func (s *Scan) fitsWildcard(e *entry) bool {
 	switch {
 	case s.opened[e.in.name] && (e.isDir || e.ending == "" || isCode(e.ending)),
-		s.endings[[2]string{e.in.name, e.ending}]:
+		e.ending != ".json" && s.endings[[2]string{e.in.name, e.ending}]:
 		return true
 	case isCode(e.ending) && s.has(e.ending) && (e.in.unnamed == 0 || isShell(e.ending)):
 		return true
@@ -133,11 +144,10 @@ func (s *Scan) fitsWildcard(e *entry) bool {
 
 func (s *Scan) isScript(e *entry) bool {
 	if e.ending != "" || e.sniffed {
-		return isShell(e.ending)
+		return isShell(e.ending) && !e.sniffed
 	}
-	const sniff = 8 // enough for a byte order mark too
 	path := filepath.Join(e.in.path, e.name)
-	e.sniffed, s.cost = true, s.cost+fileCost
+	e.sniffed = true
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && strings.Contains(s.Read(path, min(info.Size(), sniff)), "#!")
+	return err == nil && info.Mode().IsRegular() && s.hasShebang(path, info.Size())
 }

@@ -12,14 +12,17 @@ const maxData = 16 << 10
 
 // mayRun reports whether a file may hold commands or name scripts, going by its name and size.
 func mayRun(name string, size int64) bool {
+	const notes = "README NEWS INSTALL ChangeLog CHANGELOG CHANGES AUTHORS COPYING LICENSE THANKS TODO"
 	stem, _, _ := strings.Cut(name, ".")
 	switch ending := strings.ToLower(filepath.Ext(name)); ending {
 	case ".c", ".h", ".cc", ".cpp", ".hpp", ".s", ".go", ".rs", ".java", ".proto", ".o", ".a", ".so", ".m4", ".ac",
 		".am", ".po", ".pot", ".gmo", ".md", ".rst", ".texi", ".info", ".html", ".css", ".pdf", ".1", ".3", ".5", ".8",
-		".png", ".jpg", ".gif", ".svg", ".gz", ".xz", ".zip", ".map", ".sum", ".lock", ".sample", ".gitignore":
+		".png", ".jpg", ".gif", ".svg", ".gz", ".xz", ".zip", ".map", ".sum", ".lock", ".sample", ".gitignore",
+		".tcl", ".cmake", ".sed", ".def", ".xml", ".props", ".sln", ".vcxproj", ".mod", ".sql", ".csv", ".pm", ".tex",
+		".pem", ".crt", ".key", ".sig", ".patch", ".diff", ".golden":
 		return false
 	case "":
-		return !lists.Listed("README NEWS INSTALL ChangeLog CHANGELOG CHANGES AUTHORS COPYING LICENSE THANKS TODO", name)
+		return size <= maxData && !lists.Listed(notes, name) || strings.HasSuffix(strings.ToLower(name), "file")
 	case ".in":
 		return size <= maxData || isCode(filepath.Ext(strings.TrimSuffix(name, ending)))
 	default:

@@ -75,7 +75,10 @@ func (s *Scan) Add(path, text string) {
 	}
 	if path == "" {
 		s.addText("", text)
-	} else if path = s.links.Resolved(path); !s.reached[path] {
+		return
+	}
+	path = s.links.Resolved(path)
+	if !s.reached[path] && (mayRun(filepath.Base(path), 0) || strings.HasPrefix(text, "#!")) {
 		s.reached[path] = true
 		s.addText(path, text)
 		s.follow(filepath.Dir(path))
@@ -191,11 +194,19 @@ func isGits(path string) bool {
 
 // wait notes a file that is to be read.
 func (s *Scan) wait(path string, info fs.FileInfo, offers offer) {
-	name := filepath.Base(path)
+	name, size := filepath.Base(path), info.Size()
 	isScript := isProgram(filepath.Ext(name)) || info.Mode()&0o111 != 0 || isGits(path) ||
 		s.runnerFiles[strings.ToLower(name)] && name != "config"
-	if !s.reached[path] && info.Mode().IsRegular() && mayRun(name, info.Size()) && (offers == anything || isScript) &&
-		(info.Size() <= maxData || !s.IsInstalled(path)) {
-		s.waiting, s.reached[path] = append(s.waiting, file{path, info.Size()}), true
+	switch {
+	case s.reached[path] || !info.Mode().IsRegular():
+	case offers != anything && !isScript, size > maxData && s.IsInstalled(path):
+	case mayRun(name, size) || filepath.Ext(name) == "" && size > maxData && s.hasShebang(path, size):
+		s.waiting, s.reached[path] = append(s.waiting, file{path, size}), true
 	}
+}
+
+func (s *Scan) hasShebang(path string, size int64) bool {
+	const sniff = 8 // enough for a byte order mark too
+	s.cost += fileCost
+	return strings.Contains(s.Read(path, min(size, sniff)), "#!")
 }

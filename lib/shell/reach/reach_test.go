@@ -170,3 +170,16 @@ func BenchmarkOneLongLine(b *testing.B) {
 		})
 	}
 }
+
+func TestALargeFileIsReadOnlyAsANamedScript(t *testing.T) {
+	large := strings.Repeat("ls\n", 30_000) + "launch"
+	for text, want := range map[string]bool{
+		"./configure": true, "sh big.sh": true, "cat data table.txt": false, "for f in *; do $f; done": false,
+	} {
+		scan, _ := newScan(t, "configure=#!/bin/sh\n"+large, "big.sh="+large, "data="+large, "table.txt="+large)
+		scan.Add("", text)
+		if got, _ := scan.Matters(math.MaxInt); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}

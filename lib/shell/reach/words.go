@@ -224,7 +224,7 @@ func (w *words) addStart(word, line string, end int) {
 
 // addFolder notes a folder if a wildcard or a variable follows it.
 func (w *words) addFolder(name, after string) {
-	if inName(at(after, 0)) || name == ".." && at(after, 0) != '*' {
+	if inName(at(after, 0)) || name == ".." && (at(after, 0) != '*' || !w.listing) {
 		return
 	}
 	if ending := endingOf(after); ending == "" {
