@@ -51,11 +51,9 @@ func Request(call toolcall.Call, env host.Env) policy.Request {
 }
 
 func requestWithin(limit time.Duration, call toolcall.Call, env host.Env) policy.Request {
-	const large, memory = 64 << 10, 170 << 20
+	const large = 64 << 10
 	if len(call.Command) > large {
-		// Nearly all that an analysis allocates lives to its end.
-		debug.SetMemoryLimit(memory)
-		debug.SetGCPercent(-1)
+		collectLate()
 	}
 	if call.Dir == "" {
 		call.Dir, _ = os.Getwd() // without one, only absolute paths are followed
@@ -64,5 +62,14 @@ func requestWithin(limit time.Duration, call toolcall.Call, env host.Env) policy
 		call.NoDialog = HeadlessAdvice
 	}
 	deadline := time.Now().Add(limit)
-	return policy.Request{Call: call, Environ: env, Deadline: deadline, YAML: yamlReader(env, deadline)}
+	return policy.Request{
+		Call: call, Environ: env, Deadline: deadline, YAML: yamlReader(env, deadline),
+		Costly: collectLate,
+	}
+}
+
+// collectLate puts off the collection of garbage, since nearly all that an analysis allocates lives to its end.
+func collectLate() {
+	debug.SetMemoryLimit(170 << 20)
+	debug.SetGCPercent(-1)
 }

@@ -35,6 +35,8 @@ type Request struct {
 	FilesStay bool
 	// YAML reads a Taskfile or a compose file, as in shell.Options.
 	YAML document.Reader
+	// Costly is as in shell.Options.
+	Costly func()
 }
 
 // A RuleSet guards one thing. A value serves one request, so it may keep state.
@@ -138,6 +140,7 @@ func Judge(r Request, sets ...RuleSet) Verdict {
 	shell.Analyze(command, shell.Options{
 		Dir: r.Dir, Dialect: dialect, Getenv: r.Environ.Get, Deadline: r.Deadline,
 		Programs: programs.Lookup, Observer: observer{j}, Written: j.wrote, FilesStay: r.FilesStay, YAML: r.YAML,
+		Costly: r.Costly,
 	})
 	for _, set := range sets {
 		set.End(j)

@@ -36,6 +36,8 @@ type Options struct {
 	Written func(path string, text func() Word)
 	// YAML reads a YAML file's text. Without it, such a file is only searched.
 	YAML document.Reader
+	// Costly, if set, is called once if the line turns out to be much work.
+	Costly func()
 }
 
 // An Observer is told of what may happen, in order. The same thing may be

@@ -22,6 +22,8 @@ type source struct {
 	origin string
 	// separate is set when it has a budget of its own.
 	separate bool
+	// onDisk is set when it is a file that was there before.
+	onDisk bool
 	// asSaved is set when its carriage returns and byte order mark were left in.
 	asSaved bool
 }
@@ -102,7 +104,7 @@ func (w *walker) parsed(text string, src source) status {
 	if !src.separate {
 		w.spend(len(text))
 	}
-	if !w.isWorthParsing(text) {
+	if !w.isWorthParsing(text, src) {
 		w.printUnknown()
 		return unsure
 	}

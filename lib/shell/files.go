@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/shell/document"
@@ -19,6 +20,8 @@ type realFiles struct {
 	listings  map[string][]string
 	texts     map[string]Word
 	documents map[string]*document.Node
+	// run holds the files whose text says what will run.
+	run map[string]bool
 	// filesRead counts the texts that are known.
 	filesRead     int
 	foldersListed int
@@ -26,7 +29,7 @@ type realFiles struct {
 
 func newRealFiles() realFiles {
 	return realFiles{
-		infos: map[string]fs.FileInfo{}, listings: map[string][]string{},
+		infos: map[string]fs.FileInfo{}, listings: map[string][]string{}, run: map[string]bool{},
 		texts: map[string]Word{}, documents: map[string]*document.Node{},
 	}
 }
@@ -102,7 +105,7 @@ func readText(path string, size int64) Word {
 		// maxScan is how much of an oversized file is searched for what matters.
 		maxScan = 32 << 20
 	)
-	f, err := os.Open(path)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // otherwise Go sets and clears that flag
 	if err != nil {
 		return unknownText()
 	}

@@ -15,26 +15,31 @@ import (
 // and its files are followed no further. The line's own text is always followed.
 const (
 	// quietSteps is what a line may cost before the scan.
-	quietSteps = 2500
+	quietSteps = 1500
 	// laterSteps is what a quiet line may spend on what follows a script that was cut short: on the
 	// files of each later command of its own, and maxRenewals times on the rest of another script.
-	laterSteps  = 500
+	laterSteps  = 300
 	maxRenewals = 4
-	// parsedPerStep and scannedPerStep are how many bytes cost as much as a step.
-	parsedPerStep  = 16
-	scannedPerStep = 400
+	// parsedPerStep is how many bytes cost as much to parse as a step.
+	parsedPerStep = 16
+	// For each step so far, a scan may cost scannedPerStep bytes in all, and largestPerStep in one file.
+	// Many lines end by themselves sooner than a generated script can be read.
+	scannedPerStep = 1500
+	largestPerStep = 300
 )
 
 type quiet struct {
 	// until is the count of steps past which files are followed only if the line is not quiet.
 	until, renewals int
 	scan            *reach.Scan
-	// filesRead is how many files the analysis had read at the last scan.
-	filesRead int
+	// files is how many files the analysis had read and run at the last scan.
+	files int
+	// code holds the shell text since then that is no file's own, such as that of an eval.
+	code []string
 }
 
-// isQuiet scans the line, and the files that were read since the last scan. The scan may cost about as much as
-// the steps so far. If that is not enough, it goes on when they have doubled.
+// isQuiet scans the line, and the files that were read since the last scan. If the scan cannot
+// afford to finish, it goes on when the steps have doubled.
 func (w *walker) isQuiet(steps int) bool {
 	q := &w.quiet
 	if q.scan == nil && w.Observer.Cares(w.command) {
@@ -42,6 +47,9 @@ func (w *walker) isQuiet(steps int) bool {
 		return false
 	}
 	if q.scan == nil {
+		if w.Costly != nil {
+			w.Costly()
+		}
 		q.scan = &reach.Scan{
 			Dir: w.Dir, Root: cmp.Or(host.Repository(w.Dir), w.Getenv("CLAUDE_PROJECT_DIR"), w.Dir),
 			Home: w.Getenv("HOME"), IsInstalled: w.isInstalledAt, MayMatter: w.Observer.MayMatter,
@@ -51,15 +59,21 @@ func (w *walker) isQuiet(steps int) bool {
 		}
 		q.scan.Add("", w.command)
 	}
-	if q.filesRead != w.filesRead {
+	if files := w.filesRead + len(w.run); q.files != files {
+		q.files = files
 		for _, path := range slices.Sorted(maps.Keys(w.texts)) {
-			if text, known := w.texts[path].Literal(); known {
+			if text, known := w.texts[path].Literal(); known && w.run[path] {
 				q.scan.Add(path, text)
+			} else if known {
+				q.scan.AddData(path, text)
 			}
 		}
 	}
-	q.filesRead = w.filesRead
-	matters, done := q.scan.Matters(steps * scannedPerStep)
+	for _, text := range q.code {
+		q.scan.Add("", text)
+	}
+	q.code = nil
+	matters, done := q.scan.Matters(steps*scannedPerStep, steps*largestPerStep)
 	if matters {
 		q.until = math.MaxInt
 	} else if !done {
@@ -84,9 +98,12 @@ func (w *walker) beforeJudging(args []Word) {
 }
 
 // isWorthParsing reports whether a text is the line's own, is within the steps that are left, or may matter.
-func (w *walker) isWorthParsing(text string) bool {
+func (w *walker) isWorthParsing(text string, src source) bool {
 	if !w.inFile || w.quiet.until == math.MaxInt || w.scripts[scriptKey{text, w.dialect}] != nil {
 		return true
+	}
+	if !src.onDisk {
+		w.quiet.code = append(w.quiet.code, text)
 	}
 	cost := len(text) / parsedPerStep
 	if w.stepsTaken+cost > w.quiet.until {

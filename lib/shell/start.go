@@ -209,7 +209,7 @@ func (w *walker) runnable(path Word) (File, bool) {
 		}
 		return file, false
 	}
-	file.Text = text()
+	file.Text, w.run[file.Path] = text(), true
 	return file, file.Fresh || !w.isInstalled(file.Path) || w.Observer.Cares(file.Text.text)
 }
 
@@ -220,7 +220,7 @@ func (w *walker) followFile(file File, named Word) {
 		w.via("")
 		w.source = &source{path: named}
 		w.guessed, w.inFile = w.guessed || file.Guessed, w.inFile || !file.Fresh
-		w.eval(file.Text, source{name: file.Name, separate: true})
+		w.eval(file.Text, source{name: file.Name, separate: true, onDisk: !file.Fresh})
 		w.scope = saved
 	})
 }

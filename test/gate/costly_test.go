@@ -156,6 +156,17 @@ func TestAGuardedThingLateInACostlyScript(t *testing.T) {
 	}
 }
 
+func TestACostlyScriptOfAnyNameIsScanned(t *testing.T) {
+	need.Unix(t)
+	p := newProject(t)
+	p.write("notes.md", "#"+strings.Repeat(" padding", 6000)+"\nlua deploy all\n")
+	for _, line := range []string{"bash notes.md", "sh < notes.md", `eval "$(cat notes.md)"`, "cp notes.md a; sh a"} {
+		if p.write("job.sh", line); !fits("deny", p.judge("./job.sh").Decision) {
+			t.Errorf("%s is not denied", line)
+		}
+	}
+}
+
 const terraformRule = `{"version": 1, "rules": [{"name": "a", "program": "terraform", "args": ["apply"], ` +
 	`"decision": "ask"}]}`
 

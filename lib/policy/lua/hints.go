@@ -70,6 +70,9 @@ func (h *hinted) hasCall(text string) bool {
 		h.verbs = stoppedVerbs()
 	}
 	for verb, after := range h.verbs.Find(strings.ReplaceAll(text, "git push", "git")) {
+		if strings.IndexAny(after, "=:<>[{(.") == 0 { // as in version=3
+			continue
+		}
 		if call := luacli.Parse(argumentsIn(verb.Text + after)); call.AutoDeploy() ||
 			call.Status == luacli.Known && call.Row.Class >= luacli.Ask {
 			return true

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // maxEntries is the size of a folder that is too large to tell.
@@ -68,7 +69,8 @@ func (s *Scan) list(path string) *folder {
 	f := &folder{path: path, name: strings.ToLower(filepath.Base(path))}
 	s.folders[path] = f
 	var entries []fs.DirEntry
-	if dir, err := os.Open(path); err == nil { // what cannot be listed matches no wildcard
+	// What cannot be listed matches no wildcard.
+	if dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
 		entries, _ = dir.ReadDir(maxEntries)
 		dir.Close()
 	}

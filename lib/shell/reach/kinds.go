@@ -26,7 +26,7 @@ func mayRun(name string, size int64) bool {
 	case ".in":
 		return size <= maxData || isCode(filepath.Ext(strings.TrimSuffix(name, ending)))
 	default:
-		return size <= maxData || isCode(ending) || lists.Listed(".yml .yaml", ending) ||
+		return size <= maxData || isProgram(ending) || lists.Listed(".inc .yml .yaml", ending) ||
 			lists.Listed("Makefile Dockerfile package project", stem) && name != "package-lock.json"
 	}
 }

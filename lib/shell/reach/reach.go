@@ -78,10 +78,17 @@ func (s *Scan) Add(path, text string) {
 		return
 	}
 	path = s.links.Resolved(path)
-	if !s.reached[path] && (mayRun(filepath.Base(path), 0) || strings.HasPrefix(text, "#!")) {
+	if !s.reached[path] {
 		s.reached[path] = true
 		s.addText(path, text)
 		s.follow(filepath.Dir(path))
+	}
+}
+
+// AddData adds a file that was only read, unless it is of a kind that holds no commands.
+func (s *Scan) AddData(path, text string) {
+	if mayRun(filepath.Base(path), 0) {
+		s.Add(path, text)
 	}
 }
 
@@ -96,12 +103,13 @@ func (s *Scan) begin() {
 }
 
 // Matters reports whether anything that the texts may lead to may matter. If it cannot tell within
-// a cost, in bytes of text since the scan began, it is not done, and a later call goes on from there.
-func (s *Scan) Matters(cost int) (matters, done bool) {
+// a cost, in bytes of text since the scan began, or without a file larger than largest, it is not
+// done. A later call goes on from there.
+func (s *Scan) Matters(cost, largest int) (matters, done bool) {
 	for grew := true; grew && !s.matters; {
 		for len(s.waiting) > 0 && !s.matters {
 			next := s.waiting[0]
-			if s.cost+int(next.size) > cost {
+			if s.cost+int(next.size) > cost || int(next.size) > largest {
 				return false, false
 			}
 			s.waiting = s.waiting[1:]

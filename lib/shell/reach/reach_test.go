@@ -126,7 +126,7 @@ func TestRoutes(t *testing.T) {
 			files[len(files)-1] += "=launch"
 			scan, read := newScan(t, files...)
 			scan.Add("", text+end)
-			if got, done := scan.Matters(math.MaxInt); got != want || !done {
+			if got, done := scan.Matters(math.MaxInt, math.MaxInt); got != want || !done {
 				t.Errorf("%s: got %v after reading %v", line, got, *read)
 			}
 		}
@@ -138,7 +138,7 @@ func TestOnlyScriptsAreReadOutsideTheProject(t *testing.T) {
 		"../../home/.ssh/config=x", "../../home/.b/a.conf=x", "../secret=x")
 	scan.Add("", "for f in ../* ../other/* ~/* ~/.ssh/* ../../*; do cat $f; done; git config\n"+
 		"cat ../secret ~/notes.txt ~/.ssh/config ../../home/.b/a.conf; find ../.. ~ | sh")
-	scan.Matters(math.MaxInt)
+	scan.Matters(math.MaxInt, math.MaxInt)
 	if diff := cmp.Diff([]string{"../other/a.sh"}, slices.Compact(*read)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -147,10 +147,10 @@ func TestOnlyScriptsAreReadOutsideTheProject(t *testing.T) {
 func TestAScanThatIsCutShortIsNotDone(t *testing.T) {
 	scan, _ := newScan(t, "a.sh="+strings.Repeat("ls\n", 1<<20)+"./b.sh", "b.sh=launch")
 	scan.Add("", "./a.sh")
-	if matters, done := scan.Matters(1 << 20); matters || done {
+	if matters, done := scan.Matters(1<<20, math.MaxInt); matters || done {
 		t.Errorf("at first: got %v, %v", matters, done)
 	}
-	if matters, done := scan.Matters(math.MaxInt); !matters || !done {
+	if matters, done := scan.Matters(math.MaxInt, math.MaxInt); !matters || !done {
 		t.Errorf("in the end: got %v, %v", matters, done)
 	}
 }
@@ -178,7 +178,7 @@ func TestALargeFileIsReadOnlyAsANamedScript(t *testing.T) {
 	} {
 		scan, _ := newScan(t, "configure=#!/bin/sh\n"+large, "big.sh="+large, "data="+large, "table.txt="+large)
 		scan.Add("", text)
-		if got, _ := scan.Matters(math.MaxInt); got != want {
+		if got, _ := scan.Matters(math.MaxInt, math.MaxInt); got != want {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}

@@ -10,9 +10,9 @@ func (s *set) has(hash uint64) bool { return len(s.slots) > 0 && *s.slot(hash | 
 
 // add reports whether a hash is new.
 func (s *set) add(hash uint64) bool {
-	if 2*s.count >= len(s.slots) {
+	if 3*s.count >= 2*len(s.slots) {
 		old := s.slots
-		s.slots = make([]uint64, max(2048, 4*len(old)))
+		s.slots = make([]uint64, max(2048, 2*len(old)))
 		for _, held := range old {
 			if held != 0 {
 				*s.slot(held) = held

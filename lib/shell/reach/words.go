@@ -217,7 +217,8 @@ func (w *words) addStart(word, line string, end int) {
 	default:
 		return
 	}
-	if start := strings.ToLower(strings.TrimLeft(word, "-@+")); len(start) > 1 && w.names.add(^maphash.String(w.seed, start)) {
+	start := strings.ToLower(strings.TrimLeft(word, "-@+"))
+	if len(start) > 1 && w.names.add(^maphash.String(w.seed, start)) {
 		w.starts = append(w.starts, start)
 	}
 }
