@@ -22,11 +22,11 @@ import (
 
 const filterCommand = "filter"
 
-// A filter's process has three descriptors besides its input and output. On the
-// second it reports each signal that it gets by its number, and reportDrained.
+// A filter's process has three descriptors besides its input and output. On the second it
+// reports that it catches signals, then each that it gets by its number, and reportDrained.
 const (
-	endedFD, reportFD, knownFD = 3, 4, 5
-	reportDrained              = 0
+	endedFD, reportFD, knownFD    = 3, 4, 5
+	reportCatching, reportDrained = 255, 0
 )
 
 const (
@@ -43,6 +43,7 @@ func filterMain(scopeNumber string, env host.Env) int {
 	report := func(b byte) { _, _ = reports.Write([]byte{b}) } // the supervisor may have gone
 	signals := catchSignals()
 	signal.Ignore(syscall.SIGPIPE)
+	report(reportCatching)
 	go func() {
 		for s := range signals {
 			report(byte(s.(syscall.Signal)))

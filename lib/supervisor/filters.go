@@ -29,12 +29,14 @@ type filters struct {
 	env    host.Env
 	relays []relay
 	// known are the secrets from before the command, which may remove the file that held one.
-	known    []secret.Value
-	redactor redact.Redactor
+	known []secret.Value
+	// redactor is made while the shell starts.
+	redactor func() redact.Redactor
 	// The end of the pipe from running to ended tells the filters that the shell has ended.
 	running, ended *os.File
 
-	// starting starts the processes, and started is closed once they are there.
+	// starting starts the processes, and started is closed once they catch signals.
+	// It is nil if they were started before the shell.
 	starting *time.Timer
 	started  chan struct{}
 	// signalled has the signals that reached them, unless nobody takes those.
@@ -48,6 +50,7 @@ func newFilters(scope redact.Scope, env host.Env, dir string) (f *filters, err e
 		scope: scope, env: env, known: secret.Known(env, dir),
 		started: make(chan struct{}), signalled: make(chan os.Signal, mostSignals),
 	}
+	f.redactor = sync.OnceValue(func() redact.Redactor { return redact.Redactor{}.In(scope).With(f.known...) })
 	if f.relays, err = openRelays(); err == nil {
 		f.ended, f.running, err = blockingPipe()
 	}
@@ -60,8 +63,12 @@ func (f *filters) begin() {
 	for _, r := range f.relays {
 		r.writer.Close()
 	}
-	f.redactor = f.redactor.In(f.scope).With(f.known...)
-	f.starting = time.AfterFunc(quickCall, f.start)
+	f.redactor()
+	select {
+	case <-f.started:
+	default:
+		f.starting = time.AfterFunc(quickCall, f.start)
+	}
 }
 
 func (f *filters) start() {
@@ -74,7 +81,8 @@ func (f *filters) start() {
 
 // drain follows the shell's end. It returns when all that was written so far has reached the client.
 func (f *filters) drain() {
-	if wasQuick := f.starting.Stop(); wasQuick && slices.ContainsFunc(f.relays, relay.hasWriter) {
+	wasQuick := f.starting != nil && f.starting.Stop()
+	if wasQuick && slices.ContainsFunc(f.relays, relay.hasWriter) {
 		f.start()
 	} else if wasQuick {
 		for _, r := range f.relays {
@@ -88,7 +96,7 @@ func (f *filters) drain() {
 }
 
 func (f *filters) filterHere(r relay) {
-	newFilter(r.reader, r.target, f.redactor, f.env).untilEnd(f.ended)
+	newFilter(r.reader, r.target, f.redactor(), f.env).untilEnd(f.ended)
 }
 
 // serve holds the pipe open meanwhile, so that a filter's death costs the command no SIGPIPE.
@@ -116,10 +124,10 @@ func (f *filters) startProcess(r relay) *filterProcess {
 	if err != nil {
 		return nil
 	}
-	defer reporter.Close()
 	known, teller, err := blockingPipe()
 	if err != nil {
 		reports.Close()
+		reporter.Close()
 		return nil
 	}
 	defer known.Close()
@@ -128,10 +136,12 @@ func (f *filters) startProcess(r relay) *filterProcess {
 	env := without(f.env, "GOMAXPROCS").With("GOMAXPROCS=1")
 	argv := []string{os.Args[0], filterCommand, strconv.Itoa(int(f.scope))}
 	started, err := start(argv[0], argv, env, nil, r.reader, r.target, nil, f.ended, reporter, known)
+	reporter.Close()
 	if err != nil {
 		reports.Close()
 		return nil
 	}
+	_, _ = reports.Read(make([]byte, 1)) // reportCatching, unless it has died, which await finds
 	return &filterProcess{started, reports}
 }
 

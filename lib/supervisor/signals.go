@@ -5,6 +5,7 @@ package supervisor
 import (
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -25,6 +26,12 @@ func catchSignals() <-chan os.Signal {
 	return caught
 }
 
+// handlesSignals reports whether a command may outlive an early signal, and so could get it twice.
+// Its filter starts before the shell. Any other shell ends at the first of the two.
+func handlesSignals(command string) bool {
+	return strings.Contains(command, "trap") || strings.Contains(command, "kill")
+}
+
 // forwardToGroup passes every signal on to a shell that leads a group of its own.
 func forwardToGroup(caught <-chan os.Signal, shell process) {
 	for s := range caught {
@@ -34,17 +41,13 @@ func forwardToGroup(caught <-chan os.Signal, shell process) {
 
 // forwardUnshared passes on each signal that was sent to the supervisor alone. If
 // a filter got it too, it went to the whole group, and the shell must not get it twice.
-// Before a filter's process is there to tell, only a signal to the group is to be expected.
-func forwardUnshared(caught <-chan os.Signal, filters *filters, shell process) {
-	<-filters.started
-	for len(caught) > 0 {
-		<-caught
-	}
+// One that comes before a filter's process is passed on too: see handlesSignals.
+func forwardUnshared(caught, filtered <-chan os.Signal, shell process) {
 	toGroup := map[os.Signal]bool{}
 	var due <-chan time.Time
 	for {
 		select {
-		case s := <-filters.signalled:
+		case s := <-filtered:
 			toGroup[s], due = true, time.After(groupWait)
 		case s := <-caught:
 			if _, known := toGroup[s]; !known {

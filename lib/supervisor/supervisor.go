@@ -120,6 +120,9 @@ func (j job) run() int {
 	if err != nil {
 		return j.becomeShell(nodeOptions)
 	}
+	if handlesSignals(j.call.Command) {
+		filters.start()
+	}
 	signals := <-catching
 	shell, err := j.startShell(nodeOptions, filters.relays)
 	if err != nil {
@@ -128,7 +131,7 @@ func (j job) run() int {
 	if j.needsOwnGroup() {
 		go forwardToGroup(signals, shell)
 	} else {
-		go forwardUnshared(signals, filters, shell)
+		go forwardUnshared(signals, filters.signalled, shell)
 	}
 	filters.begin()
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -198,6 +199,27 @@ func TestSignalsReachTheCommandOnce(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A filter's process, which tells a signal to the group from one to the supervisor, usually starts after 30 ms.
+func TestAnEarlySignalIsNeitherLostNorDoubled(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write("stop.sh", "kill $PPID\n")
+	_, with := callers(t, r, "bash")
+	if end, _ := with.run(". ./stop.sh; exec sleep 60", nil); end.Status != "signal: terminated" {
+		t.Errorf("a signal to the supervisor alone: %+v", end)
+	}
+	var calls sync.WaitGroup
+	for wait := 26; wait <= 32; wait += 2 {
+		calls.Go(func() {
+			command := fmt.Sprintf("trap 'echo got' QUIT; sleep 0.0%d; kill -QUIT 0; sleep 0.4", wait)
+			if end, _ := with.run(command, nil); end.Output != "got\n" {
+				t.Errorf("%s: got %q", command, end.Output)
+			}
+		})
+	}
+	calls.Wait()
 }
 
 func TestOutputArrivesWhileTheCommandOrItsChildStillRuns(t *testing.T) {
