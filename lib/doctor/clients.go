@@ -13,10 +13,11 @@ import (
 // otherClients checks each client that has been set up, and names those on the PATH that have not.
 func (m Machine) otherClients(context.Context) Check {
 	var details, fixes []string
+	machine := setup.Machine{Environ: m.Environ, Plugin: m.Plugin, Projects: []string{m.Dir, repositoryRoot(m.Dir)}}
 	for _, client := range host.Clients() {
 		again := fmt.Sprintf("Run `lua-builder setup %s`.", client)
 		state, fix := "", ""
-		switch status, err := (setup.Machine{Environ: m.Environ, Plugin: m.Plugin}).Status(client); {
+		switch status, err := machine.Status(client); {
 		case err != nil:
 			state, fix = "could not be checked: "+err.Error(), "Repair that file. "+again
 		case status.Outdated:

@@ -112,10 +112,12 @@ func (p *plan) codexHook(groups gjson.Result) listedHook {
 }
 
 func (p *plan) codexObstacle() string {
-	config := p.codexSettings()
-	if on := config.Features.Hooks; on != nil && !*on {
-		return "Codex runs no hook, because " + p.path(codexConfig) + " sets features.hooks to false. Take that out."
+	for _, path := range p.settingsFiles(codexConfig, ".codex") {
+		if key := readCodexSettings(path).hooksOffBy(); key != "" {
+			return "Codex runs no hook, because " + path + " sets features." + key + " to false. Take that out."
+		}
 	}
+	config := readCodexSettings(p.path(codexConfig))
 	for _, event := range hook.AdapterFor(host.Codex).Events() {
 		if !p.isTrusted(config, event.Name) {
 			return "Codex skips a hook in silence until you trust it, so the guards are not yet in force. " +
@@ -128,7 +130,7 @@ func (p *plan) codexObstacle() string {
 // isTrusted reports whether the user has trusted our hook for an event, as it
 // stands. The key and the hash are made as Codex 0.177.3 makes them.
 func (p *plan) isTrusted(config codexSettings, event string) bool {
-	h, name := p.codexHook(p.setting(codexHooks, "hooks", event)), ""
+	h, name := p.codexHook(setting(p.path(codexHooks), "hooks", event)), ""
 	for i, r := range event {
 		if i > 0 && unicode.IsUpper(r) {
 			name += "_"

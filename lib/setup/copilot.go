@@ -2,6 +2,7 @@ package setup
 
 import (
 	"encoding/json"
+	"slices"
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/release"
@@ -35,9 +36,12 @@ func (p *plan) copilot() error {
 }
 
 func (p *plan) copilotObstacle() string {
-	for _, name := range []string{"settings.json", "config.json"} {
-		if p.setting(name, "disableAllHooks").Bool() {
-			return "Copilot CLI runs no hook, because " + p.path(name) + " sets disableAllHooks. Take that out."
+	const inProject = ".github/copilot"
+	paths := slices.Concat(p.settingsFiles("settings.json", inProject),
+		p.settingsFiles("settings.local.json", inProject)[1:], []string{p.path("config.json")})
+	for _, path := range paths {
+		if setting(path, "disableAllHooks").Bool() {
+			return "Copilot CLI runs no hook, because " + path + " sets disableAllHooks. Take that out."
 		}
 	}
 	return ""

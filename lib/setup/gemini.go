@@ -34,19 +34,22 @@ func (p *plan) gemini() error {
 }
 
 func (p *plan) geminiObstacle() string {
-	const name, enablement = "settings.json", "extensions/extension-enablement.json"
 	isOurs := func(entry gjson.Result) bool { return strings.Contains(entry.Str, release.Name) }
+	for _, path := range p.settingsFiles("settings.json", ".gemini") {
+		switch {
+		case setting(path, "hooksConfig", "enabled").Type == gjson.False:
+			return "Gemini CLI runs no hook, because " + path + " sets hooksConfig.enabled to false. Take that out."
+		case slices.ContainsFunc(setting(path, "hooksConfig", "disabled").Array(), isOurs):
+			return "Gemini CLI skips a hook of ours, because " + path + " lists it in hooksConfig.disabled. " +
+				"Take it out."
+		case len(setting(path, "security", "allowedExtensions").Array()) > 0:
+			return "Gemini CLI does not load the guards, because " + path + " sets security.allowedExtensions. " +
+				"Take that out."
+		}
+	}
+	overrides := setting(p.path("extensions/extension-enablement.json"), release.Name, "overrides").Array()
 	isOff := func(override gjson.Result) bool { return strings.HasPrefix(override.Str, "!") }
-	switch {
-	case p.setting(name, "hooksConfig", "enabled").Type == gjson.False:
-		return "Gemini CLI runs no hook, because " + p.path(name) + " sets hooksConfig.enabled to false. Take that out."
-	case slices.ContainsFunc(p.setting(name, "hooksConfig", "disabled").Array(), isOurs):
-		return "Gemini CLI skips a hook of ours, because " + p.path(name) + " lists it in hooksConfig.disabled. " +
-			"Take it out."
-	case len(p.setting(name, "security", "allowedExtensions").Array()) > 0:
-		return "Gemini CLI does not load the guards, because " + p.path(name) + " sets security.allowedExtensions. " +
-			"Take that out."
-	case slices.ContainsFunc(p.setting(enablement, release.Name, "overrides").Array(), isOff):
+	if slices.ContainsFunc(overrides, isOff) {
 		return "Gemini CLI has the guards disabled in some folders. " +
 			"Run `gemini extensions enable " + release.Name + "`."
 	}

@@ -70,7 +70,7 @@ func (d *document) release(keys ...string) {
 }
 
 // setting returns one value from a file that setup only reads. It does not exist if the file cannot be read.
-func (p *plan) setting(name string, keys ...string) gjson.Result {
-	data, _ := host.ReadFile(p.path(name), maxFile)
+func setting(path string, keys ...string) gjson.Result {
+	data, _ := host.ReadFile(path, maxFile)
 	return jsonedit.Text(data).At(keys...)
 }

@@ -32,6 +32,8 @@ type Machine struct {
 	Environ host.Env
 	// Plugin is the plugin's own folder.
 	Plugin string
+	// Projects are the folders whose own settings are checked for an obstacle too.
+	Projects []string
 }
 
 // A Result says what was done.
@@ -77,7 +79,7 @@ type Status struct {
 
 // Status changes nothing.
 func (m Machine) Status(client host.Client) (Status, error) {
-	if _, err := os.Stat(m.Environ.SetupDir(client)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(m.Environ.SetupDir(client)); errors.Is(err, fs.ErrNotExist) || m.isTaken(client) {
 		return Status{}, nil
 	}
 	p, err := m.plan(client, true)
@@ -99,6 +101,9 @@ func (m Machine) plan(client host.Client, install bool) (*plan, error) {
 	case strings.ContainsFunc(folder, unicode.IsControl) || client == host.Gemini && strings.Contains(folder, "$"):
 		return nil, fault.New(Refused, "%s would misread the path %q in a hook", client.Title(), folder).
 			Try("Give the client a folder whose path has no $ and no control character.")
+	case m.isTaken(client):
+		return nil, fault.New(Refused, "nothing was changed: setup did not make %s", m.Environ.SetupDir(client)).
+			Try("Move that folder elsewhere, and run this again.")
 	}
 	p := &plan{Machine: m, client: client, folder: folder, install: install}
 	err := p.loadReceipt()
@@ -111,6 +116,14 @@ func (m Machine) plan(client host.Client, install bool) (*plan, error) {
 		return nil, fault.New(Refused, "nothing was changed: %w", err)
 	}
 	return p, nil
+}
+
+// isTaken reports whether our folder's name is that of one of the user's, such as a clone of the
+// plugin. Install would overwrite files in it, and Remove would delete it.
+func (m Machine) isTaken(client host.Client) bool {
+	entries, _ := os.ReadDir(m.Environ.SetupDir(client)) // usually there is none
+	isOurs := func(entry fs.DirEntry) bool { return entry.Name() == receiptName || entry.Name() == launcher }
+	return len(entries) > 0 && !slices.ContainsFunc(entries, isOurs)
 }
 
 func (p *plan) registration() error {
@@ -131,6 +144,15 @@ func (p *plan) obstacle() string {
 		return p.geminiObstacle()
 	}
 	return p.codexObstacle()
+}
+
+// settingsFiles returns the client's own file of a name, and that in a subfolder of each project.
+func (p *plan) settingsFiles(name, inProject string) []string {
+	paths := []string{p.path(name)}
+	for _, project := range p.Projects {
+		paths = append(paths, filepath.Join(project, inProject, name))
+	}
+	return paths
 }
 
 // scripts gives our folder the layout of the plugin's hooks folder.

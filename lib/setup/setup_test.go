@@ -200,6 +200,8 @@ func TestAFileThatCannotBeEditedChangesNothing(t *testing.T) {
 		{host.Codex, "hooks.json", "{\n// mine\n}", "hooks.json:2: Codex reads no hook"},
 		{host.Codex, "hooks.json", `{"hooks": {"PreToolUse": {}}}`, `"PreToolUse" must be written in [ ]`},
 		{host.Codex, "config.toml", "a = 1\nkey = sk-secret\n", "config.toml:2: it is not a valid"},
+		{host.Codex, "lua-agent-builder/README.md", "a clone", "setup did not make"},
+		{host.Gemini, "extensions/lua-agent-builder/hooks/hooks.json", "{}", "setup did not make"},
 		{host.Codex, "config.toml", "mcp_servers = {db = {command = 'db'}}\n", "a table of its own"},
 	} {
 		own := files{c.name: c.content}
@@ -209,6 +211,7 @@ func TestAFileThatCannotBeEditedChangesNothing(t *testing.T) {
 		if fault.CodeOf(err) != setup.Refused || !strings.Contains(said, c.says) || strings.Contains(said, "sk-") {
 			t.Errorf("%+v: %v", c, err)
 		}
+		_, _ = m.Remove(c.client) // refused or not, it must lose nothing
 		if diff := cmp.Diff(own, read(t, folder)); diff != "" {
 			t.Errorf("%+v (-want +got):\n%s", c, diff)
 		}
@@ -245,8 +248,14 @@ func TestSetupSaysWhyAClientWouldSkipTheHooks(t *testing.T) {
 			`{"lua-agent-builder": {"overrides": ["!/*"]}}`, "enable"},
 		{host.Codex, "config.toml", "", "skips a hook in silence"},
 		{host.Codex, "config.toml", "[features]\nhooks = false\n", "features.hooks"},
+		{host.Codex, "config.toml", "[features]\ncodex_hooks = false\n", "features.codex_hooks"},
+		{host.Codex, "config.toml", "[features]\ncodex_hooks = false\nhooks = true\n", "skips a hook in silence"},
+		{host.Codex, "work/.codex/config.toml", "features.hooks = false", "work/.codex/config.toml sets"},
+		{host.Gemini, "work/.gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, "work/.gemini"},
+		{host.Copilot, "work/.github/copilot/settings.local.json", `{"disableAllHooks": true}`, "work/.github"},
 	} {
-		m, _ := newMachine(t, c.client, files{c.name: c.content})
+		m, folder := newMachine(t, c.client, files{c.name: c.content})
+		m.Projects = []string{filepath.Join(folder, "work")}
 		notes := install(t, m, c.client).Notes
 		status, err := m.Status(c.client)
 		if len(notes) != 1 || !strings.Contains(notes[0], c.says) || status.Obstacle != notes[0] || err != nil {

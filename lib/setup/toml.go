@@ -16,8 +16,12 @@ const codexConfig = "config.toml"
 // codexSettings is what setup reads of config.toml.
 type codexSettings struct {
 	Servers  map[string]struct{ Args []string } `toml:"mcp_servers"`
-	Features struct{ Hooks *bool }
-	Hooks    struct {
+	Features struct {
+		Hooks *bool
+		// OldHooks counts where Hooks is not set.
+		OldHooks *bool `toml:"codex_hooks"`
+	}
+	Hooks struct {
 		State map[string]struct {
 			TrustedHash string `toml:"trusted_hash"`
 			Enabled     *bool
@@ -25,11 +29,23 @@ type codexSettings struct {
 	}
 }
 
-// codexSettings returns none if the file cannot be read, which leaves no hook trusted.
-func (p *plan) codexSettings() (config codexSettings) {
-	data, _ := host.ReadFile(p.path(codexConfig), maxFile)
+// readCodexSettings returns none if the file cannot be read, which leaves no hook trusted.
+func readCodexSettings(path string) (config codexSettings) {
+	data, _ := host.ReadFile(path, maxFile)
 	_ = toml.Unmarshal(data, &config)
 	return config
+}
+
+// hooksOffBy returns the feature that switches hooks off, or "".
+func (c codexSettings) hooksOffBy() string {
+	key, on := "hooks", c.Features.Hooks
+	if on == nil {
+		key, on = "codex_hooks", c.Features.OldHooks
+	}
+	if on == nil || *on {
+		return ""
+	}
+	return key
 }
 
 // editCodexConfig adds or removes the tables of our servers as text, and then

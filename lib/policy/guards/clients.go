@@ -52,13 +52,32 @@ func judgeOtherClient(j *policy.Judgement, c *shell.Command) {
 	has := func(words string) bool {
 		return slices.ContainsFunc(c.Args[1:], func(arg shell.Word) bool { return text.Listed(words, arg.Prefix()) })
 	}
-	if !text.Listed("copilot gemini codex", name) || !has("disable uninstall remove rm") || has("-h --help") {
+	if !text.Listed("copilot gemini codex", name) || has("-h --help") {
 		return
 	}
 	mayBeOurs := func(arg shell.Word) bool { return isPlugin(arg.Prefix()) || !arg.Known() || arg.Is("--all") }
 	ours := has("plugin plugins extension extensions") && slices.ContainsFunc(c.Args[1:], mayBeOurs)
-	if ours || has("features") && has("hooks") {
+	disables := has("disable uninstall remove rm") && (ours || has("features") && has(hookFeatures))
+	if disables || name == "codex" && startsWithoutHooks(c.Args[1:]) {
 		why := "may switch " + release.Name + " off in that client, " + unguarded
 		j.Add(c, OffConfirm.On(name, why).Try("Leave that to the user."))
 	}
+}
+
+// hookFeatures are the two names of Codex's switch for all hooks.
+const hookFeatures = "hooks codex_hooks"
+
+// startsWithoutHooks reports whether Codex is given `--disable hooks`, or `-c features.hooks=false`.
+func startsWithoutHooks(args []shell.Word) bool {
+	for i, arg := range args {
+		word := strings.ReplaceAll(arg.Prefix(), " ", "")
+		feature, disables := strings.CutPrefix(word, "--disable=")
+		if _, setting, isSetting := strings.Cut(word, "features."); isSetting {
+			feature, disables = strings.CutSuffix(setting, "=false")
+		}
+		if (disables || i > 0 && args[i-1].Is("--disable")) && text.Listed(hookFeatures, feature) {
+			return true
+		}
+	}
+	return false
 }
