@@ -20,10 +20,11 @@ const (
 )
 
 // IsEnvName reports whether a file's name is like .env: .env.local, .envrc,
-// prod.env, prod.env.bak.
+// prod.env, prod.env.bak, and Wrangler's .dev.vars.
 func IsEnvName(name string) bool {
 	name = strings.ToLower(name)
-	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || strings.Contains(name, ".env.")
+	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || strings.Contains(name, ".env.") ||
+		strings.HasPrefix(name, ".dev.vars")
 }
 
 // InUseName reports whether a file of this name counts for any credential that it assigns.

@@ -82,6 +82,7 @@ func TestKnownReadsTheProjectsAroundAFolder(t *testing.T) {
 		"agents/shop/.env": "\uFEFFPORT=3000\r\nexport A_TOKEN='a" + random + "' # ours\r\n" +
 			"# B_KEY=b" + random + "\r\n",
 		"agents/shop/.env.local":            "LUA_API_KEY=plain-word-key\n",
+		"agents/shop/.dev.vars":             "I_TOKEN=i" + random + "\n",
 		"agents/shop/.env.test":             "LUA_API_KEY=test-api-key\n",
 		"agents/shop/.env.example":          "C_TOKEN=c" + random + "\n",
 		"agents/shop/.lua/webhook-keys.env": "LUA_WEBHOOK_KEY_FILE=d" + random + "\n",
@@ -90,7 +91,9 @@ func TestKnownReadsTheProjectsAroundAFolder(t *testing.T) {
 		"agents/shop/node_modules/a/.env":   "H_TOKEN=h" + random + "\n",
 		"site/.env":                         "E_TOKEN=e" + random + "\n",
 	})
-	want := []Value{"a" + random, "b" + random, "d" + random, "f" + random, "g" + random, "plain-word-key"}
+	want := []Value{
+		"a" + random, "b" + random, "d" + random, "f" + random, "g" + random, "i" + random, "plain-word-key",
+	}
 	env := host.Env{"F_TOKEN=f" + random}
 	for _, dir := range []string{".", "agents/shop", "agents/shop/src/tools"} {
 		if diff := cmp.Diff(want, Known(env, filepath.Join(root, dir))); diff != "" {
