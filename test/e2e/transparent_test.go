@@ -175,6 +175,8 @@ func TestSignalsReachTheCommandOnce(t *testing.T) {
 		const counts = `n=0; trap 'n=$((n + 1))' TERM; echo ready
 			until [ $n -gt 0 ]; do sleep 0.05 & wait; done 2>/dev/null
 			sleep 0.4; echo "got $n"`
+		var calls sync.WaitGroup
+		defer calls.Wait()
 		for _, tc := range []struct {
 			command string
 			signal  syscall.Signal
@@ -192,11 +194,13 @@ func TestSignalsReachTheCommandOnce(t *testing.T) {
 				}
 				_ = syscall.Kill(pid, tc.signal) // the comparison shows a failure
 			}
-			want, _ := without.run(tc.command, send)
-			got, _ := with.run(tc.command, send)
-			if diff := cmp.Diff(want, got); diff != "" {
-				t.Errorf("%+v (-without +with):\n%s", tc, diff)
-			}
+			calls.Go(func() {
+				want, _ := without.run(tc.command, send)
+				got, _ := with.run(tc.command, send)
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("%+v (-without +with):\n%s", tc, diff)
+				}
+			})
 		}
 	})
 }
