@@ -65,11 +65,22 @@ func hasOpenCall(text string) bool {
 	}
 }
 
+func hasName(line string) bool {
+	return strings.Contains(line, interpreter) || strings.Contains(line, "LUA") || strings.Contains(line, "Lua")
+}
+
+// hasCall looks for the words of a call that needs a yes, in the lines that may give them to lua-cli.
 func (h *hinted) hasCall(text string) bool {
 	if h.verbs == nil {
 		h.verbs = stoppedVerbs()
 	}
-	for verb, after := range h.verbs.Find(strings.ReplaceAll(text, "git push", "git")) {
+	var computed strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.ContainsAny(line, "$=`\\") || hasName(line) {
+			computed.WriteString(strings.ReplaceAll(line, "git push", "git"))
+		}
+	}
+	for verb, after := range h.verbs.Find(computed.String()) {
 		if strings.IndexAny(after, "=:<>[{(.") == 0 { // as in version=3
 			continue
 		}

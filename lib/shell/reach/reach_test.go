@@ -78,7 +78,8 @@ for f in **/*.sh; do sh $f; done => a/b/c/d.sh
 case $x in */*) make ;; *) ls ;; esac !> a/Makefile
 for f in $(ls); do sh $f; done => a.sh
 ls | xargs -n1 sh => a.sh
-ls -l | wc; ls !> a.sh
+ls -l | wc; ls; echo $(ls -Zd .) !> a.sh
+ls -d */ | xargs -n1 make -C => a/Makefile
 find . -name '*.sh' -exec sh {} \; => a/b.sh
 find . -type f | xargs -n1 sh => a/b.sh
 find . -name '*.go' | xargs gofmt !> a/b.sh

@@ -179,7 +179,9 @@ func (w *words) addCommand(word, before, after string) {
 			w.addLine(".env* .lua")
 		}
 	case "nx":
-		w.levels = math.MaxInt / 2
+		if at(after, 0) == ' ' {
+			w.levels = math.MaxInt / 2
+		}
 	case "in":
 		w.listing = w.listing || strings.Contains(before, "for ")
 	case "wildcard", "cd", "pushd", "-C", "include", "-include", "source", ".", "sh", "bash", "zsh", "xargs":
@@ -187,15 +189,27 @@ func (w *words) addCommand(word, before, after string) {
 	case "echo", "printf", "cat":
 		w.listing = w.listing || startsCommand(before) && isRead(before, after)
 	case "find", "fd", "ls", "run-parts":
-		isDetailed := word == "ls" && strings.HasPrefix(after, " -") && strings.ContainsAny(leadingPath(after[1:]), "liL")
-		if word != "run-parts" && (!startsCommand(before) || !isRead(before, after) || isDetailed) {
-			return
+		if word == "run-parts" || startsCommand(before) && isRead(before, after) {
+			w.addLister(word, after)
 		}
-		named := hasAny(after, "*.", "name ")
-		w.listing, w.anyScript = true, w.anyScript || !named
-		if word != "ls" || !named {
-			w.levels = max(w.levels, 1)
-		}
+	}
+}
+
+// addLister adds a program that prints or runs the files of a folder.
+func (w *words) addLister(program, args string) {
+	options := ""
+	if program == "ls" && strings.HasPrefix(args, " -") {
+		options = leadingPath(args[1:])
+	}
+	if strings.ContainsAny(options, "liL") { // its lines are no paths
+		return
+	}
+	if w.listing = true; strings.Contains(options, "d") { // it prints only what it is given
+		return
+	}
+	named := hasAny(args, "*.", "name ")
+	if w.anyScript = w.anyScript || !named; program != "ls" || !named {
+		w.levels = max(w.levels, 1)
 	}
 }
 
