@@ -25,7 +25,7 @@ const (
 	// For each step so far, a scan may cost scannedPerStep bytes in all, and largestPerStep in one file.
 	// Many lines end by themselves sooner than a generated script can be read.
 	scannedPerStep = 1500
-	largestPerStep = 300
+	largestPerStep = 150
 )
 
 type quiet struct {

@@ -89,6 +89,14 @@ func endingOf(text string) (ending string) {
 	return strings.ToLower(strings.TrimSuffix(ending, "."))
 }
 
+// mayPickCode reports whether the pattern that a text starts with may match a folder or a file that is run.
+func mayPickCode(text string) bool {
+	text = firstOf(text)
+	pattern := text[:strings.IndexAny(text+" ", " \t\r\n;")]
+	ending := endingOf(pattern[strings.LastIndexByte(pattern, '/')+1:])
+	return ending == "" || isCode(ending)
+}
+
 // leadingPath returns the literal path that a text starts with, up to the element in which a wildcard stands.
 func leadingPath(text string) string {
 	end := 0

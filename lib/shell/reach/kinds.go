@@ -51,11 +51,12 @@ func mayBeLeftOut(ending string) bool {
 	return ending == ".js" || ending == ".mjs" || ending == ".cjs" || ending == ".ts" || ending == ".just"
 }
 
+const manifests = "package.json pnpm-workspace.yaml lerna.json"
+
 // filesOf returns the files that a program reads though no text names them, in lower case: those
 // that it also looks for in the folders above, and the others, as a command line would name them.
 // It covers what package programs follows.
 func filesOf(program string) (upward, others string) {
-	const packages = "package.json pnpm-workspace.yaml lerna.json"
 	switch program {
 	case "make", "gmake":
 		return "", "gnumakefile makefile"
@@ -65,9 +66,9 @@ func filesOf(program string) (upward, others string) {
 		return "taskfile.yml taskfile.yaml taskfile.dist.yml taskfile.dist.yaml", "~/Taskfile.yml ~/Taskfile.yaml"
 	case "npm", "pnpm", "yarn", "bun", "npx", "pnpx", "bunx", "run-s", "run-p", "npm-run-all", "npm-run-all2",
 		"concurrently", "conc", "--run", "deno":
-		return packages, "index.js server.js git"
+		return manifests, "index.js server.js git"
 	case "turbo", "lerna", "nx":
-		return packages + " turbo.json nx.json", "project.json packages/*"
+		return manifests + " turbo.json nx.json", "project.json packages/*"
 	case "node", "nodejs", "tsx", "ts-node", "zx", "vite-node":
 		return "", "index.js"
 	case "git":

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/host"
+	lists "lua-agent-builder/lib/text"
 )
 
 // What the parts of a scan cost, in bytes of text.
@@ -135,6 +136,7 @@ func (s *Scan) Matters(cost, largest int) (matters, done bool) {
 func (s *Scan) addText(path, text string) {
 	s.cost += fileCost + len(text)
 	place := Place{Path: path}
+	s.inManifest = lists.Listed(manifests, filepath.Base(path))
 	place.Text, place.Words = s.scan(text)
 	s.matters = s.matters || s.MayMatter(place)
 	paths := s.paths

@@ -75,6 +75,7 @@ sh */go.sh => a/go.sh
 for d in */; do make -C $d; done => a/Makefile
 for a in */; do for b in "$a"/*/; do make -C $b; done; done => a/b/Makefile
 for f in **/*.sh; do sh $f; done => a/b/c/d.sh
+task !> Taskfile.yml=sources: [src/**/*] ; src/a/b/Taskfile.yml
 case $x in */*) make ;; *) ls ;; esac !> a/Makefile
 for f in $(ls); do sh $f; done => a.sh
 ls | xargs -n1 sh => a.sh

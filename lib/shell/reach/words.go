@@ -29,6 +29,8 @@ type words struct {
 	anyScript bool
 	// listing is set while the words in hand are files that may be kept or run, as after "for f in".
 	listing bool
+	// inManifest is set while the text in hand may list the workspaces of a monorepo.
+	inManifest bool
 	// paths holds those that may leave the folders in reach, until they are followed: each starts
 	// with /, ~ or .., or with "$/" if a variable stands before it, as in $dir/../x.
 	paths []string
@@ -242,12 +244,16 @@ func (w *words) addFolder(name, after string) {
 	if inName(at(after, 0)) || name == ".." && (at(after, 0) != '*' || !w.listing) {
 		return
 	}
+	isDeep := strings.HasPrefix(after, "**")
+	if isDeep && !w.listing && !w.inManifest { // as in the sources of a task
+		return
+	}
 	if ending := endingOf(after); ending == "" {
 		w.opened[strings.ToLower(name)] = true
 	} else {
 		w.endings[[2]string{strings.ToLower(name), ending}] = true
 	}
-	if strings.HasPrefix(after, "**") {
+	if isDeep && mayPickCode(after) {
 		w.levels = math.MaxInt / 2
 	}
 }
@@ -258,13 +264,10 @@ func (w *words) addStar(line string, i int) {
 	if isOneOf(before, `"'`) && at(line, i-2) == '/' {
 		before = '/'
 	}
-	path := line[i : i+strings.IndexAny(line[i:]+" ", " \t\r\n;")]
-	ending := endingOf(path[strings.LastIndexByte(path, '/')+1:])
-	isAlone := strings.Trim(line, " \t\r\n-,'\"./*") == "" && strings.Count(line, `"`)+strings.Count(line, "'") == 2
-	isWorkspace := isOneOf(before, `"'/`) && (isAlone || strings.Contains(line, "workspaces"))
+	isWorkspace := w.inManifest && isOneOf(before, `"'/`) && !strings.HasSuffix(line[:i], `": "`) // not a version
 	switch {
 	case !isOneOf(before, " \t\n(\"'/{,") || inName(after) || isOneOf(after, "}|"):
-	case !w.listing && !isWorkspace && !isRun(line[:i]) || ending != "" && !isCode(ending):
+	case !w.listing && !isWorkspace && !isRun(line[:i]) || !mayPickCode(line[i:]):
 	case after == '*':
 		w.levels = math.MaxInt / 2
 	default:
