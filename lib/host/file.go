@@ -44,6 +44,9 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	// os.Open would first offer the file to Go's poller, which a hook has not set up.
 	descriptor, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	for errors.Is(err, syscall.EINTR) { // as on a network or FUSE file system
+		descriptor, err = syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
