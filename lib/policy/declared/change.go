@@ -126,7 +126,8 @@ func isUntracked(path string) bool {
 
 func isPatcher(c *shell.Command) bool {
 	name := shell.ProgramName(c.Args[0])
-	return name == "patch" || name == "git" && slices.ContainsFunc(c.Args, shell.Lit("apply").Equal)
+	applies := func(arg shell.Word) bool { return arg.Is("apply") || arg.Is("am") }
+	return name == "patch" || name == "git" && slices.ContainsFunc(c.Args, applies)
 }
 
 // patchesSettings looks for the file in a patch that the command line holds or names.

@@ -47,22 +47,26 @@ func otherClients(j *policy.Judgement) (paths []string) {
 }
 
 // judgeOtherClient asks about a command of another client's that disables or removes this plugin, or all hooks.
-func judgeOtherClient(j *policy.Judgement, c *shell.Command) {
-	name := shell.ProgramName(c.Args[0])
+func judgeOtherClient(j *policy.Judgement, c *shell.Command, name string, args []shell.Word) {
 	has := func(words string) bool {
-		return slices.ContainsFunc(c.Args[1:], func(arg shell.Word) bool { return text.Listed(words, arg.Prefix()) })
+		return slices.ContainsFunc(args, func(arg shell.Word) bool { return text.Listed(words, arg.Prefix()) })
 	}
-	if !text.Listed("copilot gemini codex", name) || has("-h --help") {
+	if has("-h --help") {
 		return
 	}
 	mayBeOurs := func(arg shell.Word) bool { return isPlugin(arg.Prefix()) || !arg.Known() || arg.Is("--all") }
-	ours := has("plugin plugins extension extensions") && slices.ContainsFunc(c.Args[1:], mayBeOurs)
+	ours := has("plugin plugins extension extensions") && slices.ContainsFunc(args, mayBeOurs)
 	disables := has("disable uninstall remove rm") && (ours || has("features") && has(hookFeatures))
-	if disables || name == "codex" && startsWithoutHooks(c.Args[1:]) {
+	// Gemini loads only the extensions that -e names. Behind an unknown program, the option may be that one's.
+	leavesOut := name == "gemini" && has("-e --extensions") && !slices.ContainsFunc(args, namesPlugin) &&
+		(isClient(c.Args) || has("none"))
+	if disables || leavesOut || name == "codex" && startsWithoutHooks(args) {
 		why := "may switch " + release.Name + " off in that client, " + unguarded
 		j.Add(c, OffConfirm.On(name, why).Try("Leave that to the user."))
 	}
 }
+
+func namesPlugin(arg shell.Word) bool { return strings.Contains(arg.Prefix(), release.Name) }
 
 // hookFeatures are the two names of Codex's switch for all hooks.
 const hookFeatures = "hooks codex_hooks"

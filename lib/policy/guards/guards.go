@@ -85,7 +85,6 @@ func (s *Set) Unclaimed(j *policy.Judgement, c *shell.Command) {
 	if isClient(c.Args) || c.Role == shell.Opaque && shell.ProgramName(c.Args[0]) == "" {
 		judgeClient(j, c, c.Args, c.Route())
 	}
-	judgeOtherClient(j, c)
 	for argv, route := range j.Behind(c, isClient) {
 		judgeClient(j, c, argv, route)
 	}
@@ -126,12 +125,27 @@ func (s *Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
 	}
 }
 
-func isClient(argv []shell.Word) bool {
-	return shell.ProgramName(argv[0]) == "claude" || strings.HasPrefix(argv[0].Prefix(), "@anthropic-ai/claude-code")
+func isClient(argv []shell.Word) bool { return clientOf(argv[0]) != "" }
+
+// clientOf returns the client that a program or an npm package is, or "".
+func clientOf(program shell.Word) string {
+	switch name, _, _ := strings.Cut(shell.ProgramName(program), "@"); name {
+	case "claude", "claude-code":
+		return "claude"
+	case "gemini", "gemini-cli":
+		return "gemini"
+	case "copilot", "codex":
+		return name
+	}
+	return ""
 }
 
-// judgeClient judges a command of Claude Code's. If the program's name is not known, this plugin's must be.
+// judgeClient judges a client's command. If the program's name is not known, this plugin's must be.
 func judgeClient(j *policy.Judgement, c *shell.Command, argv []shell.Word, route []string) {
+	if name := clientOf(argv[0]); name != "" && name != "claude" {
+		judgeOtherClient(j, c, name, argv[1:])
+		return
+	}
 	args := programs.Parse(argv[1:], "-s --scope --settings --plugin-dir --model")
 	words := slices.Concat(args.Operands, make([]shell.Word, 3))
 	verb, targets := words[1], args.Operands[min(2, len(args.Operands)):]
