@@ -159,7 +159,8 @@ func (s *Scan) addText(path, text string) {
 // follow reaches a path that is written out.
 func (s *Scan) follow(path string) {
 	path = filepath.Clean(path)
-	if s.followed[path] {
+	top, _, _ := strings.Cut(filepath.ToSlash(path)[1:], "/")
+	if s.followed[path] || lists.Listed("dev proc sys", top) { // /proc/self would be this program
 		return
 	}
 	s.followed[path] = true

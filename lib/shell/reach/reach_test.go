@@ -185,3 +185,16 @@ func TestALargeFileIsReadOnlyAsANamedScript(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathIntoTheProcessItselfIsNoPlace(t *testing.T) {
+	scan, _ := newScan(t)
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	scan.MayMatter = func(place reach.Place) bool { return place.Path == self }
+	scan.Add("", "cp /proc/self/exe a")
+	if matters, _ := scan.Matters(math.MaxInt, math.MaxInt); matters {
+		t.Error("it led to this program")
+	}
+}
