@@ -32,10 +32,13 @@ func TestOnlyAVerbThatGoesLiveIsHandedOver(t *testing.T) {
 			t.Fatal(err)
 		}
 		env := host.Env{"HOME=" + t.TempDir()}
-		gate.Process{Client: hook.Claude{}, Stdin: bytes.NewReader(input), Stdout: io.Discard, Stderr: io.Discard, Environ: env}.Guard()
+		gate.Process{
+			Client: hook.Claude{}, Stdin: bytes.NewReader(input), Stdout: io.Discard, Stderr: io.Discard, Environ: env,
+		}.Guard()
 		var out strings.Builder
 		status := output.Run(env, bytes.NewReader(input), &out, &out, output.Check{Say: Smoke})
-		if status != 0 || (out.Len() > 0) != handedOver || handedOver && !strings.Contains(out.String(), "deploy verify") {
+		if status != 0 || (out.Len() > 0) != handedOver ||
+			handedOver && !strings.Contains(out.String(), "deploy verify") {
 			t.Errorf("%s: status %d, printed %q", command, status, out.String())
 		}
 	}

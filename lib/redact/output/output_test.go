@@ -95,7 +95,8 @@ func TestChecksShareTheReplyAndCannotSpoilIt(t *testing.T) {
 func TestANoteIsForTheModelAndAboutACallThatSucceeded(t *testing.T) {
 	note := Check{Say: func(host.Env, toolcall.Call) string { return "built" }, IsNote: true}
 	for event, want := range map[string]string{
-		"PostToolUse":        `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"built"}}` + "\n",
+		"PostToolUse": `{"hookSpecificOutput":{"hookEventName":"PostToolUse",` +
+			`"additionalContext":"built"}}` + "\n",
 		"PostToolUseFailure": "",
 	} {
 		var output strings.Builder
