@@ -93,7 +93,7 @@ func addedInClient(b *testing.B, shellPath string) (added [2]time.Duration) {
 		} {
 			side.rig.Setenv("SHELL", shellPath)
 			side.rig.Setenv("K", fakeplatform.APIKey)
-			session := rig.Session{Installed: side.name != "ours"}
+			session := rig.Session{Installed: side.name != "ours", Timed: true}
 			s, finish := inClient(side.name, side.rig, session, rounds, side.proof, side.want)
 			defer finish()
 			subjects = append(subjects, s)

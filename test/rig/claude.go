@@ -25,6 +25,8 @@ type Session struct {
 	Unattended bool
 	// Installed uses the plugins that are installed in Home, and not Plugin.
 	Installed bool
+	// Timed leaves out Notices, whose reports cost the client time that a user's session does not spend.
+	Timed bool
 	// Args are further arguments of the client.
 	Args []string
 }
@@ -103,8 +105,11 @@ func (r *Rig) Claude(s Session) Transcript {
 func (r *Rig) clientArgs(s Session) []string {
 	settings := Input{"permissions": Input{"allow": append([]string{}, s.Allow...)}}
 	args := []string{
-		"-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json", "--include-hook-events",
+		"-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json",
 		"--permission-mode", cmp.Or(s.Mode, "manual"), "--settings", encode(settings),
+	}
+	if !s.Timed {
+		args = append(args, "--include-hook-events")
 	}
 	if !s.Unattended {
 		args = append(args, "--permission-prompt-tool", "stdio")
