@@ -5,9 +5,12 @@ package supervisor
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"lua-agent-builder/lib/text"
 )
 
 // groupWait is how long the filter gets to say that a signal reached it too.
@@ -29,7 +32,8 @@ func catchSignals() <-chan os.Signal {
 // handlesSignals reports whether a command may outlive an early signal, and so could get it twice.
 // Its filter starts before the shell. Any other shell ends at the first of the two.
 func handlesSignals(command string) bool {
-	return strings.Contains(command, "trap") || strings.Contains(command, "kill")
+	words := strings.FieldsFunc(command, func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(words, func(word string) bool { return text.Listed("trap kill pkill killall", word) })
 }
 
 // forwardToGroup passes every signal on to a shell that leads a group of its own.
