@@ -43,6 +43,14 @@ func emptyProgram(b *testing.B) string {
 	return filepath.Join(dir, "empty")
 }
 
+// hookProgram copies a hook anew, so that it is cached as the empty program is.
+func hookProgram(b *testing.B, name string) string {
+	b.Helper()
+	path := inRepo(b, "libexec/"+name)
+	copyInPlace(b, path)
+	return path
+}
+
 // copyInPlace makes the linker's output start as fast as a program that `make build` or an archive has written.
 func copyInPlace(b *testing.B, path string) {
 	b.Helper()
@@ -76,7 +84,7 @@ func withRules(b *testing.B, count int) process {
 
 func BenchmarkGate(b *testing.B) {
 	ordinary := func(event hook.Event, name string) subject {
-		return onCommand(b, event, ordinaryCommand, inRepo(b, "libexec/"+name)).named(b, name)
+		return onCommand(b, event, ordinaryCommand, hookProgram(b, name)).named(b, name)
 	}
 	t := measure(b, 1001,
 		onCommand(b, hook.PreToolUse, ordinaryCommand, emptyProgram(b)).named(b, "an empty Go program"),
