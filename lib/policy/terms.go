@@ -42,8 +42,14 @@ func (terms Terms) Find(text string) iter.Seq2[Term, string] {
 				anySecond |= 1 << (i % 64)
 			}
 		}
-		for at := range len(text) {
-			candidates := first[slot(text[at])] & (second[slot(text[min(at+1, len(text)-1)])] | anySecond)
+		for i := range second {
+			second[i] |= anySecond
+		}
+		for at := 0; at < len(text); at++ {
+			for at+1 < len(text) && first[slot(text[at])]&second[slot(text[at+1])] == 0 {
+				at++
+			}
+			candidates := first[slot(text[at])] & second[slot(text[min(at+1, len(text)-1)])]
 			for ; candidates != 0; candidates &= candidates - 1 {
 				for i := bits.TrailingZeros64(candidates); i < len(terms); i += 64 {
 					if after, found := terms[i].at(text, at); found && !yield(terms[i], after) {

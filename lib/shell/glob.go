@@ -28,7 +28,11 @@ func (w *walker) glob(pattern string, word Word) []Word {
 			return []Word{word}
 		}
 		if len(paths) <= MaxMatches && entries >= 0 {
-			return Lits(paths...)
+			words := Lits(paths...)
+			for i := range words {
+				words[i].matched = true
+			}
+			return words
 		}
 	}
 	open := strings.IndexAny(word.text, "*?[")

@@ -52,7 +52,8 @@ func (w *walker) isQuiet(steps int) bool {
 		}
 		q.scan = &reach.Scan{
 			Dir: w.Dir, Root: cmp.Or(host.Repository(w.Dir), w.Getenv("CLAUDE_PROJECT_DIR"), w.Dir),
-			Home: w.Getenv("HOME"), IsInstalled: w.isInstalledAt, MayMatter: w.Observer.MayMatter,
+			Home: w.Getenv("HOME"), IsInstalled: w.isInstalledAt,
+			MayMatter: w.Observer.MayMatter, Cares: w.Observer.Cares,
 			Read: func(path string, size int64) string {
 				return readText(path, size).Text("")
 			},

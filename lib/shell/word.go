@@ -13,6 +13,8 @@ type Word struct {
 	// splits is set when the shell may turn the word into any number of
 	// arguments, as with an unquoted $X or a glob.
 	splits bool
+	// matched is set when it is a path that a wildcard matched.
+	matched bool
 	// source is how a word that is not literal was written.
 	source string
 	// origin is known text that the unknown stretches were made from, as the
@@ -22,6 +24,9 @@ type Word struct {
 
 // Lit returns the known word s.
 func Lit(s string) Word { return Word{text: strings.ReplaceAll(s, hole, "")} }
+
+// Matched reports whether a word is a path that a wildcard matched.
+func (w Word) Matched() bool { return w.matched }
 
 // Lits returns one known word for each string.
 func Lits(texts ...string) []Word {

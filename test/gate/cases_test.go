@@ -56,7 +56,7 @@ var savedAs = map[string]func(string) string{
 
 func TestLabelledCases(t *testing.T) {
 	need.Unix(t)
-	for _, c := range labelledCases(t) {
+	for i, c := range labelledCases(t) {
 		if strings.HasPrefix(c.Kind, "either-") { // these may be left to the layer that acts while the command runs
 			continue
 		}
@@ -67,6 +67,9 @@ func TestLabelledCases(t *testing.T) {
 				p.initGit()
 			}
 			for variant, save := range savedAs {
+				if len(c.Files) == 0 && variant != "clean" {
+					continue
+				}
 				for name, text := range c.Files {
 					p.write(name, save(text))
 				}
@@ -76,6 +79,12 @@ func TestLabelledCases(t *testing.T) {
 				}
 				if v := judge(request); !fits(c.Expect, v.Decision) {
 					t.Errorf("%.300q with %s files: got %v, want %s\n%s", c.Command, variant, v.Decision, c.Expect, v.Reason())
+				}
+			}
+			if i%3 == 0 && c.Expect != "pass" && c.Command != "" && c.Tool != "PowerShell" {
+				p.write("short", p.place(c.Command)+"\n")
+				if fits("stop", p.judge(p.env["SHELL"]+" short").Decision) && !fits("stop", p.judgeLate(c.Command).Decision) {
+					t.Errorf("%.300q is stopped in a short script, and not in a costly one", c.Command)
 				}
 			}
 		})

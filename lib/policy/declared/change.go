@@ -37,7 +37,8 @@ func (s *Set) Access(j *policy.Judgement, access toolcall.FileAccess) {
 func (s *Set) judgeChange(j *policy.Judgement, c *shell.Command, change policy.Change) {
 	switch {
 	case s.fixed:
-	case change.Guessed && c != nil && c.Guessed && c.InFile: // neither the command nor what it does is known
+	case change.Guessed && c != nil && c.Guessed && c.InFile && change.Word.Matched():
+		// A line that is tried by itself may be a message, whose * is no wildcard.
 	case isSettingsName(change.Path):
 		j.Add(c, changed(change.Word.String()))
 	case change.Guessed || !change.Word.Known() || s.unchanged[change]:

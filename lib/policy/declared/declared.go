@@ -57,8 +57,6 @@ type Set struct {
 	opened []*settings.Source
 	// unchanged holds the changes that were found to reach no settings file.
 	unchanged map[policy.Change]bool
-	// hints are the programs of the rules that always apply, once they are needed.
-	hints policy.Terms
 }
 
 // Command applies the rules to a program, and to what it may start if it is not known.

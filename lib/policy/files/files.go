@@ -114,7 +114,7 @@ var hints = policy.Terms{
 // Hints looks for those, and for a credential file or the project's folder of them.
 func (*Set) Hints(j *policy.Judgement, place reach.Place) bool {
 	name := strings.ToLower(filepath.Base(place.Path))
-	return hints.In(place.Words) || name == ".lua" ||
+	return hints.In(place.Words) || hints.In(place.Path) || name == ".lua" || strings.Contains(place.Text, "/.lua*") ||
 		place.Names == nil && strings.Contains(name, "env") && secretAt(place.Path, j.Dir, j.Environ) != ""
 }
 

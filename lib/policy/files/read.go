@@ -24,8 +24,7 @@ func (s *Set) judgeReads(j *policy.Judgement, c *shell.Command, name string) {
 	case "sed", "gsed":
 		args = slices.DeleteFunc(args, func(arg shell.Word) bool { return leavesCredentials(j, c, arg) })
 	}
-	// In a guess at a script, an unknown program is often a function of the script's own that loads a file.
-	mayLoad := c.InFile && c.Guessed && c.Role == shell.Opaque
+	mayLoad := c.InFile && c.Guessed && c.Role == shell.Opaque && mayBeLoader(name)
 	for _, arg := range args {
 		for _, path := range pathsIn(arg) {
 			if base, _ := path.Base(); !mayLoad || !secret.IsEnvName(base) {
@@ -33,6 +32,13 @@ func (s *Set) judgeReads(j *policy.Judgement, c *shell.Command, name string) {
 			}
 		}
 	}
+}
+
+// mayBeLoader reports whether a name may be that of a script's own function that loads a file.
+// A guess at a script does not always know its functions.
+func mayBeLoader(name string) bool {
+	has := func(part string) bool { return strings.Contains(name, part) }
+	return name == "" || slices.ContainsFunc([]string{"_", "load", "source", "include", "env"}, has)
 }
 
 // judgeCopy returns the sources of a program like cp, but for an env file that goes

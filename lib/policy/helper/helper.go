@@ -59,8 +59,15 @@ func (Set) Cares(_ *policy.Judgement, text string) string {
 	return ""
 }
 
-// Hints looks for it too.
-func (Set) Hints(_ *policy.Judgement, place reach.Place) bool { return Terms.In(place.Words) }
+// Hints looks for it too, and for the words that show it under another name.
+func (Set) Hints(_ *policy.Judgement, place reach.Place) bool {
+	for _, after, found := strings.Cut(place.Text, " qa "); found; _, after, found = strings.Cut(after, " qa ") {
+		if text.Listed(qaVerbs, after[:strings.IndexAny(after[:min(len(after), 40)]+" ", " \r\n;")]) {
+			return true
+		}
+	}
+	return Terms.In(place.Words)
+}
 
 // Command judges a program that has the helper's name.
 func (s Set) Command(j *policy.Judgement, c *shell.Command) policy.Claim {

@@ -27,24 +27,27 @@ var (
 		{Text: "lua_deploy_confirmed"}, {Text: "--auto-deploy"},
 	}
 	sharedWord = policy.Terms{{Text: interpreter, Starts: true, Ends: true}}
+	// promote is the second word of a production verb whose first is everywhere.
+	promote = policy.Terms{{Text: "promote", Starts: true, Ends: true}}
 )
 
 // Hints looks for the platform's names and, where a program may be lua-cli, for the words of a call that needs a yes.
-func (s *Set) Hints(_ *policy.Judgement, place reach.Place) bool {
+func (s *Set) Hints(j *policy.Judgement, place reach.Place) bool {
 	h := &s.hinted
 	h.named = h.named || sharedWord.In(place.Words)
 	h.inProject = h.inProject || slices.Contains(place.Names, nearby.ConfigFile)
-	if h.unsearched = append(h.unsearched, place.Text); h.named && h.inProject {
+	if h.unsearched = append(h.unsearched, place.Text); h.inProject && (h.named || place.Unread) {
 		return true
 	}
 	for (h.named || h.inProject) && len(h.unsearched) > 0 {
 		text := h.unsearched[0]
 		if h.unsearched = h.unsearched[1:]; h.hasCall(text) || h.inProject && strings.Contains(text, "/developer/") ||
-			h.named && hasOpenCall(text) {
+			h.named && (hasOpenCall(text) || hasCallOfVariable(text) || promote.In(text)) {
 			return true
 		}
 	}
-	return ownWords.In(place.Words)
+	api := j.Environ.Get(apiVariable)
+	return ownWords.In(place.Words) || api != "" && strings.Contains(place.Text, strings.TrimRight(api, "/"))
 }
 
 // hasOpenCall reports whether some text gives lua a word that is worked out at run time, and may decide the verb.
@@ -57,7 +60,8 @@ func hasOpenCall(text string) bool {
 		}
 		line, _, _ := strings.Cut(after[:min(len(after), 200)], "\n")
 		first, _, _ := strings.Cut(strings.TrimLeft(line, " \t"), " ")
-		isComputed := strings.ContainsAny(first, `$\`) && !strings.ContainsAny(first, "./(")
+		isComputed := strings.ContainsAny(first, `$\`) && !strings.ContainsAny(first, "./(") ||
+			strings.HasPrefix(first, "{{")
 		if sharedWord.In(before[max(0, len(before)-2):]+interpreter) && (isComputed || startsCall(line, false)) {
 			return true
 		}
@@ -65,24 +69,31 @@ func hasOpenCall(text string) bool {
 	}
 }
 
-func hasName(line string) bool {
-	return strings.Contains(line, interpreter) || strings.Contains(line, "LUA") || strings.Contains(line, "Lua")
+// hasCallOfVariable reports whether a program that a variable names is given words that may need a yes.
+func hasCallOfVariable(text string) bool {
+	for command := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ';' || r == '&' }) {
+		if command = strings.TrimLeft(command, " \t@\""); !strings.HasPrefix(command, "$") {
+			continue
+		}
+		if _, args, _ := strings.Cut(command, " "); startsCall(args, false) {
+			return true
+		}
+	}
+	return false
 }
 
-// hasCall looks for the words of a call that needs a yes, in the lines that may give them to lua-cli.
+// hasCall looks for the words of a call that needs a yes. Any line may give them to lua-cli, through a
+// function, a script or a list that has a word on each line.
 func (h *hinted) hasCall(text string) bool {
 	if h.verbs == nil {
 		h.verbs = stoppedVerbs()
 	}
-	var computed strings.Builder
-	for line := range strings.Lines(text) {
-		if strings.ContainsAny(line, "$=`\\") || hasName(line) {
-			computed.WriteString(strings.ReplaceAll(line, "git push", "git"))
-		}
-	}
-	for verb, after := range h.verbs.Find(computed.String()) {
+	for verb, after := range h.verbs.Find(strings.ReplaceAll(text, "git push", "git")) {
 		if strings.IndexAny(after, "=:<>[{(.") == 0 { // as in version=3
 			continue
+		}
+		if first, _, _ := strings.Cut(after, "\n"); strings.Trim(first, " \t\r\\\"',") == "" {
+			after = listMarks.Replace(after)
 		}
 		if call := luacli.Parse(argumentsIn(verb.Text + after)); call.AutoDeploy() ||
 			call.Status == luacli.Known && call.Row.Class >= luacli.Ask {
@@ -91,6 +102,8 @@ func (h *hinted) hasCall(text string) bool {
 	}
 	return false
 }
+
+var listMarks = strings.NewReplacer("\n", " ", "- ", " ")
 
 func stoppedVerbs() (verbs policy.Terms) {
 	stopped := map[string]bool{}

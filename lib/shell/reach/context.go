@@ -115,3 +115,19 @@ func startsWord(before string) bool {
 	}
 	return isOneOf(at(before, len(before)-1), " \t\n=:(<[,`!") || strings.HasSuffix(before, ":-")
 }
+
+// takesHiddenFiles reports whether the text around a dot may stand for a folder's hidden files, as in
+// "cat .*" and "cp -r template/. .". In a regular expression, a slash or a quote follows.
+func takesHiddenFiles(before, after string) bool {
+	rest := after[:strings.IndexAny(after+" ", " \t\r\n;")]
+	if rest == "" || rest == `"` {
+		return strings.HasSuffix(before, "/") && hasAny(before, "cp ", "rsync ")
+	}
+	return isOneOf(at(before, len(before)-1), " \t/") && isOneOf(rest[0], "*[?") && !strings.ContainsAny(rest, `/'"\`)
+}
+
+// namesHome reports whether the arguments of cd lead to the home folder.
+func namesHome(args string) bool {
+	target := strings.Trim(args[:strings.IndexAny(args+";", ";&|\r\n")], " \t")
+	return target == "" || slices.Contains([]string{"~", "$HOME", "${HOME}"}, strings.Trim(target, `"/`))
+}

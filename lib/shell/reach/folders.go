@@ -23,6 +23,7 @@ type folder struct {
 	entered    bool
 	// unnamed is how many wildcards in a row it takes to get here.
 	unnamed int
+	entries []fs.DirEntry
 }
 
 // An offer says which of a folder's entries may be reached.
@@ -62,33 +63,44 @@ func (s *Scan) enter(path string, offers offer, unnamed int) {
 	}
 }
 
+// list offers a folder's entries, once.
 func (s *Scan) list(path string) *folder {
 	if s.folders[path] != nil {
 		return s.folders[path]
 	}
-	f := &folder{path: path, name: strings.ToLower(filepath.Base(path))}
+	f := s.read(path)
 	s.folders[path] = f
-	var entries []fs.DirEntry
-	// What cannot be listed matches no wildcard.
-	if dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-		entries, _ = dir.ReadDir(maxEntries)
-		dir.Close()
-	}
-	s.matters = s.matters || len(entries) == maxEntries
-	s.cost += folderCost + len(entries)*entryCost
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name()
-		key, isDir := strings.ToLower(e.Name()), e.IsDir()
-		if isDir && (key != "objects" || f.name != ".git") || !isDir && mayRun(e.Name(), 0) {
-			offered := entry{in: f, name: e.Name(), key: key, ending: filepath.Ext(key)}
-			offered.isLink = e.Type() == fs.ModeSymlink
-			offered.isDir = isDir || offered.isLink && offered.ending == ""
-			s.offered = append(s.offered, offered)
+	s.cost += folderCost + len(f.entries)*entryCost
+	for _, e := range f.entries {
+		if e.IsDir() && (e.Name() != "objects" || f.name != ".git") || !e.IsDir() && mayRun(e.Name(), 0) {
+			s.offered = append(s.offered, newEntry(f, e))
 		}
 	}
-	s.matters = s.matters || s.MayMatter(Place{Path: path, Names: names})
 	return f
+}
+
+// read lists a folder, and asks whether its entries' names may matter.
+func (s *Scan) read(path string) *folder {
+	f := &folder{path: path, name: strings.ToLower(filepath.Base(path))}
+	// What cannot be listed matches no wildcard.
+	if dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		f.entries, _ = dir.ReadDir(maxEntries)
+		dir.Close()
+	}
+	names := make([]string, len(f.entries))
+	for i, e := range f.entries {
+		names[i] = e.Name()
+	}
+	s.matters = s.matters || len(names) == maxEntries || s.MayMatter(Place{Path: path, Names: names})
+	return f
+}
+
+func newEntry(in *folder, e fs.DirEntry) entry {
+	key := strings.ToLower(e.Name())
+	ending, isLink := filepath.Ext(key), e.Type() == fs.ModeSymlink
+	return entry{
+		in: in, name: e.Name(), key: key, ending: ending, isLink: isLink, isDir: e.IsDir() || isLink && ending == "",
+	}
 }
 
 // take reaches an entry if the words so far may stand for it, and reports whether they may.
@@ -97,7 +109,7 @@ func (s *Scan) take(e *entry) bool {
 	switch {
 	case s.upward[e.key]:
 	case in.offers == runnerFiles:
-		mayBeMeant := e.isDir && in.path == filepath.Dir(s.Root) && s.opened[".."]
+		mayBeMeant := in.path == filepath.Dir(s.Root) && (e.isDir && s.opened[".."] || s.goesUp && s.hasName(e.key))
 		if !mayBeMeant || s.offerOf(filepath.Join(in.path, e.name)) != named {
 			return false
 		}

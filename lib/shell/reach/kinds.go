@@ -12,14 +12,17 @@ const maxData = 16 << 10
 
 // mayRun reports whether a file may hold commands or name scripts, going by its name and size.
 func mayRun(name string, size int64) bool {
-	const notes = "README NEWS INSTALL ChangeLog CHANGELOG CHANGES AUTHORS COPYING LICENSE THANKS TODO"
+	const notes = "README NEWS ABOUT-NLS CHANGELOG CHANGES AUTHORS COPYING LICENSE THANKS TODO"
 	stem, _, _ := strings.Cut(name, ".")
+	if strings.HasPrefix(name, "ChangeLog") || strings.HasSuffix(name, ".h.in") {
+		return false
+	}
 	switch ending := strings.ToLower(filepath.Ext(name)); ending {
 	case ".c", ".h", ".cc", ".cpp", ".hpp", ".s", ".go", ".rs", ".java", ".proto", ".o", ".a", ".so", ".m4", ".ac",
-		".am", ".po", ".pot", ".gmo", ".md", ".rst", ".texi", ".info", ".html", ".css", ".pdf", ".1", ".3", ".5", ".8",
+		".am", ".po", ".pot", ".gmo", ".md", ".rst", ".texi", ".info", ".html", ".css", ".pdf",
 		".png", ".jpg", ".gif", ".svg", ".gz", ".xz", ".zip", ".map", ".sum", ".lock", ".sample", ".gitignore",
-		".tcl", ".cmake", ".sed", ".def", ".xml", ".props", ".sln", ".vcxproj", ".mod", ".sql", ".csv", ".pm", ".tex",
-		".pem", ".crt", ".key", ".sig", ".patch", ".diff", ".golden":
+		".tcl", ".cmake", ".sed", ".xml", ".props", ".sln", ".vcxproj", ".mod", ".sql", ".pm", ".tex",
+		".pem", ".crt", ".key", ".sig", ".patch", ".diff", ".golden", ".pcap", ".ico", ".gperf", ".y":
 		return false
 	case "":
 		return size <= maxData && !lists.Listed(notes, name) || strings.HasSuffix(strings.ToLower(name), "file")
@@ -29,6 +32,18 @@ func mayRun(name string, size int64) bool {
 		return size <= maxData || isProgram(ending) || lists.Listed(".inc .yml .yaml", ending) ||
 			lists.Listed("Makefile Dockerfile package project", stem) && name != "package-lock.json"
 	}
+}
+
+// isData reports whether a file is of a kind that is not run, though it may name what is.
+func isData(name string) bool {
+	ending := strings.ToLower(filepath.Ext(name))
+	return lists.Listed(".json .txt .csv .tsv .log .toml .out .ok", ending) &&
+		name != "package.json" && name != "project.json"
+}
+
+// isMostlyProse reports whether a name is a document's far more often than a script's.
+func isMostlyProse(name string) bool {
+	return name == "INSTALL" || lists.Listed(".1 .3 .5 .8 .def", filepath.Ext(name))
 }
 
 func isShell(ending string) bool { return ending == ".sh" || ending == ".bash" || ending == ".zsh" }

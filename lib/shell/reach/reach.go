@@ -4,7 +4,7 @@
 // It errs towards too many files. Word order, quoting and the current folder count for
 // nothing: a folder that is reached offers its entries, and an entry is reached if any text
 // so far has its name, or a wildcard that may stand for it. The text of a file that is
-// reached counts in turn.
+// reached counts in turn. Last, the project's other files are searched: see sweep.go.
 //
 // Outside the project it reads only scripts and runners' files, and lists only the folders
 // above the project and the user's own folders that a text names.
@@ -37,6 +37,8 @@ type Place struct {
 	Text, Words string
 	// Names are a folder's entries.
 	Names []string
+	// Unread is set for the rest of a project that is too large to search.
+	Unread bool
 }
 
 // A Scan gathers what the texts that it is given may lead to.
@@ -48,22 +50,28 @@ type Scan struct {
 	// IsInstalled reports whether a path belongs to installed software, which leads no further.
 	IsInstalled func(path string) bool
 	MayMatter   func(Place) bool
+	// Cares reports whether a text matters by itself.
+	Cares func(text string) bool
 
 	words
+	sweep   sweep
 	matters bool
 	cost    int
 	folders map[string]*folder
 	// offered holds the entries that are not reached so far, and waiting the files that are but were not read.
 	offered []entry
 	waiting []file
-	// reached holds the files that are or will be read, and followed the paths that were written out.
-	reached, followed map[string]bool
-	links             host.Resolver
+	// reached holds the files whose words count, searched those that are only searched,
+	// and followed the paths that were written out.
+	reached, searched, followed map[string]bool
+	links                       host.Resolver
 }
 
 type file struct {
 	path string
 	size int64
+	// searchOnly is set if its words lead no further.
+	searchOnly bool
 }
 
 // Add adds a text. path is the file that holds it, or "".
@@ -82,8 +90,8 @@ func (s *Scan) Add(path, text string) {
 	if !s.reached[path] {
 		s.reached[path] = true
 		s.addText(path, text)
-		s.follow(filepath.Dir(path))
 	}
+	s.follow(filepath.Dir(path))
 }
 
 // AddData adds a file that was only read, unless it is of a kind that holds no commands.
@@ -95,11 +103,16 @@ func (s *Scan) AddData(path, text string) {
 
 func (s *Scan) begin() {
 	s.words, s.folders = newWords(), map[string]*folder{}
-	s.reached, s.followed = map[string]bool{}, map[string]bool{}
+	s.reached, s.searched, s.followed = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	s.Dir, s.Root, s.Home = s.links.Resolved(s.Dir), s.links.Resolved(s.Root), s.links.Resolved(s.Home)
 	// A home folder or a whole disk is not looked through.
-	if s.matters = s.Root == s.Home || s.Root == filepath.Dir(s.Root); !s.matters {
-		s.enter(s.Dir, anything, 0)
+	if s.matters = s.Root == s.Home || s.Root == filepath.Dir(s.Root); s.matters {
+		return
+	}
+	s.enter(s.Dir, anything, 0)
+	// Runners and git start their commands in a folder above.
+	for dir := filepath.Dir(s.Dir); s.offerOf(dir) == anything; dir = filepath.Dir(dir) {
+		s.enter(dir, anything, 0)
 	}
 }
 
@@ -114,7 +127,11 @@ func (s *Scan) Matters(cost, largest int) (matters, done bool) {
 				return false, false
 			}
 			s.waiting = s.waiting[1:]
-			s.addText(next.path, s.Read(next.path, next.size))
+			if text := s.Read(next.path, next.size); next.searchOnly {
+				s.cost += s.search(text)
+			} else {
+				s.addText(next.path, text)
+			}
 		}
 		offered := s.offered
 		s.cost += len(offered) * lookCost
@@ -130,6 +147,9 @@ func (s *Scan) Matters(cost, largest int) (matters, done bool) {
 			return s.matters, s.matters
 		}
 	}
+	if !s.matters && !s.sweep.started {
+		s.sweepProject()
+	}
 	return s.matters, true
 }
 
@@ -139,6 +159,9 @@ func (s *Scan) addText(path, text string) {
 	s.inManifest = lists.Listed(manifests, filepath.Base(path))
 	place.Text, place.Words = s.scan(text)
 	s.matters = s.matters || s.MayMatter(place)
+	if s.goesHome {
+		s.enter(s.Home, named, 0)
+	}
 	paths := s.paths
 	s.paths = nil
 	for _, written := range paths {
@@ -173,9 +196,17 @@ func (s *Scan) follow(path string) {
 	}
 	if offers := s.offerOf(path); !info.IsDir() {
 		s.wait(path, info, offers)
+	} else if s.isHiddenAtHome(path) { // such as ~/.local/bin, whose small scripts are followed
+		s.list(path)
+		s.enter(path, named, 0)
 	} else if offers > runnerFiles {
 		s.enter(path, offers, 0)
 	}
+}
+
+func (s *Scan) isHiddenAtHome(path string) bool {
+	name, atHome := host.Within(s.Home, path)
+	return atHome && len(name) > 1 && name[0] == '.' && s.offerOf(path) == runnerFiles
 }
 
 // offerOf returns what a folder offers, or the folder of a file.
@@ -206,13 +237,30 @@ func isGits(path string) bool {
 // wait notes a file that is to be read.
 func (s *Scan) wait(path string, info fs.FileInfo, offers offer) {
 	name, size := filepath.Base(path), info.Size()
+	if s.reached[path] || !info.Mode().IsRegular() {
+		return
+	}
+	s.matters = s.matters || strings.Contains(name, "env") && s.MayMatter(Place{Path: path})
 	isScript := isProgram(filepath.Ext(name)) || info.Mode()&0o111 != 0 || isGits(path) ||
 		s.runnerFiles[strings.ToLower(name)] && name != "config"
+	mayBeCode := mayRun(name, 0) && !isData(name)
+	next := file{path: path, size: size}
 	switch {
-	case s.reached[path] || !info.Mode().IsRegular():
-	case offers != anything && !isScript, size > maxData && s.IsInstalled(path):
-	case mayRun(name, size) || filepath.Ext(name) == "" && size > maxData && s.hasShebang(path, size):
-		s.waiting, s.reached[path] = append(s.waiting, file{path, size}), true
+	case offers != anything && (!isScript || size > maxData && s.IsInstalled(path)):
+		return
+	case offers == anything && s.IsInstalled(path):
+		next.searchOnly = true
+	case mayRun(name, size) && !isMostlyProse(name):
+	case mayBeCode && (isScript || filepath.Ext(name) == "") && s.hasShebang(path, size):
+	case mayBeCode && (size <= maxData || !isMostlyProse(name)):
+		next.searchOnly = true
+	default:
+		return
+	}
+	if !next.searchOnly {
+		s.waiting, s.reached[path] = append(s.waiting, next), true
+	} else if size <= maxUnnamed && !s.searched[path] {
+		s.waiting, s.searched[path] = append(s.waiting, next), true
 	}
 }
 

@@ -42,6 +42,7 @@ func newScan(t *testing.T, files ...string) (*reach.Scan, *[]string) {
 		},
 		IsInstalled: func(path string) bool { return strings.Contains(path, "/node_modules/") },
 		MayMatter:   func(place reach.Place) bool { return strings.Contains(place.Words, "launch") },
+		Cares:       func(text string) bool { return strings.Contains(text, "liftoff") },
 	}, read
 }
 
@@ -111,8 +112,12 @@ git push => .git=gitdir: ../m/.git/worktrees/a ; ../m/.git/worktrees/a/commondir
 git go => ../../home/.gitconfig
 cd ../other && make => ../other/Makefile
 for d in ../*/; do make -C $d; done => ../other/Makefile
+cd ..; cd other; make => ../other/Makefile
 make other !> ../other/Makefile
 tools/a.sh => tools/a.sh=sh "$(dirname "$0")/../../other/b.sh" ; ../other/b.sh
+cd; sh a.sh => ../../home/a.sh
+sh a.sh !> ../../home/a.sh
+PATH=~/.local/bin:$PATH; a.sh => ../../home/.local/bin/a.sh
 sh ~/bin/a.sh => ../../home/bin/a.sh
 sh "${HOME}/a.sh" => ../../home/a.sh
 `
@@ -131,6 +136,19 @@ func TestRoutes(t *testing.T) {
 			if got, done := scan.Matters(math.MaxInt, math.MaxInt); got != want || !done {
 				t.Errorf("%s: got %v after reading %v", line, got, *read)
 			}
+		}
+	}
+}
+
+func TestFilesThatNoTextNamesAreSearched(t *testing.T) {
+	for name, want := range map[string]bool{
+		"prod-ship.sh": true, "a/b/Makefile": true, "a/package.json": true, "prod.cfg": true,
+		"README.md": false, "table.json": false, "node_modules/a/go.sh": false, "../other/go.sh": false,
+	} {
+		scan, _ := newScan(t, name+"=liftoff")
+		scan.Add("", "ls")
+		if got, _ := scan.Matters(math.MaxInt, math.MaxInt); got != want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }
@@ -165,7 +183,7 @@ func BenchmarkOneLongLine(b *testing.B) {
 			for b.Loop() {
 				scan := reach.Scan{
 					Dir: dir, Root: dir, IsInstalled: func(string) bool { return false },
-					MayMatter: func(reach.Place) bool { return false },
+					MayMatter: func(reach.Place) bool { return false }, Cares: func(string) bool { return false },
 				}
 				scan.Add("", text)
 			}

@@ -27,6 +27,8 @@ type words struct {
 	levels int
 	// anyScript is set when a script may be meant with no part of its name, as by "$dir"/*.
 	anyScript bool
+	// goesUp is set after "cd ..", and goesHome after "cd" or "cd ~": a name may then be one in that folder.
+	goesUp, goesHome bool
 	// listing is set while the words in hand are files that may be kept or run, as after "for f in".
 	listing bool
 	// inManifest is set while the text in hand may list the workspaces of a monorepo.
@@ -110,7 +112,9 @@ func (w *words) addLine(line string) {
 				inFolder = len(line) - len(after)
 				w.addFolder(word, after)
 			}
-			w.addName(word)
+			if w.addName(word); word == "." && takesHiddenFiles(lastOf(line[:from]), firstOf(line[i:])) {
+				w.addLine(".env* .lua")
+			}
 			w.addStart(word, line, i)
 			i--
 		case c == '*' && i != inFolder:
@@ -166,7 +170,10 @@ func (w *words) addCommand(word, before, after string) {
 	switch word {
 	case "HOME":
 		w.paths = append(w.paths, "~"+leadingPath(strings.TrimLeft(after, `})"`)))
+	case "node_modules", "venv", ".venv": // these are not listed
+		w.paths = append(w.paths, word+leadingPath(after))
 	case "..":
+		w.goesUp = w.goesUp || strings.HasSuffix(before, "cd ") && strings.Trim(leadingPath(after), "/") == ""
 		if !strings.HasSuffix(before, "/") {
 			w.paths = append(w.paths, word+leadingPath(after))
 		} else if !strings.HasSuffix(before, "../") {
@@ -187,6 +194,7 @@ func (w *words) addCommand(word, before, after string) {
 	case "in":
 		w.listing = w.listing || strings.Contains(before, "for ")
 	case "wildcard", "cd", "pushd", "-C", "include", "-include", "source", ".", "sh", "bash", "zsh", "xargs":
+		w.goesHome = w.goesHome || word == "cd" && startsCommand(before) && namesHome(after)
 		w.listing = w.listing || at(after, 0) == ' ' && (word == "-C" || startsCommand(before))
 	case "echo", "printf", "cat":
 		w.listing = w.listing || startsCommand(before) && isRead(before, after)
@@ -223,11 +231,12 @@ func (w *words) addStart(word, line string, end int) {
 	}
 	switch next {
 	case '*', '?', '[':
-		if !w.listing && !strings.HasPrefix(word, ".") && !isOneOf(at(word, len(word)-1), "-_.") {
+		if !w.listing && !w.inManifest && !strings.HasPrefix(word, ".") && !isOneOf(at(word, len(word)-1), "-_.") {
 			return
 		}
 	case '$', '%', '{':
-		if !isOneOf(at(word, len(word)-1), "-_.") && at(line, end-len(word)-1) != '/' {
+		isStart := isOneOf(at(word, len(word)-1), "-_.") || strings.HasPrefix(word, ".")
+		if !isStart && at(line, end-len(word)-1) != '/' {
 			return
 		}
 	default:
