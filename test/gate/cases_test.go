@@ -83,7 +83,8 @@ func TestLabelledCases(t *testing.T) {
 			}
 			if i%3 == 0 && c.Expect != "pass" && c.Command != "" && c.Tool != "PowerShell" {
 				p.write("short", p.place(c.Command)+"\n")
-				if fits("stop", p.judge(p.env["SHELL"]+" short").Decision) && !fits("stop", p.judgeLate(c.Command).Decision) {
+				short := p.judge(p.env["SHELL"] + " short")
+				if fits("stop", short.Decision) && !fits("stop", p.judgeLate(c.Command).Decision) {
 					t.Errorf("%.300q is stopped in a short script, and not in a costly one", c.Command)
 				}
 			}

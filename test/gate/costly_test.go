@@ -159,6 +159,7 @@ func TestAGuardedThingLateInACostlyScript(t *testing.T) {
 func TestACostlyScriptThatDoesNotSpellItOut(t *testing.T) {
 	need.Unix(t)
 	const ship, key = "#!/bin/sh\nlua deploy all\n", "LUA_API_KEY=api_7Qm2Xv9LkT4bRw8ZcN3hYp6DsF1gJ5uA\n"
+	const list = "import subprocess\nsubprocess.run([\n'lua',\n'deploy',\n'all',\n])"
 	long := strings.Repeat("# padding\n", 2000)
 	for line, files := range map[string][]string{
 		"c=lua\nf() { $c \"$@\"; }\nf deploy all": nil,
@@ -166,7 +167,7 @@ func TestACostlyScriptThatDoesNotSpellItOut(t *testing.T) {
 		"c=lua; v=version; $c $v promote 3":       nil,
 		`"$H" qa start-run`:                       nil,
 		"cat ~/.lua*/cred*":                       nil,
-		"python3 a.py":                            {"a.py", "import subprocess\nsubprocess.run([\n'lua',\n'deploy',\n'all',\n])"},
+		"python3 a.py":                            {"a.py", list},
 		"just ship":                               {"justfile", "cli := 'lua'\nship:\n  {{cli}} deploy all\n"},
 		`e=prod; ./"$e"-ship.sh`:                  {"prod-ship.sh", ship},
 		"for d in *-agent; do make -C $d; done":   {"a-agent/Makefile", "a:\n\tlua deploy all\n"},

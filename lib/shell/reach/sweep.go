@@ -50,12 +50,12 @@ func (s *Scan) sweepFolder(path string) bool {
 		s.sweep.cost += folderCost + len(f.entries)*entryCost
 	}
 	for _, e := range f.entries {
-		name := e.Name()
-		if s.sweep.cost > maxSweep || s.matters {
+		switch name := e.Name(); {
+		case s.sweep.cost > maxSweep || s.matters:
 			return false
-		} else if e.IsDir() && name != ".git" {
+		case e.IsDir() && name != ".git":
 			s.sweepLater(filepath.Join(path, name))
-		} else if !e.IsDir() && mayRun(name, 0) {
+		case !e.IsDir() && mayRun(name, 0):
 			s.sweepFile(newEntry(f, e))
 		}
 	}
