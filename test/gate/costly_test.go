@@ -171,6 +171,7 @@ func TestACostlyScriptThatDoesNotSpellItOut(t *testing.T) {
 		"just ship":                               {"justfile", "cli := 'lua'\nship:\n  {{cli}} deploy all\n"},
 		`e=prod; ./"$e"-ship.sh`:                  {"prod-ship.sh", ship},
 		"for d in *-agent; do make -C $d; done":   {"a-agent/Makefile", "a:\n\tlua deploy all\n"},
+		"PATH=~/.local/bin:$PATH; ship":           {"../home/.local/bin/ship", ship},
 		"./release-1.5":                           {"release-1.5", ship},
 		". ./functions":                           {"functions", long + ship},
 		"sh node_modules/kit/go.sh":               {"node_modules/kit/go.sh", ship},

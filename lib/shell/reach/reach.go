@@ -206,7 +206,7 @@ func (s *Scan) follow(path string) {
 
 func (s *Scan) isHiddenAtHome(path string) bool {
 	name, atHome := host.Within(s.Home, path)
-	return atHome && len(name) > 1 && name[0] == '.' && s.offerOf(path) == runnerFiles
+	return atHome && len(name) > 1 && name[0] == '.' && s.offerOf(path) != anything
 }
 
 // offerOf returns what a folder offers, or the folder of a file.
