@@ -133,7 +133,8 @@ func (f *filters) startProcess(r relay) *filterProcess {
 	defer known.Close()
 	go sendSecrets(teller, f.known)
 	// A filter works on one thread. Go would start more, to look for other work.
-	env := without(f.env, "GOMAXPROCS").With("GOMAXPROCS=1")
+	// It keeps next to nothing, so 16 MB of garbage between collections is all that it holds.
+	env := without(without(f.env, "GOMAXPROCS"), "GOGC").With("GOMAXPROCS=1", "GOGC=400")
 	argv := []string{os.Args[0], filterCommand, strconv.Itoa(int(f.scope))}
 	started, err := start(argv[0], argv, env, nil, r.reader, r.target, nil, f.ended, reporter, known)
 	reporter.Close()
