@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -170,6 +171,10 @@ func TestALoginShellStaysOne(t *testing.T) {
 }
 
 func TestSignalsReachTheCommandOnce(t *testing.T) {
+	// Under nohup the commands would inherit an ignored SIGHUP, and sleep on. A handled one is not inherited.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(hangups) })
 	forEachShell(t, func(t *testing.T, r *rig.Rig, shell string) {
 		without, with := callers(t, r, shell)
 		const counts = `n=0; trap 'n=$((n + 1))' TERM; echo ready
