@@ -3,6 +3,8 @@ package reach
 import (
 	"slices"
 	"strings"
+
+	lists "lua-agent-builder/lib/text"
 )
 
 // These functions tell, from the text around a word, what part it plays. None parses.
@@ -58,6 +60,17 @@ func isRun(before string) bool {
 	before = strings.TrimRight(before[:start], " \t")
 	return startsCommand(before) || strings.HasSuffix(before, "sh") || strings.HasSuffix(before, "source") ||
 		before == "." || strings.HasSuffix(before, " .")
+}
+
+// standsAsFolder reports whether the text around a word makes it the start of a path, an option's value, or cd's.
+func standsAsFolder(before, after string) bool {
+	before = strings.TrimSuffix(before, "./")
+	if _, inPath := cutSlash(after); inPath {
+		return startsWord(before)
+	}
+	before = strings.TrimRight(before, " \t\"'=")
+	previous := before[strings.LastIndexAny(before, " \t(;&|")+1:]
+	return lists.Listed("cd pushd -C --prefix --cwd --dir --directory", previous)
 }
 
 // cutSlash returns the text after a slash, if it starts with one. Quotes may stand on both sides.

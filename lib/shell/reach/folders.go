@@ -109,8 +109,8 @@ func (s *Scan) take(e *entry) bool {
 	switch {
 	case s.upward[e.key]:
 	case in.offers == runnerFiles:
-		mayBeMeant := in.path == filepath.Dir(s.Root) && (e.isDir && s.opened[".."] || s.goesUp && s.hasName(e.key))
-		if !mayBeMeant || s.offerOf(filepath.Join(in.path, e.name)) != named {
+		mayBeMeant := e.isDir && (s.opened[".."] || s.beside[e.key]) || !e.isDir && s.goesUp && s.hasName(e.key)
+		if !mayBeMeant || in.path != filepath.Dir(s.Root) || s.offerOf(filepath.Join(in.path, e.name)) != named {
 			return false
 		}
 	case s.hasName(e.key) || s.fitsWildcard(e):

@@ -113,6 +113,11 @@ git go => ../../home/.gitconfig
 cd ../other && make => ../other/Makefile
 for d in ../*/; do make -C $d; done => ../other/Makefile
 cd ..; cd other; make => ../other/Makefile
+cd .. && make -C "./other" => ../other/Makefile
+cd ..; npm --prefix=other test => ../other/package.json
+cd ..; ./other/a.sh => ../other/a.sh
+cd ..; sh a.sh => ../a.sh
+cd ..; for tool in other /usr/bin/other; do $tool --version; done; make !> ../other/Makefile
 make other !> ../other/Makefile
 tools/a.sh => tools/a.sh=sh "$(dirname "$0")/../../other/b.sh" ; ../other/b.sh
 cd; sh a.sh => ../../home/a.sh

@@ -19,6 +19,8 @@ type words struct {
 	starts []string
 	// opened holds the folders of which any entry may be meant, as in steps/*.
 	opened map[string]bool
+	// beside holds the words that stand as folders after "cd ..". Other projects lie there, with names such as zstd.
+	beside map[string]bool
 	// endings pairs a folder with the ending of any file in it that may be meant, as in conf/*.txt.
 	endings map[[2]string]bool
 	// runnerFiles holds the files that a runner reads, and upward those that it also looks for in the folders above.
@@ -41,7 +43,7 @@ type words struct {
 func newWords() words {
 	return words{
 		seed: maphash.MakeSeed(), runnerFiles: map[string]bool{}, opened: map[string]bool{},
-		endings: map[[2]string]bool{}, upward: map[string]bool{},
+		endings: map[[2]string]bool{}, upward: map[string]bool{}, beside: map[string]bool{},
 	}
 }
 
@@ -167,6 +169,9 @@ func (w *words) addName(word string) {
 
 // addCommand adds what a word says about files where it stands.
 func (w *words) addCommand(word, before, after string) {
+	if w.goesUp && standsAsFolder(before, after) {
+		w.beside[strings.ToLower(word)] = true
+	}
 	switch word {
 	case "HOME":
 		w.paths = append(w.paths, "~"+leadingPath(strings.TrimLeft(after, `})"`)))
