@@ -146,9 +146,8 @@ func children(verb string) iter.Seq2[string, *Row] {
 // their case, and action words do not.
 func child(verb, word string) *Row {
 	for canonical, row := range children(verb) {
-		spells := func(s string) bool { return s == word }
-		if !row.exact && findCommand(row.Verb) == nil {
-			spells = func(s string) bool { return strings.EqualFold(s, word) }
+		spells := func(s string) bool {
+			return s == word || strings.EqualFold(s, word) && !row.exact && findCommand(row.Verb) == nil
 		}
 		if spells(canonical) || slices.ContainsFunc(strings.Fields(row.Aliases), spells) {
 			return row

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lua-agent-builder/lib/policy"
+	"lua-agent-builder/lib/redact"
 	"lua-agent-builder/lib/release"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
@@ -59,6 +60,8 @@ type Set struct {
 	unsure   bool
 	// removed holds the credential files that the command removes, and cleaned each `git clean` that was judged.
 	removed, cleaned []string
+	// redactor is made once, since it searches the folders nearby for secrets.
+	redactor *redact.Redactor
 	// copies is set once the command has copied or moved any file.
 	copies bool
 	// own holds the plugin's resolved folders, once they are needed.
@@ -108,13 +111,14 @@ func (*Set) Cares(j *policy.Judgement, text string) string {
 
 // hints are the words for a guarded file, or for what takes a secret's place.
 var hints = policy.Terms{
-	{Text: ".lua-cli"}, {Text: ".env.device"}, {Text: "webhook-keys"}, {Text: release.Name}, {Text: "redacted"},
+	{Text: ".lua-cli"}, {Text: ".env.device"}, {Text: "webhook-keys"}, {Text: release.Name},
 }
 
-// Hints looks for those, and for a credential file or the project's folder of them.
+// Hints looks for those, for the mark of a redaction, and for a credential file or the project's folder of them.
 func (*Set) Hints(j *policy.Judgement, place reach.Place) bool {
 	name := strings.ToLower(filepath.Base(place.Path))
 	return hints.In(place.Words) || hints.In(place.Path) || name == ".lua" || strings.Contains(place.Text, "/.lua*") ||
+		strings.Contains(place.Text, strings.Trim(redact.Mark, "[]")) ||
 		place.Names == nil && strings.Contains(name, "env") && secretAt(place.Path, j.Dir, j.Environ) != ""
 }
 

@@ -87,9 +87,11 @@ func (s *Set) Wrote(j *policy.Judgement, path string, text func() shell.Word) {
 	if before == "" {
 		return
 	}
-	redactor := redact.New(j.Environ, j.Dir)
+	if s.redactor == nil {
+		s.redactor = new(redact.New(j.Environ, j.Dir))
+	}
 	marks := func(text string) int { return strings.Count(text, redact.Mark) }
-	secrets := func(text string) int { return marks(redactor.Text(text)) - marks(text) }
+	secrets := func(text string) int { return marks(s.redactor.Text(text)) - marks(text) }
 	held := secrets(before)
 	if held == 0 {
 		return

@@ -42,7 +42,7 @@ func (s *Set) Hints(j *policy.Judgement, place reach.Place) bool {
 	for (h.named || h.inProject) && len(h.unsearched) > 0 {
 		text := h.unsearched[0]
 		if h.unsearched = h.unsearched[1:]; h.hasCall(text) || h.inProject && strings.Contains(text, "/developer/") ||
-			h.named && (hasOpenCall(text) || hasCallOfVariable(text) || promote.In(text)) {
+			h.named && (hasOpenCall(text) || hasCallOfVariable(text) || hasLoosePromote(text)) {
 			return true
 		}
 	}
@@ -75,7 +75,22 @@ func hasCallOfVariable(text string) bool {
 		if command = strings.TrimLeft(command, " \t@\""); !strings.HasPrefix(command, "$") {
 			continue
 		}
-		if _, args, _ := strings.Cut(command, " "); startsCall(args, false) {
+		_, args, _ := strings.Cut(command, " ")
+		for strings.HasPrefix(args, "--") { // any program has long options
+			_, args, _ = strings.Cut(args, " ")
+		}
+		if startsCall(args, false) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasLoosePromote looks for promote, but not in prose, where another word follows it.
+func hasLoosePromote(text string) bool {
+	for _, after := range promote.Find(text) {
+		next, _, _ := strings.Cut(strings.TrimPrefix(after, " "), " ")
+		if next == "" || strings.Trim(next, "abcdefghijklmnopqrstuvwxyz.,") != "" {
 			return true
 		}
 	}
