@@ -17,8 +17,7 @@ const SmokeLimit = 100 * time.Second
 
 // Smoke returns the report on a command that may have made something live, for the
 // model and the user. It is "" if no check was due.
-func Smoke(env host.Env, call toolcall.Call) string {
-	record, _ := toolcall.Find(env, call)
+func Smoke(env host.Env, call toolcall.Call, record toolcall.Record) string {
 	if !record.GoesLive() && (len(record.Asked) == 0 || len(backstop.Ran(env, call)) == 0) {
 		return ""
 	}
@@ -36,9 +35,8 @@ func Skipped(why, verify string) string {
 }
 
 // Compiled returns a note on what a command has built, or "".
-func Compiled(env host.Env, call toolcall.Call) string {
+func Compiled(env host.Env, call toolcall.Call, record toolcall.Record) string {
 	const limit = 5 * time.Second
-	record, _ := toolcall.Find(env, call)
 	compiles := func(run toolcall.Run) bool { return run.Verb == "compile" }
 	if call.Background || !slices.ContainsFunc(record.Runs, compiles) {
 		return ""

@@ -120,7 +120,7 @@ func Ran(env host.Env, call toolcall.Call) []Note {
 
 // Refused says that a call which has ended had a run stopped or held, or returns "".
 // A pipe or a script may have dropped both the refusal and its exit status.
-func Refused(env host.Env, call toolcall.Call) string {
+func Refused(env host.Env, call toolcall.Call, _ toolcall.Record) string {
 	if call.Command == "" || call.Background {
 		return ""
 	}

@@ -90,12 +90,13 @@ func (h Hook) review(message hook.Message) (a hook.Amendment) {
 		call.Command = confirmed.command
 		confirmed.end()
 	}
-	if clean, changed := output.Redactor(h.Environ, call).JSON(message.Output); changed {
+	record, _ := toolcall.Find(h.Environ, call)
+	if clean, changed := output.Redactor(h.Environ, call, record).JSON(message.Output); changed {
 		a.Output, a.Replace, a.Note = hook.OutputText(clean), true, output.RedactedNote
 	}
 	if call.Command != "" {
 		call.Duration = toolcall.Age(h.Environ, call) // no client but Claude Code says how long a call took
-		a.Report = aftercall.Smoke(h.Environ, call)
+		a.Report = aftercall.Smoke(h.Environ, call, record)
 	}
 	return a
 }

@@ -36,7 +36,7 @@ const (
 // A Check says something about a call that has run, to the model and the user.
 // It shares this hook's process, since starting one is most of a hook's cost.
 type Check struct {
-	Say func(host.Env, toolcall.Call) string
+	Say func(host.Env, toolcall.Call, toolcall.Record) string
 	// IsNote is set if it is for the model alone, and only about a call that succeeded.
 	IsNote bool
 }
@@ -55,12 +55,14 @@ func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer, checks ...
 		fmt.Fprintln(stderr, "redact-output: the result was not checked for secrets:", err)
 		return 1
 	}
-	reply := answer(payload, environ)
+	call := payload.Call(environ)
+	record, _ := toolcall.Find(environ, call)
+	reply := answer(payload, environ, call, record)
 	for _, check := range checks {
 		if check.IsNote && payload.Event == hook.PostToolUseFailure {
 			continue
 		}
-		report := check.safely(environ, payload.Call(environ))
+		report := check.safely(environ, call, record)
 		if reply.Context = strings.TrimSpace(report + "\n" + reply.Context); !check.IsNote {
 			reply.Message = strings.TrimSpace(report + "\n" + reply.Message)
 		}
@@ -69,18 +71,17 @@ func Run(environ host.Env, stdin io.Reader, stdout, stderr io.Writer, checks ...
 }
 
 // safely keeps a check's crash from costing the result its redaction.
-func (c Check) safely(env host.Env, call toolcall.Call) (report string) {
+func (c Check) safely(env host.Env, call toolcall.Call, record toolcall.Record) (report string) {
 	defer func() {
 		if recover() != nil {
 			report = "lua-agent-builder could not check this command, because of an internal error."
 		}
 	}()
-	return c.Say(env, call)
+	return c.Say(env, call, record)
 }
 
-func answer(payload hook.Payload, environ host.Env) hook.Reply {
-	call := payload.Call(environ)
-	redactor := Redactor(environ, call)
+func answer(payload hook.Payload, environ host.Env, call toolcall.Call, record toolcall.Record) hook.Reply {
+	redactor := Redactor(environ, call, record)
 	if redactor.Text(payload.Error) != payload.Error {
 		return hook.Reply{Context: exposedNote, Message: exposedWarning}
 	}
@@ -95,8 +96,7 @@ func answer(payload hook.Payload, environ host.Env) hook.Reply {
 }
 
 // Redactor returns the redactor for a call's output.
-func Redactor(env host.Env, call toolcall.Call) redact.Redactor {
-	record, _ := toolcall.Find(env, call)
+func Redactor(env host.Env, call toolcall.Call, record toolcall.Record) redact.Redactor {
 	return redact.New(env, call.Dir).In(Scope(record, call.Command))
 }
 

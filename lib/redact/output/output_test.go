@@ -51,7 +51,8 @@ func TestAnswer(t *testing.T) {
 		},
 	} {
 		tc.payload.Dir = t.TempDir()
-		if diff := cmp.Diff(tc.want, answer(tc.payload, environ)); diff != "" {
+		got := answer(tc.payload, environ, tc.payload.Call(environ), toolcall.Record{})
+		if diff := cmp.Diff(tc.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -83,8 +84,8 @@ func TestChecksShareTheReplyAndCannotSpoilIt(t *testing.T) {
 		"tool_response":{"stdout":"canary-key-4711"}}`
 	var stdout, stderr strings.Builder
 	status := Run(environ, strings.NewReader(payload), &stdout, &stderr,
-		Check{Say: func(host.Env, toolcall.Call) string { panic("broken") }},
-		Check{Say: func(_ host.Env, call toolcall.Call) string { return "checked " + call.Command }})
+		Check{Say: func(host.Env, toolcall.Call, toolcall.Record) string { panic("broken") }},
+		Check{Say: func(_ host.Env, call toolcall.Call, _ toolcall.Record) string { return "checked " + call.Command }})
 	for _, want := range []string{`"stdout":"[REDACTED]"`, `"systemMessage":"checked ship\nlua-agent`} {
 		if status != 0 || !strings.Contains(stdout.String(), want) {
 			t.Errorf("status %d, and %s lacks %s", status, &stdout, want)
@@ -93,7 +94,7 @@ func TestChecksShareTheReplyAndCannotSpoilIt(t *testing.T) {
 }
 
 func TestANoteIsForTheModelAndAboutACallThatSucceeded(t *testing.T) {
-	note := Check{Say: func(host.Env, toolcall.Call) string { return "built" }, IsNote: true}
+	note := Check{Say: func(host.Env, toolcall.Call, toolcall.Record) string { return "built" }, IsNote: true}
 	for event, want := range map[string]string{
 		"PostToolUse": `{"hookSpecificOutput":{"hookEventName":"PostToolUse",` +
 			`"additionalContext":"built"}}` + "\n",
