@@ -9,6 +9,7 @@ import (
 
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/secret/dotenv"
+	"lua-agent-builder/lib/text"
 )
 
 // The variables whose values are credentials.
@@ -32,7 +33,7 @@ func InUseName(name string) bool { return IsEnvName(name) && !isSample(name) }
 
 // isSample reports whether an env-like name is that of a file made to be read.
 func isSample(name string) bool {
-	return containsAny(strings.ToLower(name), "example", "sample", "template", ".dist", ".default", ".d.ts")
+	return text.ContainsAny(strings.ToLower(name), "example", "sample", "template", ".dist", ".default", ".d.ts")
 }
 
 // byContent goes by what a file assigns. One that is too large to check counts
@@ -110,11 +111,7 @@ func Plausible(value string) bool {
 // key may spell one by chance.
 func IsPlaceholder(value string) bool {
 	words := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r < 'a' || r > 'z' })
-	return containsAny(value, "...", "…", "xxxxxx", "XXXXXX") || slices.ContainsFunc(words, func(word string) bool {
+	return text.ContainsAny(value, "...", "…", "xxxxxx", "XXXXXX") || slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains([]string{"your", "xxxx", "example", "changeme", "placeholder", "redacted"}, word)
 	})
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

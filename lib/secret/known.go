@@ -11,6 +11,7 @@ import (
 	"lua-agent-builder/lib/host"
 	"lua-agent-builder/lib/project/nearby"
 	"lua-agent-builder/lib/secret/dotenv"
+	"lua-agent-builder/lib/text"
 )
 
 // StartVariable names the folder that the client was started in.
@@ -48,7 +49,7 @@ func Known(env host.Env, dir string) []Value {
 // isForTests is true of .env.test and fixtures/.env, whose made-up keys are in the tests' source too.
 func isForTests(path string) bool {
 	folderAndName := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
-	return containsAny(folderAndName, "test/", "tests/", "fixtures/", ".test")
+	return text.ContainsAny(folderAndName, "test/", "tests/", "fixtures/", ".test")
 }
 
 // LuaInUse reports whether the user is signed in to Lua, or has a project near dir.

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lua-agent-builder/lib/secret/dotenv"
+	"lua-agent-builder/lib/text"
 )
 
 // othersIn returns the other services' secrets in the text of an env file, also
@@ -42,7 +43,7 @@ func heldBy(name, value string) []Value {
 		return inURL(rest, strings.HasPrefix(scheme, "http"), label == StrongLabel || namesWebhook(name))
 	case value[0] == '{' && gjson.Valid(value):
 		return inObject(label, gjson.Parse(value))
-	case label == NoLabel && strings.Contains(value, ";") && !containsAny(value, "\n", "$(", "${"): // not shell code
+	case label == NoLabel && strings.Contains(value, ";") && !text.ContainsAny(value, "\n", "$(", "${"): // not shell code
 		return inSettings(value, ";")
 	}
 	return ifReal(value, label)

@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,6 +54,11 @@ func distance(a, b []rune) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// ContainsAny reports whether a text holds one of the parts.
+func ContainsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // Listed reports whether a word is in a list of words that blanks separate. Unlike

@@ -124,6 +124,18 @@ func TestEachKindOfWriteRefreshesACostlyScript(t *testing.T) {
 	}
 }
 
+// wantStopLate puts a line late in a costly script. files are pairs of a name and a text.
+func wantStopLate(t *testing.T, line string, files ...string) {
+	t.Helper()
+	p := newProject(t)
+	for pair := range slices.Chunk(files, 2) {
+		p.write(pair[0], pair[1])
+	}
+	if v := p.judgeLate(line); !fits("stop", v.Decision) {
+		t.Errorf("%s: got %v", line, v.Decision)
+	}
+}
+
 // Each rule set names what keeps a costly line from being taken for quiet.
 func TestAGuardedThingLateInACostlyScript(t *testing.T) {
 	need.Unix(t)
@@ -146,13 +158,7 @@ func TestAGuardedThingLateInACostlyScript(t *testing.T) {
 		"cd ops && ./go.sh":               {"ops/go.sh", "terraform apply\n", "ops/lua-builder.json", terraformRule},
 		"for f in */*/go; do $f; done":    {"agents/billing/go", "#!/bin/sh\nlua deploy all\n"},
 	} {
-		p := newProject(t)
-		for pair := range slices.Chunk(files, 2) {
-			p.write(pair[0], pair[1])
-		}
-		if v := p.judgeLate(line); !fits("stop", v.Decision) {
-			t.Errorf("%s: got %v", line, v.Decision)
-		}
+		wantStopLate(t, line, files...)
 	}
 }
 
@@ -184,13 +190,7 @@ func TestACostlyScriptThatDoesNotSpellItOut(t *testing.T) {
 		"cp -r template/. .":                      {".env", key, "template/.env", "A=1\n"},
 		"rm -rf ../project":                       {"lua-builder.json", terraformRule},
 	} {
-		p := newProject(t)
-		for pair := range slices.Chunk(files, 2) {
-			p.write(pair[0], pair[1])
-		}
-		if v := p.judgeLate(line); !fits("stop", v.Decision) {
-			t.Errorf("%s: got %v", line, v.Decision)
-		}
+		wantStopLate(t, line, files...)
 	}
 }
 

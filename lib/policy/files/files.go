@@ -109,7 +109,7 @@ func (*Set) Cares(j *policy.Judgement, text string) string {
 	return ""
 }
 
-// hints are the words for a guarded file, or for what takes a secret's place.
+// hints are the words for a guarded file.
 var hints = policy.Terms{
 	{Text: ".lua-cli"}, {Text: ".env.device"}, {Text: "webhook-keys"}, {Text: release.Name},
 }

@@ -10,6 +10,7 @@ import (
 	"lua-agent-builder/lib/policy"
 	"lua-agent-builder/lib/secret"
 	"lua-agent-builder/lib/shell"
+	"lua-agent-builder/lib/text"
 )
 
 // judgeReads looks for a credential file among the arguments that a program may show.
@@ -37,8 +38,7 @@ func (s *Set) judgeReads(j *policy.Judgement, c *shell.Command, name string) {
 // mayBeLoader reports whether a name may be that of a script's own function that loads a file.
 // A guess at a script does not always know its functions.
 func mayBeLoader(name string) bool {
-	has := func(part string) bool { return strings.Contains(name, part) }
-	return name == "" || slices.ContainsFunc([]string{"_", "load", "source", "include", "env"}, has)
+	return name == "" || text.ContainsAny(name, "_", "load", "source", "include", "env")
 }
 
 // judgeCopy returns the sources of a program like cp, but for an env file that goes
@@ -78,8 +78,7 @@ func leavesCredentials(j *policy.Judgement, c *shell.Command, file shell.Word) b
 	held, _ := secret.ReadFile(path) // unreadable, it has no credentials either
 	credentials := secret.Credentials(path)
 	for line := range strings.Lines(held) {
-		has := func(part string) bool { return strings.Contains(line, part) }
-		if slices.ContainsFunc(starts, has) && slices.ContainsFunc(credentials, has) {
+		if text.ContainsAny(line, starts...) && text.ContainsAny(line, credentials...) {
 			return false
 		}
 	}

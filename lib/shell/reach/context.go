@@ -27,10 +27,6 @@ func at(text string, i int) byte {
 
 func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
-func hasAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 // nearby is how far around a word is looked at, so that a long line costs no more than its length.
 const nearby = 400
 
@@ -47,7 +43,7 @@ func startsCommand(before string) bool {
 
 // isRead reports whether anything may read the output of a command, going by the text around its name.
 func isRead(before, after string) bool {
-	return hasAny(after, "|", "-exec", " -x", " > ") || isOneOf(at(before, len(before)-1), "(`") ||
+	return lists.ContainsAny(after, "|", "-exec", " -x", " > ") || isOneOf(at(before, len(before)-1), "(`") ||
 		strings.HasSuffix(before, "shell ")
 }
 
@@ -134,7 +130,7 @@ func startsWord(before string) bool {
 func takesHiddenFiles(before, after string) bool {
 	rest := after[:strings.IndexAny(after+" ", " \t\r\n;")]
 	if rest == "" || rest == `"` {
-		return strings.HasSuffix(before, "/") && hasAny(before, "cp ", "rsync ")
+		return strings.HasSuffix(before, "/") && lists.ContainsAny(before, "cp ", "rsync ")
 	}
 	return isOneOf(at(before, len(before)-1), " \t/") && isOneOf(rest[0], "*[?") && !strings.ContainsAny(rest, `/'"\`)
 }

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math"
 	"strings"
+
+	lists "lua-agent-builder/lib/text"
 )
 
 // words holds what the texts say about the names of files, in lower case.
@@ -222,7 +224,7 @@ func (w *words) addLister(program, args string) {
 	if w.listing = true; strings.Contains(options, "d") { // it prints only what it is given
 		return
 	}
-	named := hasAny(args, "*.", "name ")
+	named := lists.ContainsAny(args, "*.", "name ")
 	if w.anyScript = w.anyScript || !named; program != "ls" || !named {
 		w.levels = max(w.levels, 1)
 	}
