@@ -194,6 +194,12 @@ func TestACostlyScriptThatDoesNotSpellItOut(t *testing.T) {
 	}
 }
 
+func TestACostlyScriptThatCopiesTheMarkOverASecret(t *testing.T) {
+	need.Unix(t)
+	wantStopLate(t, "cp new.json hooks.json", "new.json", `{"signingSecret": "[REDACTED]"}`,
+		"hooks.json", `{"signingSecret": "q7Zt2vLp9xWm4Rk8Hs3Nd6Fy"}`)
+}
+
 func TestACostlyLineInAFolderBelowItsScripts(t *testing.T) {
 	need.Unix(t)
 	p := newProject(t)
@@ -217,6 +223,14 @@ func TestALuaProjectThatIsTooLargeToSearchIsNeverQuiet(t *testing.T) {
 	if v := p.judgeLate(`e=prod; make -C "$e-agent"`); !fits("deny", v.Decision) {
 		t.Errorf("got %v", v.Decision)
 	}
+}
+
+func TestALuaProjectWithAScriptTooLargeToSearchIsNeverQuiet(t *testing.T) {
+	need.Unix(t)
+	large := "#!/bin/sh\n" + strings.Repeat("# padding\n", 8000) + "lua deploy all\n"
+	wantStopLate(t, `e=prod; "./$e-ship"`, "lua.skill.yaml", "agent:\n", "prod-ship", large)
+	wantStopLate(t, `e=prod; make -C "$e-agent"`, "lua.skill.yaml", "agent:\n",
+		"prod-agent/Makefile", strings.Repeat("# padding\n", 8000)+"a:\n\tlua deploy all\n")
 }
 
 func TestACostlyScriptOfAnyNameIsScanned(t *testing.T) {

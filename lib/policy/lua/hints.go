@@ -12,8 +12,8 @@ import (
 
 // hinted is what Hints has seen. A call may be put together from two texts: `CLI=lua` in one, and `$CLI deploy all`.
 type hinted struct {
-	// named is set once a text names lua, and inProject once a folder is a project.
-	named, inProject bool
+	// named is set once a text names lua, inProject once a folder is a project, and unread once a part is left out.
+	named, inProject, unread bool
 	// unsearched holds the texts that came before either.
 	unsearched []string
 	// verbs are the first words of the calls that need a yes.
@@ -36,7 +36,8 @@ func (s *Set) Hints(j *policy.Judgement, place reach.Place) bool {
 	h := &s.hinted
 	h.named = h.named || sharedWord.In(place.Words)
 	h.inProject = h.inProject || slices.Contains(place.Names, nearby.ConfigFile)
-	if h.unsearched = append(h.unsearched, place.Text); h.inProject && (h.named || place.Unread) {
+	h.unread = h.unread || place.Unread
+	if h.unsearched = append(h.unsearched, place.Text); h.inProject && (h.named || h.unread) {
 		return true
 	}
 	for (h.named || h.inProject) && len(h.unsearched) > 0 {

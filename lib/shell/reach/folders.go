@@ -1,6 +1,8 @@
 package reach
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -82,16 +84,18 @@ func (s *Scan) list(path string) *folder {
 // read lists a folder, and asks whether its entries' names may matter.
 func (s *Scan) read(path string) *folder {
 	f := &folder{path: path, name: strings.ToLower(filepath.Base(path))}
-	// What cannot be listed matches no wildcard.
-	if dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-		f.entries, _ = dir.ReadDir(maxEntries)
+	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err == nil {
+		f.entries, err = dir.ReadDir(maxEntries)
 		dir.Close()
 	}
+	// A script in a folder that cannot be listed can still be run. Outside the project such folders are common.
+	isUnknown := err != nil && !errors.Is(err, io.EOF) && s.offerOf(path) == anything
 	names := make([]string, len(f.entries))
 	for i, e := range f.entries {
 		names[i] = e.Name()
 	}
-	s.matters = s.matters || len(names) == maxEntries || s.MayMatter(Place{Path: path, Names: names})
+	s.matters = s.matters || isUnknown || len(names) == maxEntries || s.MayMatter(Place{Path: path, Names: names})
 	return f
 }
 

@@ -37,7 +37,7 @@ type Place struct {
 	Text, Words string
 	// Names are a folder's entries.
 	Names []string
-	// Unread is set for the rest of a project that is too large to search.
+	// Unread is set for a part of a project that is too large to search.
 	Unread bool
 }
 

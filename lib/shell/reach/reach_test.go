@@ -180,6 +180,15 @@ func TestAScanThatIsCutShortIsNotDone(t *testing.T) {
 	}
 }
 
+func TestAFolderThatCannotBeListedMayMatter(t *testing.T) {
+	scan, _ := newScan(t, "a=ls")
+	scan.Dir = filepath.Join(scan.Root, "a") // not even root can list a file
+	scan.Add("", "ls")
+	if matters, _ := scan.Matters(math.MaxInt, math.MaxInt); !matters {
+		t.Error("it was taken for empty")
+	}
+}
+
 func BenchmarkOneLongLine(b *testing.B) {
 	for _, size := range []int{100 << 10, 1 << 20} {
 		const piece = `find ls (cat "*" a/$b/$c ---------- ../ clean in `

@@ -27,7 +27,7 @@ func (s *Scan) sweepProject() {
 	for len(s.sweep.folders) > 0 && !s.matters {
 		path := s.sweep.folders[0]
 		if s.sweep.folders = s.sweep.folders[1:]; !s.sweepFolder(path) {
-			s.matters = s.matters || s.MayMatter(Place{Unread: true})
+			s.leaveUnread()
 			return
 		}
 	}
@@ -73,10 +73,17 @@ func (s *Scan) sweepFile(e entry) {
 	if isData(e.name) || isMostlyProse(e.name) {
 		return
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxUnnamed {
+	switch info, err := os.Stat(path); {
+	case err != nil || !info.Mode().IsRegular():
+	case info.Size() > maxUnnamed:
+		s.leaveUnread()
+	default:
 		s.sweep.cost += s.search(s.Read(path, info.Size()))
 	}
 }
+
+// leaveUnread asks whether it matters that a part of the project is not searched.
+func (s *Scan) leaveUnread() { s.matters = s.matters || s.MayMatter(Place{Unread: true}) }
 
 // search looks in a file's text for what matters by itself, and returns the cost.
 func (s *Scan) search(text string) int {
